@@ -1,0 +1,1 @@
+"""Pixels to millimetres on the felt."""

@@ -1,0 +1,1 @@
+"""The application: command line, station, records, messaging, hub and simulator."""

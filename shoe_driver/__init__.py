@@ -1,0 +1,1 @@
+"""Electronic dealing shoes: their wire protocols and the serial loop."""

@@ -1,0 +1,1 @@
+"""The game itself, as pure functions: no I/O, threads or clock."""

@@ -1,0 +1,73 @@
+"""What sensors, staff and the clock report. A table's whole story is a list of these.
+
+`time` is seconds on the station's one clock. Positions are millimetres on the felt.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Point = tuple[float, float]
+Face = Literal["up", "down", "cut"]
+SensorName = Literal["camera", "shoe"]
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """One look at a card lying still. Every look at it has the same `spot` until it moves or is turned."""
+
+    time: float
+    spot: int
+    center: Point
+    angle: float  # of its long side, in degrees from the felt's x axis, 0 to 180
+    face: Face
+    ranks: tuple[float, ...] = ()  # a probability for each of cards.RANKS, when face up
+    suits: tuple[float, ...] = ()  # and for each of cards.SUITS
+    type: Literal["seen"] = "seen"
+
+
+@dataclass(frozen=True, slots=True)
+class Gone:
+    """The card at `spot` is no longer there, as opposed to merely covered."""
+
+    time: float
+    spot: int
+    type: Literal["gone"] = "gone"
+
+
+@dataclass(frozen=True, slots=True)
+class Drawn:
+    """The shoe read a card as it left. Secret until the camera sees it face up."""
+
+    time: float
+    card: str  # `??` when the shoe could not read it
+    type: Literal["drawn"] = "drawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Sensor:
+    """A sensor came into service or fell out of it."""
+
+    time: float
+    sensor: SensorName
+    ok: bool
+    reason: str = ""
+    type: Literal["sensor"] = "sensor"
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffled:
+    """Staff say that a fresh shoe has begun."""
+
+    time: float
+    type: Literal["shuffled"] = "shuffled"
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time passed."""
+
+    time: float
+    type: Literal["tick"] = "tick"
+
+
+Observation = Seen | Gone | Drawn | Sensor | Shuffled | Tick

@@ -1,0 +1,1 @@
+"""Frames in, card observations out."""
