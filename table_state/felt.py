@@ -1,0 +1,14 @@
+"""Where things are on the felt, in millimetres."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from table_state.observations import Point
+
+
+@dataclass(frozen=True, slots=True)
+class Felt:
+    """The place of the dealer's up card, and each box's bet circle by its number."""
+
+    dealer: Point
+    boxes: Mapping[int, Point]
