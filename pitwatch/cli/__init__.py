@@ -1,0 +1,54 @@
+"""The `pitwatch` command. Each subcommand is a module here that imports heavy things only when it runs."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from pitwatch.cli.output import note
+from pitwatch.errors import InputError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"pitwatch {version('pitwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Watch blackjack tables through a camera and a shoe, and flag dealer errors."""
+
+
+def main() -> None:
+    """Run a command. Bad input gets one message and exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # not every terminal has suit signs
+    try:
+        app(prog_name="pitwatch")
+    except InputError as error:
+        note(f"pitwatch: {error}")
+        sys.exit(2)
+    except BrokenPipeError:
+        # Python flushes stdout on the way out, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
