@@ -1,0 +1,160 @@
+"""A table's layout: how the camera's pixels map to millimetres on the felt, and where the boxes are."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Annotated, Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, ConfigDict, Field
+
+Point = tuple[float, float]
+Matrix = NDArray[np.float64]
+
+VERSION = 1
+CARD_WIDTH_MM = 63.0
+MAX_POINT_ERROR_MM = 25.0  # well under half a card, and more than careful clicking or a mild lens gives
+MAX_SCALE_RATIO = 4.0  # of the largest card in the picture to the smallest; more is no view from above
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Places are in millimetres on the felt."""
+
+    image_size: tuple[int, int]
+    dealer: Point  # where the up card lands
+    boxes: dict[int, Point]  # each box's bet circle
+    homography: Matrix  # from pixels to millimetres
+
+    def to_mm(self, pixels: ArrayLike) -> Matrix:
+        """Where these pixels (N by 2) are on the felt."""
+        return _project(self.homography, pixels)
+
+    def to_pixels(self, mm: ArrayLike) -> Matrix:
+        """Where these places on the felt (N by 2) are in the picture."""
+        return _project(np.linalg.inv(self.homography), mm)
+
+    def card_width(self, pixel: ArrayLike) -> float:
+        """How many pixels wide a card is at this place in the picture, averaged over how it may be turned."""
+        here, right, below = self.to_mm(np.asarray(pixel, float) + np.array([(0, 0), (1, 0), (0, 1)]))
+        return CARD_WIDTH_MM / math.sqrt(abs(np.linalg.det([right - here, below - here])))
+
+    def resized(self, image_size: tuple[int, int]) -> "Layout":
+        """The same view at another resolution. Raises ValueError if the picture has another shape."""
+        across, down = (old / new for old, new in zip(self.image_size, image_size, strict=True))
+        if not math.isclose(across, down, rel_tol=0.02):
+            raise ValueError(
+                f"the layout is for a picture of {_size(self.image_size)}, "
+                f"and one of {_size(image_size)} has another shape"
+            )
+        return replace(self, image_size=image_size, homography=self.homography @ np.diag([across, down, 1]))
+
+
+_Number = Annotated[float, Field(strict=True, ge=-100_000, le=100_000, allow_inf_nan=False)]
+_Side = Annotated[int, Field(ge=16, le=16_384)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Tie(_Table):
+    pixel: tuple[_Number, _Number]
+    mm: tuple[_Number, _Number]
+
+
+class _Place(_Table):
+    center: tuple[_Number, _Number]
+
+
+class _Box(_Place):
+    number: int = Field(strict=True, ge=1, le=99)
+
+
+class _File(_Table):
+    version: int = Field(strict=True, ge=1)
+    image_size: tuple[_Side, _Side]
+    points: list[_Tie] = Field(max_length=1000)
+    dealer: _Place
+    boxes: list[_Box] = Field(min_length=1, max_length=20)
+
+
+def parse_layout(data: dict[str, Any]) -> Layout:
+    """Check a layout file's contents. Raises ValueError, or pydantic's ValidationError, with the cause."""
+    version = data.get("version")
+    if isinstance(version, int) and version > VERSION:  # first, since its keys may be unknown here
+        raise ValueError(f"version {version} needs a newer Pitwatch; this one reads version {VERSION}")
+    file = _File.model_validate(data)
+    boxes = {box.number: box.center for box in sorted(file.boxes, key=lambda box: box.number)}
+    numbers = [box.number for box in file.boxes]
+    if twice := [number for number in boxes if numbers.count(number) > 1]:
+        raise ValueError(f"boxes: number {twice[0]} is given twice")
+    layout = Layout(file.image_size, file.dealer.center, boxes, _fit(file.points))
+    _check_places(layout)
+    return layout
+
+
+def _fit(points: list[_Tie]) -> Matrix:
+    if len(points) < 4:
+        raise ValueError(f"points: at least 4 are needed, and there are {len(points)}")
+    pixels = np.array([point.pixel for point in points])
+    mm = np.array([point.mm for point in points])
+    for name, places in (("pixel", pixels), ("mm", mm)):
+        if not _spans_a_plane(places):
+            raise ValueError(
+                f"points: too many {name} values coincide or lie on one line; spread them around the felt"
+            )
+    found, _ = cv2.findHomography(pixels, mm)
+    if found is None or not _is_a_view(found, pixels):
+        raise ValueError("points: no camera could see the felt this way; are two points swapped or mistyped?")
+    homography = np.asarray(found, np.float64)
+    errors = np.linalg.norm(_project(homography, pixels) - mm, axis=1)
+    if errors.max() > MAX_POINT_ERROR_MM:
+        raise ValueError(
+            f"points: they disagree; point {errors.argmax() + 1} is {errors.max():.0f} mm from where "
+            f"the best fit puts it, and the limit is {MAX_POINT_ERROR_MM:.0f} mm"
+        )
+    return homography
+
+
+def _spans_a_plane(places: Matrix) -> bool:
+    """A homography needs four points with no three in line, so no single point may carry the spread."""
+    distinct = np.unique(places, axis=0)
+    if len(distinct) < 4:
+        return False
+    subsets = (np.delete(distinct, index, axis=0) for index in range(len(distinct)))
+    spreads = (np.linalg.svd(rest - rest.mean(axis=0), compute_uv=False) for rest in subsets)
+    return all(narrow > 0.02 * wide for wide, narrow in spreads)
+
+
+def _is_a_view(homography: NDArray[Any], pixels: Matrix) -> bool:
+    """Every point is on the same side of the horizon, and none is near it."""
+    depths = pixels @ homography[2, :2] + homography[2, 2]
+    depths = depths * np.sign(depths[0])
+    return bool(depths.min() > 0 and (depths.max() / depths.min()) ** 1.5 <= MAX_SCALE_RATIO)
+
+
+def _check_places(layout: Layout) -> None:
+    places = {"the dealer": layout.dealer} | {f"box {number}": at for number, at in layout.boxes.items()}
+    for (name, here), (other, there) in combinations(places.items(), 2):
+        if math.dist(here, there) < CARD_WIDTH_MM:
+            raise ValueError(f"{name} and {other} are less than a card apart; centers are in millimetres")
+    for name, place in places.items():
+        # A bet circle may be just out of view, since its cards land toward the dealer.
+        cards = np.asarray(place) + 0.25 * np.subtract(layout.dealer, place)
+        pixel = layout.to_pixels([cards])[0]
+        if not ((pixel >= 0) & (pixel <= layout.image_size)).all():
+            raise ValueError(
+                f"{name} at {list(place)} mm is outside the picture of {_size(layout.image_size)}"
+            )
+
+
+def _project(matrix: Matrix, points: ArrayLike) -> Matrix:
+    projected = np.asarray(points, np.float64).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+    return projected[:, :2] / projected[:, 2:]
+
+
+def _size(size: tuple[int, int]) -> str:
+    return f"{size[0]}x{size[1]}"
