@@ -1,13 +1,13 @@
 """The `pitwatch` command. Each subcommand is a module here that imports heavy things only when it runs."""
 
 import io
-import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from pitwatch.cli import shoe
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(shoe.app, name="shoe")
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,7 +38,7 @@ def _options(
 
 
 def main() -> None:
-    """Run a command. Bad input gets one message and exit status 2."""
+    """Run a command. Bad input gets one message and exit status 2; Typer is quiet on Ctrl-C and a closed pipe."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal has suit signs
@@ -46,9 +47,3 @@ def main() -> None:
     except InputError as error:
         note(f"pitwatch: {error}")
         sys.exit(2)
-    except BrokenPipeError:
-        # Python flushes stdout on the way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit(130)
