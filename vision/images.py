@@ -1,0 +1,58 @@
+"""Pictures as arrays, and picture files."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+# OpenCV's stubs promise no element type, so these names only say what an array holds.
+Image = NDArray[Any]  # BGR or BGRA bytes
+Mask = NDArray[Any]  # one byte a pixel, 255 where there is ink
+Floats = NDArray[Any]
+
+MAX_FILE_BYTES = 200_000_000
+MAX_PIXELS = 120_000_000
+
+
+class ImageError(Exception):
+    """A picture could not be read or written."""
+
+
+def read_image(path: Path) -> Image:
+    """The picture in BGR, turned as its EXIF data asks."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ImageError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise ImageError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+    except cv2.error:
+        image = None
+    if image is None:
+        raise ImageError(f"{path}: not a whole JPEG, PNG, WebP, TIFF or BMP picture")
+    if image.shape[0] * image.shape[1] > MAX_PIXELS:
+        raise ImageError(f"{path}: larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+    return image
+
+
+def write_image(path: Path, image: Image) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+    except cv2.error:
+        raise ImageError(f"{path}: the name must end in .jpg or .png") from None
+    except OSError as error:
+        raise ImageError(f"{path}: {error.strerror}") from None
+
+
+def resize(image: Image, width: float, height: float) -> Image:
+    """Resize without aliasing on the way down or blocks on the way up."""
+    size = max(1, round(width)), max(1, round(height))
+    shrinking = size[0] < image.shape[1] and size[1] < image.shape[0]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
