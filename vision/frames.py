@@ -1,4 +1,4 @@
-"""One picture from a camera, kept as the decoder left it. Converting every frame would cost more than decoding."""
+"""One picture from a camera, kept as the decoder left it. Converting them all would be too slow."""
 
 from dataclasses import dataclass
 

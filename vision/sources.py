@@ -141,7 +141,8 @@ def _rtsp_shots(address: str, name: str, clock: Clock, timeout: float) -> Genera
             for picture in _pictures(feed, _video_stream(feed, name, threads="SLICE")):
                 yield partial(_frame, clock(), picture)
     except av.FFmpegError as error:
-        cause = f"no answer for {timeout:g} s" if isinstance(error, av.ExitError) else error.strerror
+        silent = isinstance(error, av.ExitError | av.InvalidDataError)  # a timeout shows as either
+        cause = f"no RTSP answer within {timeout:g} s" if silent else error.strerror
         raise SourceError(f"{name}: {cause}") from None
     raise SourceError(f"{name}: the stream ended")
 
