@@ -1,0 +1,114 @@
+"""The first deal and the hole card."""
+
+from collections.abc import Sequence
+
+from table_state.cards import UNKNOWN
+from table_state.findings import Finding
+from table_state.moves import DEALER, Move
+from table_state.rules import Rules
+from table_state.table import Table
+
+NEVER = 1 << 30  # the number of a move that was not made
+
+
+class Opening:
+    """How the round began, worked out with hindsight. Every number here is a move's."""
+
+    def __init__(
+        self, moves: Sequence[Move], final: Table, rules: Rules, *, swept: bool, camera: bool
+    ) -> None:
+        self._moves, self._rules, self._camera, self._swept = moves, rules, camera, swept
+        self._turned = final.turned
+        self._dealer = sorted(final.dealer.dealt)
+        self._first, self._second = [*self._dealer, NEVER, NEVER][:2]
+        self._down = [number for number in self._dealer[:2] if moves[number].card == UNKNOWN]
+
+        # The first deal, less the hole card.
+        self.cards = sorted([n for box in final.boxes.values() for n in box.first_cards] + self._dealer[:1])
+        self.last_card = self.cards[-1] if self.cards else -1
+        self._hits = [
+            number
+            for number, move in enumerate(moves)
+            if move.box and move.action in ("deal", "double") and number not in self.cards
+        ]
+        self._first_hit = self._hits[0] if self._hits else NEVER
+        boxes = sorted(n for n, box in final.boxes.items() if box.first_cards or not box.insurance)
+        self._order = [*boxes, DEALER, *boxes]
+        self.complete = len(self.cards) == len(self._order)
+
+        self.has_hole = rules.hole_card or self._took_hole()
+        self.spare_holes = self._spare_holes()
+        self.dealer_played = self._dealer_played()
+        self.findings = [finding for finding in (self._order_fault(), self._hole_fault()) if finding]
+        # The last move of the deal, which a faulty deal must not be blamed for twice.
+        hole = self._second if self.has_hole and self._down and not camera else -1
+        self.end = max(self.last_card, hole if hole < NEVER else -1)
+
+    def _took_hole(self) -> bool:
+        """In a game that has none. An unread card is written like one that is face down."""
+        if self._second == NEVER:
+            return False
+        played_on = bool(self._hits) and self._hits[-1] > self._second
+        turned = any(self._turned.get(number, -1) > self._second for number in self._down)
+        before_play = self._second < self._first_hit
+        if self._second not in self._down:
+            return turned
+        return played_on or ((turned and before_play) if self._camera else (turned or before_play))
+
+    def _hole_shown(self) -> int:
+        return max((self._turned.get(number, NEVER) for number in self._down), default=-1)
+
+    def _spare_holes(self) -> list[int]:
+        shown = self._hole_shown()
+        if not self.has_hole or (self._camera and shown == NEVER):
+            return []
+        return [n for n in self._dealer[2:] if n < shown and self._moves[n].card == UNKNOWN]
+
+    def _dealer_played(self) -> int:
+        """When the dealer showed the hole card or drew."""
+        draws = [n for n in self._dealer[2:] if self._moves[n].card != UNKNOWN]
+        draw = next((n for n in draws if n > self.last_card), NEVER)
+        if self.has_hole and self._down:
+            return min(self._hole_shown(), draw)
+        misdealt = self._second < self.last_card or self._second in self._down
+        exposed = self.has_hole and not self._camera and self._second < self._first_hit
+        return draw if misdealt or exposed else self._second
+
+    def _order_fault(self) -> Finding | None:
+        # Where the game has no hole card, taking one is that fault wherever it falls.
+        second = self._second if self._rules.hole_card or not self.has_hole else NEVER
+        intruder = min(second, self._first_hit)
+        for place, due in enumerate(self._order):
+            number = min(intruder, self.cards[place] if place < len(self.cards) else NEVER)
+            if number == NEVER:
+                message = f"The first deal left {_who(due)} short of a card."
+                return self._rules.finding("deal_out_of_order", message, box=due) if self._swept else None
+            move = self._moves[number]
+            if number == intruder or move.box != due:
+                message = f"In the first deal a card went to {_who(move.box)} when {_who(due)} was due one."
+                return self._rules.finding("deal_out_of_order", message, box=due or move.box, card=move.card)
+        return None
+
+    def _hole_fault(self) -> Finding | None:
+        if not self._rules.hole_card:
+            return self._fault("Dealer took a hole card; this game has none.") if self.has_hole else None
+        if self.spare_holes:
+            return self._fault("Dealer took more than one hole card.")
+        # A hole card slid under the up card may never be seen face down.
+        if self._camera or self._second < self.last_card or self._first == NEVER:
+            return None
+        played = next((number for number in self._hits if number > self.last_card), NEVER)
+        if self.complete and (played < self._second or (self._swept and self._second == NEVER)):
+            return self._fault("Dealer took no hole card in the first deal.")
+        if self._second < played and not self._down:
+            card = self._moves[self._second].card
+            message = f"Dealer's hole card, {card.pretty}, was dealt face up."
+            return self._rules.finding("hole_card_error", message, card=card, favoured="player")
+        return None
+
+    def _fault(self, message: str) -> Finding:
+        return self._rules.finding("hole_card_error", message)
+
+
+def _who(box: int) -> str:
+    return f"box {box}" if box else "the dealer"

@@ -1,0 +1,96 @@
+"""What anyone standing at the table can see. All that leaves a station is made from this.
+
+A face-down card's identity travels only in `down` and `burn` moves. `public_moves` blanks it, and
+`Table` never takes it in, so no view, total or report can depend on it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from table_state.cards import UNKNOWN, Card
+from table_state.moves import Money, Move
+from table_state.table import Hand, Table
+from table_state.totals import count
+
+Outcome = Literal["blackjack", "super_blackjack", "even_money", "win", "push", "lose", "bust", "surrender"]
+
+
+def total_of(cards: tuple[Card, ...]) -> int | None:
+    """The total, once every card shows."""
+    return count(cards)[0] if cards and UNKNOWN not in cards else None
+
+
+def json_money(amount: Money | None) -> int | float | None:
+    if amount is None:
+        return None
+    return amount.numerator if amount.denominator == 1 else float(amount)
+
+
+@dataclass(frozen=True, slots=True)
+class HandView:
+    cards: tuple[Card, ...]
+    doubled: bool = False
+    surrendered: bool = False
+    outcome: Outcome | None = None  # once settled
+
+    @classmethod
+    def of(cls, hand: Hand, outcome: Outcome | None = None) -> "HandView":
+        return cls(tuple(hand.cards), hand.doubled, hand.surrendered, outcome)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "cards": [rank + suit for rank, suit in self.cards],
+            "total": total_of(self.cards),
+            "doubled": self.doubled,
+            "surrendered": self.surrendered,
+            "outcome": self.outcome,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class BoxView:
+    box: int
+    hands: tuple[HandView, ...]
+    net: Money | None = None  # once settled
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "box": self.box,
+            "hands": [hand.as_json() for hand in self.hands],
+            "net": json_money(self.net),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    dealer: tuple[Card, ...] = ()
+    boxes: tuple[BoxView, ...] = ()
+
+    @classmethod
+    def of(cls, table: Table) -> "View":
+        boxes = sorted(table.boxes.items())
+        views = (BoxView(number, tuple(map(HandView.of, box.hands))) for number, box in boxes)
+        return cls(tuple(table.dealer.cards), tuple(views))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "dealer": [rank + suit for rank, suit in self.dealer],
+            "dealer_total": total_of(self.dealer),
+            "boxes": [box.as_json() for box in self.boxes],
+        }
+
+
+def public_moves(moves: Iterable[Move]) -> list[Move]:
+    """The same moves, with every card that was not face up blanked."""
+    return [
+        move._replace(action="burn" if move.action == "burn" else "deal", card=UNKNOWN)
+        if move.action in ("down", "burn")
+        else move
+        for move in moves
+    ]
+
+
+def public_view(moves: Iterable[Move]) -> View:
+    """The felt after these moves, hands swept early included."""
+    return View.of(Table(public_moves(moves)))

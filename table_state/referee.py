@@ -1,0 +1,94 @@
+"""Judging one round.
+
+The moves are laid on a `Table` twice. The first time gives hindsight: the faces of cards shown late,
+and the shape of the first deal (`Opening`). The second time each is judged as it comes (`Play`).
+Then the dealer's own hand is judged (`Drawing`), and the boxes are settled.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from table_state.cards import UNKNOWN
+from table_state.drawing import Drawing, result_of
+from table_state.findings import Finding
+from table_state.moves import Move, write_money
+from table_state.opening import Opening
+from table_state.play import Play
+from table_state.public import BoxView, View, public_moves
+from table_state.report import Report
+from table_state.rules import Rules
+from table_state.settlement import settle
+from table_state.table import Table, partner
+from table_state.unseen import explained
+
+
+def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bool = False) -> Report:
+    """The findings and the settlement of a round, whatever its moves.
+
+    `swept=False`: the round is still going, so only errors already proved count and nothing is settled.
+    `camera=True`: the moves hold only what cards show, so an unseen legal action is never a finding.
+    """
+    seen = public_moves(moves)
+    if camera:
+        seen = explained(seen, rules, swept=swept)
+    final = Table(seen)
+    if final.impossible:
+        number, reason = final.impossible
+        return Report.of(
+            View.of(final), judge(seen[:number], rules, swept=False, camera=camera).findings, reason
+        )
+    if not any(box.first_cards for box in final.boxes.values()):
+        return Report.of(View.of(final), reason="No box was dealt a card.")
+
+    opening = Opening(seen, final, rules, swept=swept, camera=camera)
+    play = Play(seen, final, opening, rules, camera=camera)
+    if swept:
+        play.sweep()
+    drawing = Drawing(opening, play, rules, swept=swept, camera=camera)
+    findings = [] if camera or not rules.switch else _unequal_stakes(final, opening, rules, swept=swept)
+    findings += opening.findings + play.findings
+    if drawing.missed_blackjack:
+        findings.append(drawing.missed_blackjack)
+    if not swept or drawing.muddled:
+        findings += [drawing.finding] if drawing.finding else []
+        return Report.of(View.of(final), findings, None if swept else "The round is still going.")
+
+    boxes = settle(play, drawing.results(), rules)
+    if drawing.finding:
+        findings.append(_with_favoured(drawing.finding, drawing, play, boxes, rules))
+    reason = play.doubt or (None if findings else _unsettled(boxes))
+    return Report.of(View(tuple(final.dealer.cards), boxes), findings, reason)
+
+
+def _unequal_stakes(table: Table, opening: Opening, rules: Rules, *, swept: bool) -> list[Finding]:
+    findings = []
+    for number, box in sorted(table.boxes.items()):
+        other = table.boxes.get(partner(number))
+        if other is None and (swept or opening.complete):
+            message = f"Box {number} played without its partner; Switch takes two equal stakes."
+        elif other and number % 2 and other.stake != box.stake and (swept or opening.complete):
+            stakes = f"{write_money(box.stake)} and {write_money(other.stake)}"
+            message = f"Boxes {number} and {number + 1} staked {stakes}; Switch stakes must be equal."
+        else:
+            continue
+        findings.append(rules.finding("illegal_bet", message, box=number))
+    return findings
+
+
+def _with_favoured(
+    finding: Finding, drawing: Drawing, play: Play, owed: tuple[BoxView, ...], rules: Rules
+) -> Finding:
+    """Whom the dealer's extra cards would favour, if the boxes were paid as the cards lie."""
+    if finding.code not in ("dealer_overdrew", "dealer_hit_soft_17") or UNKNOWN in drawing.cards:
+        return finding
+    paid = settle(play, {result_of(drawing.cards)}, rules)
+    pairs = zip(paid, owed, strict=True)
+    gain = sum(a.net - b.net for a, b in pairs if a.net is not None and b.net is not None)
+    return replace(finding, favoured="player" if gain > 0 else "house") if gain else finding
+
+
+def _unsettled(boxes: tuple[BoxView, ...]) -> str | None:
+    open_boxes = [str(box.box) for box in boxes if box.net is None]
+    if not open_boxes:
+        return None
+    return f"A card that was never seen decides the result of box {', '.join(open_boxes)}."

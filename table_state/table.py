@@ -1,0 +1,173 @@
+"""Where the cards lie after each move. It knows no rules, so it can hold an illegal round."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from table_state.cards import UNKNOWN, Card
+from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Money, Move
+from table_state.totals import count
+
+
+class ImpossibleMove(Exception):
+    """The move is about a hand or a card that is not there, so the record is at fault."""
+
+
+@dataclass(slots=True, eq=False)
+class Hand:
+    cards: list[Card] = field(default_factory=list)  # as they show: face down is UNKNOWN
+    dealt: list[int] = field(default_factory=list)  # the number of the move that dealt each
+    split: bool = False
+    switched: bool = False
+    discarded: bool = False
+    doubled: bool = False
+    doubled_for: Money | None = None  # None is the full stake
+    surrendered: bool = False
+    even_money: bool = False
+
+    @property
+    def original(self) -> bool:
+        """Just the two cards of the first deal."""
+        return len(self.cards) == 2 and not (self.split or self.switched or self.discarded)
+
+    @property
+    def natural(self) -> bool:
+        return self.original and count(self.cards)[0] == 21
+
+    @property
+    def split_ace(self) -> bool:
+        return self.split and bool(self.cards) and self.cards[0].rank == "A"
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    hands: list[Hand]
+    stake: Money = 1
+    insurance: list[Money | None] = field(default_factory=list)  # None is half the stake
+    match: Money = 0
+    fee: bool = False
+    first_cards: list[int] = field(default_factory=list)  # the moves that dealt its first two
+
+
+def partner(box: int) -> int:
+    """The other box of a Switch pair."""
+    return box + 1 if box % 2 else box - 1
+
+
+class Table:
+    def __init__(self, moves: Iterable[Move] = ()) -> None:
+        """The table after these moves, passing over any that are impossible."""
+        self.dealer = Hand()
+        self.boxes: dict[int, Box] = {}
+        self.faces: dict[int, Card] = {}  # by the move that dealt it: each card as last seen
+        self.turned: dict[int, int] = {}  # by the same: the move that turned it up
+        self.impossible: tuple[int, str] | None = None  # the first such move, and why
+        for number, move in enumerate(moves):
+            try:
+                self.apply(number, move)
+            except ImpossibleMove as error:
+                self.impossible = self.impossible or (number, f"{move} cannot be followed: {error}.")
+
+    def hand(self, move: Move) -> Hand:
+        """The hand that a move is about."""
+        if move.box == DEALER:
+            return self.dealer
+        box = self.boxes.get(move.box)
+        if box is None:
+            box = self.boxes[move.box] = Box([Hand()])
+        if move.hand >= len(box.hands):
+            raise ImpossibleMove(f"box {move.box} has no such hand")
+        return box.hands[move.hand]
+
+    def name(self, box: int, hand: Hand) -> str:
+        """`box 1`, or `hand 1b` after a split."""
+        hands = self.boxes[box].hands
+        return f"hand {box}{LETTERS[hands.index(hand) % len(LETTERS)]}" if len(hands) > 1 else f"box {box}"
+
+    def apply(self, number: int, move: Move) -> None:
+        action = move.action
+        if action in SHOE_ACTIONS:
+            return
+        hand = self.hand(move)
+        if action == "deal":
+            self._deal(number, move.box, hand, move.card)
+        elif action == "down":
+            self._deal(number, move.box, hand, UNKNOWN)
+        elif action == "show":
+            self._show(number, hand, move.card)
+        elif move.box == DEALER:
+            raise ImpossibleMove("only a box can do that")
+        elif action in ("bet", "insure", "match", "fee"):
+            self._wager(self.boxes[move.box], move)
+        else:
+            self._play(number, hand, move)
+
+    def _deal(self, number: int, box: int, hand: Hand, card: Card) -> None:
+        place = len(hand.cards)
+        if box == DEALER:
+            if place == 1 and hand.cards[0] == UNKNOWN != card:
+                place = 0  # the hole card was taken first; the up card still leads
+        elif place < 2 and len(first := self.boxes[box].first_cards) < 2:
+            first.append(number)
+        hand.cards.insert(place, card)
+        hand.dealt.insert(place, number)
+        self.faces[number] = card
+
+    def _show(self, number: int, hand: Hand, card: Card) -> None:
+        for place, dealt in enumerate(hand.dealt):
+            if hand.cards[place] == UNKNOWN and dealt not in self.turned:
+                hand.cards[place] = self.faces[dealt] = card
+                self.turned[dealt] = number
+                return
+        raise ImpossibleMove("that hand has no face-down card")
+
+    def _wager(self, box: Box, move: Move) -> None:
+        if move.action == "bet":
+            box.stake = move.amount or 1
+        elif move.action == "insure":
+            box.insurance.append(move.amount)
+        elif move.action == "match":
+            box.match += move.amount or 1
+        else:
+            box.fee = True
+
+    def _play(self, number: int, hand: Hand, move: Move) -> None:
+        # The latest choice stands, since a barred action is followed as if it had been allowed.
+        if move.action != "switch":
+            hand.surrendered, hand.even_money = move.action == "surrender", move.action == "even"
+        if move.action == "double":
+            self._deal(number, move.box, hand, move.card)
+            hand.doubled, hand.doubled_for = True, move.amount
+        elif move.action == "split" and len(hand.cards) > 1:
+            hand.split, hand.doubled = True, False
+            new = Hand([hand.cards.pop(1)], [hand.dealt.pop(1)], split=True)
+            self.boxes[move.box].hands.insert(move.hand + 1, new)
+        elif move.action == "switch" and partner(move.box) in self.boxes:
+            _switch(hand, self.boxes[partner(move.box)].hands[0])
+        elif move.action == "discard":
+            self._discard(hand, move.card)
+
+    def _discard(self, hand: Hand, card: Card) -> None:
+        place = find_card(hand.cards, card)
+        if place is None:
+            raise ImpossibleMove("that hand does not hold the card")
+        if hand.cards.pop(place) == UNKNOWN:
+            self.faces[hand.dealt[place]] = card
+        del hand.dealt[place]
+        hand.discarded, hand.doubled = True, False
+
+
+def find_card(cards: list[Card], card: Card) -> int | None:
+    """Where the card lies among these: the card itself, else one that might be it."""
+    if card in cards:
+        return cards.index(card)
+    for place, held in enumerate(cards):
+        if held.rank == card.rank and "?" in (held.suit, card.suit):
+            return place
+    return cards.index(UNKNOWN) if UNKNOWN in cards else None
+
+
+def _switch(one: Hand, other: Hand) -> None:
+    if len(one.cards) > 1 and len(other.cards) > 1:
+        one.cards[1], other.cards[1] = other.cards[1], one.cards[1]
+        one.dealt[1], other.dealt[1] = other.dealt[1], one.dealt[1]
+        one.switched = other.switched = True

@@ -1,0 +1,44 @@
+"""Reading a camera's moves kindly: where a legal action that cards cannot show explains them, it happened."""
+
+from collections.abc import Sequence
+
+from table_state.cards import UNKNOWN
+from table_state.moves import DEALER, SHOE_ACTIONS, Move
+from table_state.rules import UP_VALUES, Rules
+from table_state.table import ImpossibleMove, Table
+from table_state.totals import count
+
+
+def explained(moves: Sequence[Move], rules: Rules, *, swept: bool) -> list[Move]:
+    table = Table()
+    result: list[Move] = []
+    for place, move in enumerate(moves):
+        try:
+            if meant := move if move.action in SHOE_ACTIONS else _meant(move, table, rules):
+                table.apply(len(result), meant)
+                result.append(meant)
+        except ImpossibleMove:
+            return [*result, *moves[place:]]
+    return _with_even_money(result, table, rules) if swept else result
+
+
+def _meant(move: Move, table: Table, rules: Rules) -> Move | None:
+    hand = table.hand(move)
+    if move.box == DEALER:
+        tucked = move.action == "show" and len(hand.cards) == 1 and UNKNOWN not in hand.cards
+        return move._replace(action="deal") if tucked else move
+    if move.action == "double" and len(hand.cards) < 2:
+        return move._replace(action="deal")  # the card on a split ace is often laid sideways
+    if move.action == "deal" and hand.natural and rules.double_natural and not rules.double_totals:
+        return move._replace(action="double")
+    if move.action == "surrender" and (hand.natural or count(hand.cards)[0] > 21):
+        return None  # paid or bust, and swept early
+    return move
+
+
+def _with_even_money(moves: list[Move], table: Table, rules: Rules) -> list[Move]:
+    """Naturals that the dealer settled on the up card alone took even money."""
+    dealer = table.dealer.cards
+    if rules.hole_card or len(dealer) != 1 or dealer[0].value not in UP_VALUES[rules.even_money]:
+        return moves
+    return moves + [Move("even", number) for number, box in table.boxes.items() if box.hands[0].natural]
