@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pitwatch.cli import shoe
+from pitwatch.cli import analyze, demo, hub, run, shoe, simulate
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
 
@@ -19,6 +19,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo.demo)
+app.command()(simulate.simulate)
+app.command()(run.run)
+app.command()(hub.hub)
+app.command()(analyze.analyze)
 app.add_typer(shoe.app, name="shoe")
 
 

@@ -1,0 +1,49 @@
+"""`pitwatch analyze`: judge the rounds in a recording."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.cli.service import log_to_stderr
+from pitwatch.errors import InputError
+
+if TYPE_CHECKING:
+    from table_state.events import Event
+
+
+def analyze(
+    video: Annotated[Path, typer.Argument(help="A recording from the table's camera.")],
+    layout: Annotated[Path, typer.Option(metavar="FILE", help="The table's layout.")],
+    rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="The house rules.")],
+    shoe_log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What the shoe sent, on the video's clock.")
+    ] = None,
+    shoe_protocol: Annotated[str | None, typer.Option(metavar="NAME", help="The shoe's protocol.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a recording through the same pipeline as a live table, and report each round."""
+    from pitwatch.layouts import load_layout
+    from pitwatch.profiles import load_rules
+    from pitwatch.station import recording
+
+    if (shoe_log is None) != (shoe_protocol is None):
+        raise InputError("--shoe-log and --shoe-protocol go together; give both or neither")
+    log_to_stderr()
+    shoe = (shoe_log, shoe_protocol) if shoe_log and shoe_protocol is not None else None
+    events = recording.analyze(video, load_layout(layout), load_rules(rules), shoe)
+    if not sum(show_round(event, as_json) for event in events):
+        note(f"No round was seen in {video}. Is {layout} the layout for this camera?")
+
+
+def show_round(event: "Event", as_json: bool) -> bool:
+    """Print the report if this event ends a round, and say whether it did."""
+    from table_state.events import RoundEnded
+
+    if not isinstance(event, RoundEnded):
+        return False
+    report = event.report
+    lines = [f"Round {event.round}: {report.verdict}", *(f"  {each.message}" for each in report.findings)]
+    show(report.as_json(event.round), "\n".join(lines), as_json)
+    return True

@@ -1,0 +1,37 @@
+"""`pitwatch hub`: store what the tables publish, and serve the pit display."""
+
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Annotated
+
+import typer
+
+from pitwatch.cli.output import JsonOption, show
+from pitwatch.cli.service import log_to_stderr, on_stop_signal
+
+
+def hub(
+    config: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[HUB.TOML]", help="The hub's settings. Without them, all is on this machine."
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve the page on this port; 0 is any free one.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Store every table's rounds and alerts, and serve the pit display."""
+    from pitwatch.hub import Hub
+    from pitwatch.hub.config import HubConfig, load_config
+
+    log_to_stderr()
+    settings = load_config(config) if config else HubConfig(version=1)
+    signals: SimpleQueue[None] = SimpleQueue()  # unlike an Event, it is safe in a signal handler
+    on_stop_signal(lambda: signals.put(None))
+    with Hub(
+        settings.broker, settings.database, settings.host, settings.port if port is None else port
+    ) as hub:
+        show({"url": hub.url}, f"The pit display is at {hub.url}", as_json)
+        signals.get()

@@ -1,0 +1,56 @@
+// Cards, hands and the felt.
+
+import { el } from "./dom.js";
+
+const PIPS = { S: "♠", H: "♥", D: "♦", C: "♣" };
+const SUITS = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
+const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
+const OUTCOMES = { super_blackjack: "blackjack", even_money: "even money" };
+
+export function cardName([rank, suit]) {
+  if (rank === "?") return "a card not shown";
+  return (RANKS[rank] ?? rank) + (SUITS[suit] ? ` of ${SUITS[suit]}` : "");
+}
+
+function card(code, isNew) {
+  const [rank, suit] = code;
+  const pip = PIPS[suit] ? `${PIPS[suit]}\ufe0e` : ""; // as text, never as an emoji
+  const face = rank === "?" ? [] : [el("b", rank === "T" ? "10" : rank), el("i", pip)];
+  const node = el("span.card", { role: "img", "aria-label": cardName(code), "data-card": code }, face);
+  node.classList.toggle("new", isNew);
+  return node;
+}
+
+/** `before` is the same hand a move earlier; the cards that differ from it are marked. */
+export function cards(codes, before = codes) {
+  return el("span.cards", codes.map((code, place) => card(code, code !== before[place])));
+}
+
+export function hand(label, { cards: codes, total, doubled, surrendered, outcome }, before) {
+  const notes = [doubled && "doubled", OUTCOMES[outcome] ?? outcome ?? (surrendered && "surrender")];
+  return el(
+    "div.hand",
+    cards(codes, before),
+    el("span.label", label, total && el("b", String(total))),
+    notes.some(Boolean) && el("span.note", notes.filter(Boolean).join(", ")),
+  );
+}
+
+export const dealerHand = (view, before) =>
+  hand("Dealer", { cards: view.dealer, total: view.dealer_total }, before?.dealer);
+
+export function boxHands({ box, hands }, before) {
+  const earlier = before?.boxes.find((other) => other.box === box)?.hands ?? [];
+  return hands.map((each, place) => {
+    const letter = hands.length > 1 ? String.fromCharCode(97 + place) : "";
+    return hand(`Box ${box}${letter}`, each, before && (earlier[place]?.cards ?? []));
+  });
+}
+
+export function felt(view, before) {
+  return el(
+    "div.felt",
+    el("div.row.dealer", dealerHand(view, before)),
+    el("div.row.boxes", view.boxes.flatMap((box) => boxHands(box, before))),
+  );
+}

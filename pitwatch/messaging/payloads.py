@@ -1,0 +1,189 @@
+"""What stations and the hub say to each other. Readers ignore fields that they do not know."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+MAX_RESEND = 500
+
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1970 <= time.year <= 9000:
+        raise ValueError("the year must be from 1970 to 9000")
+    return time.astimezone(UTC)
+
+
+# An identifier is safe inside a topic, a file name and a URL. What people call a table is its `name`.
+IDENTIFIER = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+Identifier = Annotated[str, Field(pattern=IDENTIFIER)]
+MessageId = Annotated[str, Field(pattern=r"^[!-~]+$", max_length=128)]
+Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+Text = Annotated[str, Field(max_length=2000)]
+Serial = Annotated[int, Field(ge=1, lt=2**31)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Cards = Annotated[list[Annotated[str, Field(pattern=r"^[A2-9TJQK?][SHDC?]$")]], Field(max_length=100)]
+Verdict = Literal["clean", "error", "unverified"]
+Availability = Literal["online", "stopped", "offline"]
+Stream = Literal["events", "alerts"]
+
+
+def check_identifier(text: object) -> str:
+    if not isinstance(text, str) or not re.fullmatch(IDENTIFIER, text):
+        raise ValueError("a table's id is 1 to 64 letters, digits, - and _, in quotes")
+    return text
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class _OpenPart(_Part):
+    """Carries on whatever else the referee reports."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+class Hand(_OpenPart):
+    cards: Cards
+
+
+class Box(_OpenPart):
+    box: Count
+    hands: list[Hand] = Field(max_length=32)
+
+
+class Finding(_OpenPart):
+    code: Identifier
+    message: Text
+    severity: Text | None = None
+    box: Count | None = None
+    card: Text | None = None
+    favoured: Text | None = None
+    remedy: Text | None = None
+    against_dealer: bool | None = None
+
+
+class View(_OpenPart):
+    """Cards on the felt. One that is face down or unread is `??`."""
+
+    dealer: Cards
+    boxes: list[Box] = Field(max_length=99)
+
+
+class Report(View):
+    round: Serial
+    verdict: Verdict
+    reason: Text | None = None
+    findings: list[Finding] = Field(max_length=200)
+
+
+class Step(_Part):
+    """One move, in round notation, and when it was made."""
+
+    move: Text
+    time: Time
+
+
+class Condition(_Part):
+    """`absent` is a part that this table does not have."""
+
+    status: Literal["ok", "fault", "absent"]
+    reason: Text = ""
+
+
+class Message(_Part):
+    version: Literal[1] = 1
+    table: Identifier
+    time: Time
+
+
+class Health(Message):
+    """Sent every two seconds, and at once when a part fails or recovers."""
+
+    name: Text
+    rules: Text
+    camera: Condition
+    shoe: Condition
+    recorder: Condition
+    calibration: Condition
+    delivery: Condition
+    outbox: Count = Field(description="Events and alerts that the broker has not yet accepted.")
+    journal: Identifier
+    delivered: dict[Stream, Count] = Field(description="The broker has accepted every `seq` up to these.")
+
+
+class State(Message, View):
+    """What is face up on the felt now. `round` is null between rounds."""
+
+    journal: Identifier
+    round: Serial | None
+
+
+class Sequenced(Message):
+    id: MessageId
+    journal: Identifier
+    seq: Serial = Field(description="Counts from 1, without gaps, for this journal and topic.")
+
+
+class RoundStarted(Sequenced):
+    type: Literal["round_started"] = "round_started"
+    round: Serial
+
+
+class CardPlayed(Sequenced):
+    """A move as first seen. `round_ended` holds the final, corrected moves."""
+
+    type: Literal["card_played"] = "card_played"
+    round: Serial
+    move: Text
+
+
+class RoundEnded(Sequenced):
+    type: Literal["round_ended"] = "round_ended"
+    round: Serial
+    report: Report
+    moves: list[Step] = Field(max_length=1000)
+
+
+class ShoeShuffled(Sequenced):
+    type: Literal["shoe_shuffled"] = "shoe_shuffled"
+
+
+class Alert(Sequenced):
+    """A proven `finding` or a provisional `warning`, with the felt as it then was."""
+
+    type: Literal["finding", "warning"]
+    round: Serial
+    finding: Finding
+    view: View
+    replaces: MessageId | None = Field(default=None, description="The alert that this confirms or corrects.")
+
+
+class Withdrawal(Sequenced):
+    type: Literal["withdrawal"] = "withdrawal"
+    round: Serial
+    replaces: MessageId = Field(description="The alert that no longer holds.")
+    reason: Text
+
+
+class Resend(Message):
+    """Asks for messages again, from `first` to `last` inclusive; at most 500 are sent."""
+
+    type: Literal["resend"] = "resend"
+    journal: Identifier
+    topic: Stream
+    first: Serial
+    last: Serial
+
+
+class Shuffle(Message):
+    """Staff say that a fresh shoe has begun."""
+
+    type: Literal["shuffle"] = "shuffle"
+
+
+Events = Annotated[RoundStarted | CardPlayed | RoundEnded | ShoeShuffled, Field(discriminator="type")]
+Alerts = Annotated[Alert | Withdrawal, Field(discriminator="type")]
+Commands = Annotated[Resend | Shuffle, Field(discriminator="type")]

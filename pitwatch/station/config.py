@@ -1,0 +1,99 @@
+"""table.toml: everything that one station needs to know."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, InstanceOf, ValidationInfo, field_validator
+
+from calibration.layout import Layout
+from pitwatch.errors import InputError
+from pitwatch.files import load_toml
+from pitwatch.layouts import load_layout
+from pitwatch.messaging.payloads import check_identifier
+from pitwatch.messaging.settings import Broker, ConfigPath, Settings, beside_config
+from pitwatch.profiles import load_rules
+from shoe_driver import PROTOCOLS
+from table_state.rules import Rules
+
+VERSION = 1
+
+
+def _loaded(load: Callable[[str, Path], object]) -> BeforeValidator:
+    """In a file the value is a name, to be loaded; from code it may be the thing itself."""
+
+    def validate(value: object, info: ValidationInfo) -> object:
+        if isinstance(value, Rules | Layout):
+            return value
+        if not isinstance(value, str) or "\0" in value:
+            raise ValueError("should be a name in quotes")
+        try:
+            return load(value, beside_config(Path(), info))
+        except InputError as error:
+            raise ValueError(str(error)) from None
+
+    return BeforeValidator(validate)
+
+
+class CameraConfig(Settings):
+    """A `source` that is a path is a video file; anything else is a live camera."""
+
+    source: int | str | Path
+    delay: float = Field(default=0, ge=0, le=5)
+
+    @field_validator("source", mode="plain")
+    @classmethod
+    def _camera_or_file(cls, source: object, info: ValidationInfo) -> int | str | Path:
+        if type(source) is int and source >= 0:
+            return source
+        if not isinstance(source, str | Path) or not (text := str(source).strip()):
+            raise ValueError("should be a USB camera's number or device, an rtsp:// address or a video file")
+        is_camera = text.isdecimal() or "://" in text or text.startswith("/dev/")
+        return text if is_camera else beside_config(Path(text), info)
+
+
+class ShoeConfig(Settings):
+    port: str = Field(min_length=1)
+    protocol: str
+    baud: int | None = Field(default=None, ge=50, le=4_000_000)
+
+    @field_validator("port")
+    @classmethod
+    def _address_or_path(cls, port: str, info: ValidationInfo) -> str:
+        return port if "://" in port else str(beside_config(Path(port), info))
+
+    @field_validator("protocol")
+    @classmethod
+    def _known(cls, protocol: str) -> str:
+        if protocol.lower() not in PROTOCOLS:
+            raise ValueError(f"should be one of {', '.join(PROTOCOLS)}")
+        return protocol.lower()
+
+
+class TableConfig(Settings):
+    version: Literal[1] = 1
+    table: Annotated[str, BeforeValidator(check_identifier)]
+    name: str = Field(default="", max_length=80)
+    rules: Annotated[InstanceOf[Rules], _loaded(load_rules)]
+    layout: Annotated[InstanceOf[Layout], _loaded(lambda name, base: load_layout(base / name))]
+    journal: ConfigPath
+    camera: CameraConfig | None = None  # only a station that is handed its frames has none
+    shoe: ShoeConfig | None = None
+    broker: Broker = Broker()
+
+
+def load_config(path: Path) -> TableConfig:
+    """Read a table.toml, with the rules and layout that it names. Raises InputError."""
+
+    def parse(data: dict[str, Any]) -> TableConfig:
+        version = data.get("version")
+        if isinstance(version, int) and version > VERSION:  # first, since its keys may be unknown here
+            raise ValueError(f"version {version} needs a newer Pitwatch; this one reads version {VERSION}")
+        defaults = {"journal": f"{data.get('table')}.journal"}
+        config = TableConfig.model_validate(defaults | data, context={"base": path.parent})
+        for key in ("version", "camera"):
+            if key not in data:
+                raise ValueError(f"{key} is missing")
+        return config
+
+    return load_toml(path, parse)

@@ -1,0 +1,83 @@
+"""A recording through the pipeline, as fast as the machine allows."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from calibration.layout import Layout
+from pitwatch.errors import InputError
+from pitwatch.files import read_lines
+from pitwatch.station.camera import fit
+from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher, round_tracker
+from shoe_driver import CardDrawn, decoder
+from shoe_driver.log import Read, parse_log
+from table_state.events import Event
+from table_state.felt import Felt
+from table_state.observations import Sensor
+from table_state.rules import Rules
+from vision.sources import SourceError, video_frames
+
+log = logging.getLogger(__name__)
+
+MAX_READS = 5_000_000
+
+
+def analyze(
+    video: Path,
+    layout: Layout,
+    rules: Rules,
+    shoe: tuple[Path, str] | None = None,
+    *,
+    make_watcher: MakeWatcher = card_watcher,
+    make_tracker: MakeTracker = round_tracker,
+) -> Iterator[Event]:
+    """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
+    reads = _load_reads(*shoe) if shoe else []
+    with closing(video_frames(video)) as frames:
+        try:
+            first = next(frames)
+        except SourceError as error:
+            raise InputError(str(error)) from None
+        pipeline = Pipeline(
+            make_watcher(fit(layout, first, str(video))),
+            make_tracker(rules, Felt(layout.dealer, layout.boxes), 1),
+            shoe[1] if shoe else None,
+        )
+        if reads:
+            pipeline.hear(Sensor(min(first.time, reads[0].time), "shoe", True))
+        for read in reads:
+            pipeline.hear(read)
+        yield from pipeline.see(first)
+        problem = ""
+        try:
+            for frame in frames:
+                if frame.size != first.size:
+                    raise SourceError(f"{video}: the picture changes size at {frame.time:.1f} s")
+                yield from pipeline.see(frame)
+        except SourceError as error:
+            problem = str(error)
+    # What the shoe read after the film ended is no evidence about anything in it.
+    yield from pipeline.tracker.finish(pipeline.time)
+    if problem:
+        raise InputError(problem)
+
+
+def _load_reads(path: Path, protocol: str) -> list[Read]:
+    """The whole log at once, so that a fault in it is found before the long work starts."""
+    try:
+        trial = decoder(protocol)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    try:
+        reads = list(islice(parse_log(read_lines(path)), MAX_READS + 1))
+    except ValueError as error:
+        raise InputError(f"{path}, {error}") from None
+    if len(reads) > MAX_READS:
+        raise InputError(f"{path}: more than the limit of {MAX_READS:,} reads")
+    if not reads:
+        log.warning("%s is empty, so only the camera is used.", path)
+    elif not any(isinstance(message, CardDrawn) for read in reads for message in trial.feed(read.data)):
+        raise InputError(f"{path}: it holds no card in the {protocol} protocol; is that the shoe's protocol?")
+    return reads
