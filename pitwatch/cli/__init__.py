@@ -43,7 +43,7 @@ def _options(
 
 
 def main() -> None:
-    """Run a command. Bad input gets one message and exit status 2; Typer is quiet on Ctrl-C and a closed pipe."""
+    """Run a command. Bad input gets one message and exit status 2. Typer handles Ctrl-C and closed pipes."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal has suit signs

@@ -1,0 +1,42 @@
+"""The whole product on one machine, watching a simulated table. Only pixels and serial bytes reach it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pitwatch.hub import Hub
+from pitwatch.messaging import Broker
+from pitwatch.simulator.live import LiveTable
+from pitwatch.simulator.simulation import Simulation, usual_errors
+from pitwatch.station import ShoeConfig, Station, TableConfig
+from table_state.events import Event
+from table_state.rules import PROFILES
+
+RULES = PROFILES["us-shoe"]
+PLAYERS = 3  # few enough that the first round, with its stand on soft 17, is over in half a minute
+
+
+@contextmanager
+def simulated_floor(
+    broker: Broker, on_event: Callable[[Event], None], rounds: int | None = None, port: int = 0
+) -> Iterator[tuple[Hub, Station]]:
+    """A hub that is serving, and a station ready to `run` for that many rounds. No record is kept."""
+    simulation = Simulation(RULES, players=PLAYERS)
+    scenes = (simulation.next_round(error)[1] for error in islice(usual_errors(RULES), rounds))
+    with (
+        TemporaryDirectory(prefix="pitwatch-demo-") as folder,
+        Hub(broker, Path(folder, "hub.db"), port=port) as hub,
+        LiveTable(simulation) as table,
+    ):
+        config = TableConfig(
+            table="demo",
+            name="Simulated table",
+            rules=RULES,
+            layout=simulation.layout,
+            journal=Path(folder, "demo.journal"),
+            shoe=ShoeConfig(port=table.shoe_port, protocol="bee-tek"),
+            broker=broker,
+        )
+        yield hub, Station(config, frames=table.frames(scenes), clock=table.clock, on_event=on_event)
