@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from table_state.cards import RANKS, UNKNOWN, Card
 from table_state.findings import Finding
-from table_state.moves import Move
+from table_state.moves import SHOE_ACTIONS, Move
 from table_state.public import public_moves
 from table_state.rules import Rules
 from table_state.table import Table
@@ -51,14 +51,15 @@ class DeckWatch:
                 if move.action != "burn" and not self._in_round:
                     self._begin_round(shown)
                 self._draw(move.card if shown == UNKNOWN else shown, shown)
-                self._burns_due -= move.action == "burn" and self._burns_due > 0
+                self._burns_due = max(0, self._burns_due - 1)
         if self._rules.dealt_from == "continuous-shuffler":
             self._copies.clear()
             self._excess.clear()
         return self._findings
 
     def _begin_shoe(self, *, trusted: bool, burns: int) -> None:
-        self._trusted, self._burns_due = trusted, burns
+        self._trusted = trusted
+        self._burns_due: int = burns
         self._in_round = self._cut = self._last_round = self._past_cut = self._unshuffled = False
         self._copies: Counter[Card] = Counter()
         self._excess: set[Card] = set()
@@ -98,6 +99,15 @@ class DeckWatch:
     def _find(self, code: str, message: str, card: Card) -> None:
         if all(finding.code != code for finding in self._findings):
             self._findings.append(self._rules.finding(code, message, card=card))
+
+
+def copies_in_round(moves: Sequence[Move], rules: Rules) -> list[Finding]:
+    """Extra copies that one written round proves by itself."""
+    cards = [move.card for move in moves if move.action != "discard" and move.card.suit != "?"]
+    if len(cards) - len(set(cards)) < rules.decks:
+        return []
+    findings = DeckWatch(rules, transcript=True).check([m for m in moves if m.action not in SHOE_ACTIONS])
+    return [finding for finding in findings if finding.code == "too_many_copies"]
 
 
 class _Run:

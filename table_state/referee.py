@@ -33,9 +33,9 @@ def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bo
         seen = explained(seen, rules, swept=swept)
     final = Table(seen)
     if final.impossible:
-        number, reason = final.impossible
+        number, flaw = final.impossible
         return Report.of(
-            View.of(final), judge(seen[:number], rules, swept=False, camera=camera).findings, reason
+            View.of(final), judge(seen[:number], rules, swept=False, camera=camera).findings, flaw
         )
     if not any(box.first_cards for box in final.boxes.values()):
         return Report.of(View.of(final), reason="No box was dealt a card.")
