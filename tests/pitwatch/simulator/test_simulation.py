@@ -36,6 +36,7 @@ def test_a_live_table_sends_its_shoe_bytes_through_a_serial_port():
         times = [frame.time for frame in table.frames([scene])]
         sent = b"".join(read.data for read in shoe_reads(scene))
         assert port.read(len(sent)) == sent
+        assert not port.in_waiting  # as it would be if the shoe had hung up
         assert times == sorted(times)
         assert table.clock() >= times[FPS - 1] + 1.5
 
