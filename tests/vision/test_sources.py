@@ -14,12 +14,14 @@ from vision.sources import SourceError, camera_frames, video_frames
 RED = (20, 20, 235)
 
 
-def film(path, stamps, codec="libx264", pixels="yuv420p", size=(64, 48), noisy=False, **options):
+def film(path, stamps, codec="libx264", pixels="yuv420p", size=(64, 48), noisy=False, turned=0, **options):
     """Frames at these milliseconds, red on the left."""
     rng = np.random.default_rng(0)
     with av.open(str(path), "w", options=options) as file:
         stream = file.add_stream(codec, rate=10, width=size[0], height=size[1], pix_fmt=pixels)
         stream.codec_context.time_base = Fraction(1, 1000)
+        if turned:
+            stream.set_display_rotation(turned)
         for stamp in stamps:
             image = rng.integers(0, 256 if noisy else 1, (size[1], size[0], 3), np.uint8)
             image[:, :32] = RED
@@ -51,6 +53,22 @@ def test_any_pixel_format_and_size(tmp_path, codec, pixels, size):
     (frame,) = video_frames(film(tmp_path / "a.mkv", [0], codec, pixels, size))
     assert (frame.size, frame.u.shape) == ((66, 50), (25, 33))
     assert frame.region(8, 8, 24, 24).mean(axis=(0, 1)) == pytest.approx(RED, abs=6)
+
+
+def test_a_film_stored_sideways_is_turned_as_a_player_shows_it(tmp_path):
+    (frame,) = video_frames(film(tmp_path / "a.mp4", [0], turned=90))  # anticlockwise, so left becomes bottom
+    assert frame.size == (48, 64)
+    assert frame.region(8, 40, 40, 60).mean(axis=(0, 1)) == pytest.approx(RED, abs=6)
+
+
+def test_damage_in_the_middle_costs_only_its_own_frames(tmp_path):
+    path = film(tmp_path / "a.mp4", range(0, 10_000, 100), "mjpeg", "yuvj420p", noisy=True)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2 : len(data) * 6 // 10] = bytes(len(data) * 6 // 10 - len(data) // 2)
+    path.write_bytes(data)
+    times = [frame.time for frame in video_frames(path)]
+    assert 80 < len(times) < 95
+    assert times[-1] == pytest.approx(9.9)
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {})])
