@@ -22,6 +22,8 @@ Shot = Callable[[], Frame]  # a picture that is converted only if somebody wants
 
 TIMEOUT = 5.0  # seconds without a picture before a camera counts as lost
 MAX_PIXELS = 8192 * 8192
+# Left to probe a stream, FFmpeg holds its first two seconds back and then delivers them as if new.
+_RTSP_OPTIONS = {"rtsp_transport": "tcp", "probesize": "32", "fpsprobesize": "0"}
 _MISSING_TAIL = 1.0  # seconds by which a file may end before its stated length
 
 
@@ -136,7 +138,8 @@ def _usb_shots(
 
 def _rtsp_shots(address: str, name: str, clock: Clock, timeout: float) -> Generator[Shot, None, None]:
     try:
-        with av.open(address, options={"rtsp_transport": "tcp"}, timeout=timeout) as feed:
+        # On timing out FFmpeg gives up one last, stale picture, so the reader's own timeout must come first.
+        with av.open(address, options=_RTSP_OPTIONS, timeout=(timeout, 2 * timeout)) as feed:
             # Decoding several frames at once would hold each back by as many.
             for picture in _pictures(feed, _video_stream(feed, name, threads="SLICE")):
                 yield partial(_frame, clock(), picture)
