@@ -1,0 +1,39 @@
+"""Frames and serial bytes in, an alert on the pit display, with no part stood in for."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from playwright.sync_api import expect
+
+from pitwatch.demo import PLAYERS, RULES, simulated_floor
+from pitwatch.simulator.dealer import STOOD_ON_SOFT_17
+from pitwatch.simulator.simulation import Simulation
+from table_state.events import RoundEnded
+
+
+def cards_of(report):
+    hands = {box["box"]: [hand["cards"] for hand in box["hands"]] for box in report["boxes"]}
+    return report["dealer"], hands
+
+
+def test_a_stand_on_soft_17_reaches_the_pit_display(mosquitto, listener, page):
+    events = []
+    with (
+        simulated_floor(mosquitto.broker, events.append, rounds=1) as (hub, station),
+        ThreadPoolExecutor() as pool,
+    ):
+        page.goto(hub.url)
+        expect(page.get_by_text("No errors reported.")).to_be_visible()
+        try:
+            pool.submit(station.run).result(timeout=120)
+        finally:
+            station.stop()
+        alert = page.locator("#alerts .proven")
+        expect(alert).to_have_count(1)
+        expect(alert).to_have_attribute("data-code", STOOD_ON_SOFT_17)
+        expect(alert).to_contain_text("Simulated table")
+
+    twin = Simulation(RULES, players=PLAYERS)  # the same seed deals the same round
+    (truth,) = twin.truth([twin.next_round(STOOD_ON_SOFT_17)])["rounds"]
+    (report,) = (event.report.as_json(1) for event in events if isinstance(event, RoundEnded))
+    assert cards_of(report) == cards_of(truth)
+    assert listener.on("availability") == ["online", "stopped"]
