@@ -1,5 +1,6 @@
 """Finding a table's rules: a shipped profile by name, or a house's own TOML file."""
 
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -56,8 +57,10 @@ def _value(key: str, setting: Any) -> Any:
         return _tidy(setting, lambda _, inner: inner)
     if not isinstance(setting, str) or key in ("name", "extends", "table_minimum", "smallest_chip"):
         return setting
+    if setting.isdecimal() and len(setting) < 10:
+        return int(setting)
     return setting if key.endswith(("_pays", "_percent")) else _word(setting)
 
 
 def _word(text: str) -> str:
-    return "-".join(text.lower().replace("_", " ").split())
+    return "-".join(unicodedata.normalize("NFKC", text).lower().replace("_", " ").split())

@@ -34,6 +34,10 @@ class Moment:
     def cards(self) -> list[Card]:
         return self.faces(self.hand)
 
+    @property
+    def split_ace(self) -> bool:
+        return self.hand.split and not self.hand.unpaired and self.cards[0].rank == "A"
+
     def faces(self, hand: Hand) -> list[Card]:
         return [self.final.faces[number] for number in hand.dealt]
 
@@ -66,7 +70,7 @@ def _split(at: Moment) -> str | None:
     return _two_cards(at) or _first(
         (len({card.value for card in cards} - {0}) > 1, f"with {spoken(cards)}, which are not a pair"),
         (hands >= rules.hands_per_box, f"past this table's limit of {rules.hands_per_box} hands"),
-        (at.hand.split and cards[0].rank == "A" and not rules.resplit_aces, "again; aces split only once"),
+        (at.split_ace and not rules.resplit_aces, "again; aces split only once"),
     )
 
 
@@ -79,7 +83,7 @@ def _double(at: Moment) -> str | None:
     total, soft = count(cards)
     barred_total = UNKNOWN not in cards and {total, total - 10 * soft}.isdisjoint(rules.double_totals)
     return _first(
-        (hand.split and cards[0].rank == "A", "on a split ace"),
+        (at.split_ace, "on a split ace"),
         (hand.split and not rules.double_after_split, "after a split, which this table bars"),
         (hand.original and total == 21 and not rules.double_natural, "on a blackjack, which this table bars"),
         (rules.double_totals and barred_total, f"on {total}, which this table bars"),
@@ -153,7 +157,7 @@ def _discard(at: Moment) -> str | None:
     ) or _two_cards(at)
     if reason:
         return reason
-    if at.table.dealer.natural:
+    if at.table.blackjack_turned:
         kept = cards[0 if find_card(cards, at.move.card) else 1]
         return None if kept.value in (0, 1, 10) else "against a blackjack without keeping a ten or an ace"
     total, soft = count(cards)

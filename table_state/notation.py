@@ -20,6 +20,7 @@ _FORMS = {
     "bet": "N", "match": "N", "insure": "[N]",
     "shuffle": "", "cut": "", "burn": "[CARD]",
 }  # fmt: skip
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")  # as left in text saved from a terminal
 _WHO = re.compile(r"([0-9]{1,2})([a-z]?)")
 _AMOUNT = re.compile(r"[0-9]{1,12}(\.[0-9]{1,6})?|\.[0-9]{1,6}")
 
@@ -34,7 +35,7 @@ class NotationError(ValueError):
 
 def parse_round(line: str, *, boxes: int = MAX_BOX) -> list[Move]:
     """The moves on one line, at a table with that many boxes. A blank line or a comment has none."""
-    text = line.partition("#")[0]
+    text = _COLOUR.sub("", line).partition("#")[0]
     moves: list[Move] = []
     try:
         for token in text.split():

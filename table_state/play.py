@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from table_state.actions import CHECKS, Moment
 from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding, Side
-from table_state.moves import DEALER, Move
+from table_state.moves import DEALER, SHOE_ACTIONS, Move
 from table_state.opening import Opening
 from table_state.rules import Rules
 from table_state.table import Hand, Table
@@ -33,6 +33,8 @@ class Play:
         self._barred: Hand | None = None  # its next card came with a barred action
         self._played_early = False
         for number, move in enumerate(moves):
+            if move.action in SHOE_ACTIONS:
+                continue
             if move.box != DEALER:
                 self._player_move(number, move)
             elif move.action == "deal" and number > opening.last_card:
@@ -86,7 +88,7 @@ class Play:
             surrender and (self._camera or self._rules.surrender == "early")
         ):
             self.went_on = True
-        if move.action == "discard" and self.table.dealer.natural:
+        if move.action == "discard" and self.table.blackjack_turned:
             self.super_draws.add(hand)
         # A card moves the turn back as well as on, so that one slip makes one finding.
         if move.action in ("deal", "double"):

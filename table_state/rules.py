@@ -33,7 +33,6 @@ def _check_code(code: str) -> str:
 
 Odds = Annotated[str, AfterValidator(_check_odds)]
 Amount = Annotated[Decimal, Field(gt=0, max_digits=18, decimal_places=6)]
-UpCards = Literal["none", "ace", "ace-and-ten"]
 Match = Literal["pair", "three_of_a_kind", "two_pairs", "four_of_a_kind"]
 UP_VALUES = {"none": (), "optional": (), "ace": (1,), "ace-and-ten": (1, 10)}
 
@@ -55,7 +54,7 @@ class Rules(BaseModel):
     first_cards: Literal["up", "down"] = "up"
 
     hole_card: bool = True
-    peek: UpCards | Literal["optional"] = "ace-and-ten"
+    peek: Literal["none", "optional", "ace", "ace-and-ten"] = "ace-and-ten"
     soft_17: Literal["hit", "stand"] = "hit"
     dealer_22: Literal["bust", "push"] = "bust"
     natural_pays: Odds = "3:2"
@@ -69,7 +68,7 @@ class Rules(BaseModel):
     resplit_aces: bool = False
     insurance: Literal["none", "to-half", "minimum-to-half"] = "to-half"
     insurance_pays: Odds = "2:1"
-    even_money: UpCards = "ace"
+    even_money: Literal["none", "ace", "ace-and-ten"] = "ace"
     surrender: Literal["none", "late", "early"] = "late"
 
     magic: bool = False

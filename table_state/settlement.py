@@ -61,7 +61,7 @@ def _outcomes(hand: Hand, dealer: int, play: Play, rules: Rules) -> set[Outcome 
         return {"even_money"}
     if hand.surrendered:
         return {"lose" if dealer == NATURAL and rules.surrender != "early" else "surrender"}
-    drew = hand in play.super_draws and len(hand.cards) == 2
+    drew = dealer == NATURAL and hand in play.super_draws and len(hand.cards) == 2
     return {
         "super_blackjack" if drew and total == 21 else _outcome(total, hand.original, dealer, rules)
         for total in possible_totals(hand.cards)

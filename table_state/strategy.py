@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from table_state.cards import UNKNOWN, Card
-from table_state.moves import Move
+from table_state.moves import SHOE_ACTIONS, Move
 from table_state.public import public_moves
 from table_state.rules import Rules
 from table_state.table import Hand, Table, find_card
@@ -92,7 +92,7 @@ def decisions(moves: Iterable[Move], rules: Rules) -> list[Decision]:
         return []
     made = []
     for number, move in enumerate(seen):
-        if move.box and not table.dealer.natural:
+        if move.box and move.action not in SHOE_ACTIONS and not table.dealer.natural:
             made.append(_decide(move.box, table.hand(move), move, number, table, final, rules))
         table.apply(number, move)
     # A blackjack that the dealer peeked at ends the round before anyone stands.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from table_state.cards import UNKNOWN, Card
 from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Money, Move
-from table_state.totals import count
+from table_state.totals import count, possible_totals
 
 
 class ImpossibleMove(Exception):
@@ -17,6 +17,7 @@ class Hand:
     cards: list[Card] = field(default_factory=list)  # as they show: face down is UNKNOWN
     dealt: list[int] = field(default_factory=list)  # the number of the move that dealt each
     split: bool = False
+    unpaired: bool = False  # split, though the cards were plainly no pair
     switched: bool = False
     discarded: bool = False
     doubled: bool = False
@@ -35,7 +36,7 @@ class Hand:
 
     @property
     def split_ace(self) -> bool:
-        return self.split and bool(self.cards) and self.cards[0].rank == "A"
+        return self.split and not self.unpaired and bool(self.cards) and self.cards[0].rank == "A"
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +67,13 @@ class Table:
                 self.apply(number, move)
             except ImpossibleMove as error:
                 self.impossible = self.impossible or (number, f"{move} cannot be followed: {error}.")
+
+    @property
+    def blackjack_turned(self) -> bool:
+        """Whether the dealer shows a blackjack, or may do so but for an unread card."""
+        dealer = self.dealer
+        turned = not self.turned.keys().isdisjoint(dealer.dealt)
+        return dealer.natural or (turned and dealer.original and 21 in possible_totals(dealer.cards))
 
     def hand(self, move: Move) -> Hand:
         """The hand that a move is about."""
@@ -139,7 +147,8 @@ class Table:
             hand.doubled, hand.doubled_for = True, move.amount
         elif move.action == "split" and len(hand.cards) > 1:
             hand.split, hand.doubled = True, False
-            new = Hand([hand.cards.pop(1)], [hand.dealt.pop(1)], split=True)
+            hand.unpaired = len({card.value for card in hand.cards} - {0}) > 1
+            new = Hand([hand.cards.pop(1)], [hand.dealt.pop(1)], split=True, unpaired=hand.unpaired)
             self.boxes[move.box].hands.insert(move.hand + 1, new)
         elif move.action == "switch" and partner(move.box) in self.boxes:
             _switch(hand, self.boxes[partner(move.box)].hands[0])
