@@ -40,10 +40,11 @@ def analyze(
 def show_round(event: "Event", as_json: bool) -> bool:
     """Print the report if this event ends a round, and say whether it did."""
     from table_state.events import RoundEnded
+    from table_state.wording import tell
 
     if not isinstance(event, RoundEnded):
         return False
     report = event.report
-    lines = [f"Round {event.round}: {report.verdict}", *(f"  {each.message}" for each in report.findings)]
-    show(report.as_json(event.round), "\n".join(lines), as_json)
+    lines = [f"Round {event.round}: {report.verdict}", *tell(report)]
+    show(report.as_json(event.round), "\n  ".join(lines), as_json)
     return True

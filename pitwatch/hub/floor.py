@@ -64,7 +64,9 @@ class Floor:
             age = abs((datetime.now(UTC) - health.time).total_seconds())
             self.update(health.table, name=health.name, health=health, heard=monotonic() - age)
         else:
-            self.update(health.table, name=health.name, health=health, heard=monotonic())
+            self.update(
+                health.table, name=health.name, health=health, heard=monotonic(), availability="online"
+            )
 
     def all(self) -> list[Table]:
         return list(self.tables.values())

@@ -4,11 +4,10 @@ import logging
 import threading
 from queue import Empty
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.gaps import Gaps
-from pitwatch.hub.replay import check_moves
 from pitwatch.hub.store import Store
 from pitwatch.messaging.connection import Connection, Received
 from pitwatch.messaging.payloads import Health, RoundEnded, Sequenced, State, check_identifier
@@ -45,7 +44,7 @@ class Intake:
         """False while the database cannot take the message."""
         try:
             self._take_or_put_aside(message)
-        except OperationalError as error:
+        except DBAPIError as error:
             if not self.problem:
                 log.warning("Cannot write to the database (%s); still trying.", error.orig)
             self.problem = "The hub cannot write to its database"
@@ -57,9 +56,9 @@ class Intake:
     def _take_or_put_aside(self, message: Received) -> None:
         try:
             self._take(message)
-        except OperationalError:
-            raise
         except Exception as error:  # whatever one message does, the next must still be read
+            if isinstance(error, DBAPIError) and not isinstance(error, DataError | IntegrityError):
+                raise  # the fault is the database's, not the message's
             reason = ascii(str(error))[1:-1][:300]
             topic = f"{message.table[:100]}/{message.topic}"
             self._store.put_aside(topic, reason, message.data)
@@ -71,8 +70,6 @@ class Intake:
         if not message.data and message.topic not in ("events", "alerts"):
             return  # how a retained message is cleared
         payload = decode(table, message.topic, message.data)
-        if isinstance(payload, Sequenced):
-            check_moves(payload)
         self._register(table, payload.name if isinstance(payload, Health) else None)
         match payload:
             case Sequenced():

@@ -1,16 +1,13 @@
 """A stored round as a series of views of the felt, one for each move."""
 
+from contextlib import suppress
+
 from pitwatch.hub.store import Json
-from pitwatch.messaging.payloads import CardPlayed, RoundEnded, Sequenced, Step
+from pitwatch.messaging.payloads import CardPlayed, RoundEnded, Step
 from pitwatch.messaging.topics import TOPICS
-from table_state.notation import parse_round
+from table_state.moves import Move
+from table_state.notation import MAX_MOVES, parse_round
 from table_state.public import public_view
-
-
-def check_moves(message: Sequenced) -> None:
-    """Raise ValueError for a message whose moves could not be replayed."""
-    if isinstance(message, RoundEnded):
-        public_view(parse_round(" ".join(step.move for step in message.moves)))
 
 
 def replay(payloads: list[str]) -> Json:
@@ -26,12 +23,13 @@ def replay(payloads: list[str]) -> Json:
 
 
 def _with_views(steps: list[Step]) -> list[Json]:
-    shown, line = [], ""
-    for step in steps:
-        line += " " + step.move
-        try:
-            view = public_view(parse_round(line))
-        except ValueError:
-            break  # in an unfinished round, a move may rest on one that has not reached us
+    shown = []
+    moves: list[Move] = []
+    view = public_view(moves)
+    for step in steps[:MAX_MOVES]:
+        # A move from a newer station, or one that rests on another still to arrive, leaves the felt as it is.
+        with suppress(ValueError):
+            longer = moves + parse_round(step.move)
+            view, moves = public_view(longer), longer
         shown.append({"move": step.move, "time": step.time, "view": view.as_json()})
     return shown

@@ -23,6 +23,7 @@ from pitwatch.messaging.topics import TOPICS
 log = logging.getLogger(__name__)
 
 KEEPALIVE = 10
+MAX_BACKLOG = 20_000
 SESSION_EXPIRY = 7 * 24 * 3600
 
 
@@ -144,9 +145,11 @@ class Connection:
         self.ready.clear()
 
     def _on_message(self, _client: Any, _data: Any, message: MQTTMessage) -> None:
+        if message.qos == 0 and self.inbox.qsize() > MAX_BACKLOG:
+            return  # the broker holds back the rest until we acknowledge
         *_, table, topic = ("", *message.topic.split("/"))
         self.inbox.put(
-            Received(table, topic, message.payload, bool(message.retain), message.mid, message.qos)
+            Received(table, topic, bytes(message.payload), bool(message.retain), message.mid, message.qos)
         )
 
     def _on_publish(self, _client: Any, _data: Any, number: int, reason: ReasonCode, _more: Any) -> None:

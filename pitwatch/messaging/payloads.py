@@ -20,10 +20,9 @@ IDENTIFIER = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 Identifier = Annotated[str, Field(pattern=IDENTIFIER)]
 MessageId = Annotated[str, Field(pattern=r"^[!-~]+$", max_length=128)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
-Text = Annotated[str, Field(max_length=2000)]
 Serial = Annotated[int, Field(ge=1, lt=2**31)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Cards = Annotated[list[Annotated[str, Field(pattern=r"^[A2-9TJQK?][SHDC?]$")]], Field(max_length=100)]
+Cards = list[Annotated[str, Field(pattern=r"^[A2-9TJQK?][SHDC?]$")]]
 Verdict = Literal["clean", "error", "unverified"]
 Availability = Literal["online", "stopped", "offline"]
 Stream = Literal["events", "alerts"]
@@ -51,17 +50,17 @@ class Hand(_OpenPart):
 
 class Box(_OpenPart):
     box: Count
-    hands: list[Hand] = Field(max_length=32)
+    hands: list[Hand]
 
 
 class Finding(_OpenPart):
     code: Identifier
-    message: Text
-    severity: Text | None = None
+    message: str
+    severity: str | None = None
     box: Count | None = None
-    card: Text | None = None
-    favoured: Text | None = None
-    remedy: Text | None = None
+    card: str | None = None
+    favoured: str | None = None
+    remedy: str | None = None
     against_dealer: bool | None = None
 
 
@@ -69,20 +68,20 @@ class View(_OpenPart):
     """Cards on the felt. One that is face down or unread is `??`."""
 
     dealer: Cards
-    boxes: list[Box] = Field(max_length=99)
+    boxes: list[Box]
 
 
 class Report(View):
     round: Serial
     verdict: Verdict
-    reason: Text | None = None
-    findings: list[Finding] = Field(max_length=200)
+    reason: str | None = None
+    findings: list[Finding]
 
 
 class Step(_Part):
     """One move, in round notation, and when it was made."""
 
-    move: Text
+    move: str
     time: Time
 
 
@@ -90,7 +89,7 @@ class Condition(_Part):
     """`absent` is a part that this table does not have."""
 
     status: Literal["ok", "fault", "absent"]
-    reason: Text = ""
+    reason: str = ""
 
 
 class Message(_Part):
@@ -102,8 +101,8 @@ class Message(_Part):
 class Health(Message):
     """Sent every two seconds, and at once when a part fails or recovers."""
 
-    name: Text
-    rules: Text
+    name: str
+    rules: str
     camera: Condition
     shoe: Condition
     recorder: Condition
@@ -137,14 +136,14 @@ class CardPlayed(Sequenced):
 
     type: Literal["card_played"] = "card_played"
     round: Serial
-    move: Text
+    move: str
 
 
 class RoundEnded(Sequenced):
     type: Literal["round_ended"] = "round_ended"
     round: Serial
     report: Report
-    moves: list[Step] = Field(max_length=1000)
+    moves: list[Step]
 
 
 class ShoeShuffled(Sequenced):
@@ -165,7 +164,7 @@ class Withdrawal(Sequenced):
     type: Literal["withdrawal"] = "withdrawal"
     round: Serial
     replaces: MessageId = Field(description="The alert that no longer holds.")
-    reason: Text
+    reason: str
 
 
 class Resend(Message):

@@ -56,6 +56,7 @@ class ShoeConfig(Settings):
     port: str = Field(min_length=1)
     protocol: str
     baud: int | None = Field(default=None, ge=50, le=4_000_000)
+    codes: ConfigPath | None = None
 
     @field_validator("port")
     @classmethod

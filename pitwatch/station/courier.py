@@ -14,6 +14,8 @@ WINDOW = 100  # paho's own queue is in memory and has no bound, so it gets only 
 RETRY = 5.0  # seconds after a refusal
 FAREWELL = 3.0  # seconds that a stop may wait for the broker
 
+_RETAINED = ("state", "health", "availability")  # in this order, so that `stopped` is the last word
+
 
 class Courier:
     """Call `deliver` often. A message leaves the outbox only when the broker has accepted it."""
@@ -49,7 +51,8 @@ class Courier:
                 if letter.record not in travelling:
                     self._send(letter.topic, letter.text, letter.record)
         while self._unsent and len(self._letters) < 2 * WINDOW:
-            topic = self._unsent.pop()
+            topic = next(topic for topic in _RETAINED if topic in self._unsent)
+            self._unsent.remove(topic)
             self._send(topic, encode(self._retained[topic]))
 
     def commands(self) -> Iterator[Payload]:

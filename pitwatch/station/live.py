@@ -11,6 +11,7 @@ from pitwatch.messaging.payloads import MAX_RESEND, Resend, Shuffle
 from pitwatch.messaging.topics import encode
 from pitwatch.records.journal import Journal
 from pitwatch.records.outbox import Outbox
+from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
 from pitwatch.station.config import ShoeConfig, TableConfig
 from pitwatch.station.courier import Courier
@@ -44,7 +45,7 @@ class Station:
         *,
         frames: Iterable[Frame] | None = None,
         clock: Callable[[], float] | None = None,
-        on_event: Callable[[Event], None] = lambda event: None,
+        on_event: Callable[[Event], object] = lambda event: None,
         make_watcher: MakeWatcher = card_watcher,
         make_tracker: MakeTracker = round_tracker,
     ) -> None:
@@ -58,6 +59,7 @@ class Station:
         self._camera: Camera = Camera(source, config.layout.image_size, self._clock)
         self._config, self._on_event = config, on_event
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
+        self._decoder = config.shoe and load_decoder(config.shoe.protocol, config.shoe.codes)
         self._stopping = False
         self._round: int | None = None
 
@@ -91,6 +93,8 @@ class Station:
                 self._finish()
 
     def _open_shoe(self, shoe: ShoeConfig, stack: ExitStack) -> ShoePort:
+        in_service = True  # `run` says so itself, ahead of the first frame
+
         def on_bytes(data: bytes) -> None:
             self._pipeline.hear(Read(self._clock(), data))
 
@@ -100,7 +104,6 @@ class Station:
                 in_service = ok
                 self._pipeline.hear(Sensor(self._clock(), "shoe", ok, reason))
 
-        in_service = True
         port = ShoePort(shoe.port, shoe.baud or baud_rate(shoe.protocol), on_bytes, on_status)
         try:
             port.open()
@@ -125,7 +128,7 @@ class Station:
         self._pipeline: Pipeline = Pipeline(
             self._make_watcher(layout),
             self._make_tracker(config.rules, Felt(layout.dealer, layout.boxes), first_round),
-            config.shoe.protocol if config.shoe else None,
+            self._decoder,
             self._scribe.record,
         )
         self._scribe.begin(first.time, config, layout, first_round)

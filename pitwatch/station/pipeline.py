@@ -3,10 +3,11 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Protocol
 
 from calibration.layout import Layout
-from shoe_driver import CardDrawn, Message, decoder
+from shoe_driver import CardDrawn, Decoder, Message
 from shoe_driver.log import Read
 from table_state.events import Event
 from table_state.felt import Felt
@@ -59,14 +60,14 @@ class Pipeline:
         self,
         watcher: Watcher,
         tracker: Tracker,
-        protocol: str | None = None,
+        decoder: Decoder | None = None,
         record: Callable[[Sequence[Input]], None] = lambda inputs: None,
     ) -> None:
         self.time = -math.inf
         self.sensors: dict[SensorName, Sensor] = {}
         self.tracker = tracker
-        self._watcher, self._protocol, self._record = watcher, protocol, record
-        self._decoder = decoder(protocol) if protocol else None
+        self._watcher, self._record = watcher, record
+        self._decoder, self._fresh_decoder = deepcopy(decoder), decoder
         self._heard: deque[Input] = deque()
         self._ticked = -math.inf
         self._has_frames = False
@@ -105,9 +106,9 @@ class Pipeline:
             self.time = max(self.time, news.time)
             if isinstance(news, Read) and self._decoder:
                 inputs += _observed(self.time, self._decoder.feed(news.data))
-            elif isinstance(news, Sensor) and not news.ok and self._decoder and self._protocol:
+            elif isinstance(news, Sensor) and not news.ok:
                 # Half a message from before the gap must not join half of one from after it.
-                self._decoder = decoder(self._protocol)
+                self._decoder = deepcopy(self._fresh_decoder)
         self.time = max(self.time, time)
         return inputs
 

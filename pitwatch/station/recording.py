@@ -8,11 +8,11 @@ from pathlib import Path
 
 from calibration.layout import Layout
 from pitwatch.errors import InputError
-from pitwatch.files import read_lines
+from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
 from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher, round_tracker
-from shoe_driver import CardDrawn, decoder
-from shoe_driver.log import Read, parse_log
+from shoe_driver import CardDrawn
+from shoe_driver.log import Read
 from table_state.events import Event
 from table_state.felt import Felt
 from table_state.observations import Sensor
@@ -43,7 +43,7 @@ def analyze(
         pipeline = Pipeline(
             make_watcher(fit(layout, first, str(video))),
             make_tracker(rules, Felt(layout.dealer, layout.boxes), 1),
-            shoe[1] if shoe else None,
+            load_decoder(shoe[1]) if shoe else None,
         )
         if reads:
             pipeline.hear(Sensor(min(first.time, reads[0].time), "shoe", True))
@@ -66,14 +66,8 @@ def analyze(
 
 def _load_reads(path: Path, protocol: str) -> list[Read]:
     """The whole log at once, so that a fault in it is found before the long work starts."""
-    try:
-        trial = decoder(protocol)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    try:
-        reads = list(islice(parse_log(read_lines(path)), MAX_READS + 1))
-    except ValueError as error:
-        raise InputError(f"{path}, {error}") from None
+    trial = load_decoder(protocol)
+    reads = list(islice(read_shoe_log(path), MAX_READS + 1))
     if len(reads) > MAX_READS:
         raise InputError(f"{path}: more than the limit of {MAX_READS:,} reads")
     if not reads:

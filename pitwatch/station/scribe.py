@@ -88,8 +88,9 @@ class Scribe:
             case ShoeShuffled():
                 return payloads.ShoeShuffled(**envelope)
             case Alert():
+                envelope["id"] = self._alert_id(event.round, event.number)  # so that a later one can name it
                 return payloads.Alert(
-                    **envelope | {"id": self._alert_id(event.round, event.number)},
+                    **envelope,
                     type="warning" if event.provisional else "finding",
                     finding=payloads.Finding.model_validate(event.finding.as_json()),
                     view=payloads.View.model_validate(view),

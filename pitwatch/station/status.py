@@ -28,7 +28,7 @@ class Status:
         felt = view | {"round": round_number}
         if felt != self._felt:
             self._felt = felt
-            self._courier.post("state", State(**self._envelope(), **felt))
+            self._courier.post("state", State.model_validate(self._envelope() | felt))
 
     def show_health(self, sensors: Mapping[SensorName, Sensor], *, now: bool = False) -> None:
         problem = self._courier.problem
@@ -65,4 +65,4 @@ class Status:
 def _condition(sensor: Sensor | None) -> Condition:
     if sensor is None:
         return Condition(status="absent")
-    return Condition(status="ok" if sensor.ok else "fault", reason=sensor.reason[:500])
+    return Condition(status="ok" if sensor.ok else "fault", reason=sensor.reason)

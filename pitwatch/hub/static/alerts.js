@@ -12,6 +12,18 @@ const LOOKS = {
   lapsed: ["quiet", "Unconfirmed", "The table never confirmed this warning. It counts against no dealer."],
 };
 
+const RECENT = 120_000; // milliseconds for which an error also marks its table
+
+/** The badge for what needs attention at this table, if anything does. */
+export function flagOf(table, alerts) {
+  const isRecent = ({ status, time }) => status === "proven" && Date.now() - new Date(time) < RECENT;
+  const own = alerts.filter((alert) => alert.table === table);
+  const alert = own.find(({ status }) => status === "provisional") ?? own.find(isRecent);
+  if (!alert) return null;
+  const [tone, word] = LOOKS[look(alert, true)];
+  return [tone, `${word} · round ${alert.round}`];
+}
+
 export function showAlerts(alerts, nameOf, hasNews) {
   const named = alerts.map((alert) => ({ ...alert, name: nameOf(alert.table), look: look(alert, hasNews) }));
   // A live warning comes first, since it is the one that can still be acted on.

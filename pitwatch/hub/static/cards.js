@@ -26,12 +26,18 @@ export function cards(codes, before = codes) {
   return el("span.cards", codes.map((code, place) => card(code, code !== before[place])));
 }
 
-export function hand(label, { cards: codes, total, doubled, surrendered, outcome }, before) {
+/** The station does the counting; this only says whether an ace went into it as 11. */
+function totalText(codes, total) {
+  const hard = codes.reduce((sum, [rank]) => sum + (rank === "A" ? 1 : Number(rank) || 10), 0);
+  return total > hard && total < 21 ? `soft ${total}` : String(total);
+}
+
+function hand(label, { cards: codes, total, doubled, surrendered, outcome }, before) {
   const notes = [doubled && "doubled", OUTCOMES[outcome] ?? outcome ?? (surrendered && "surrender")];
   return el(
     "div.hand",
     cards(codes, before),
-    el("span.label", label, total && el("b", String(total))),
+    el("span.label", label, total && el("b", totalText(codes, total))),
     notes.some(Boolean) && el("span.note", notes.filter(Boolean).join(", ")),
   );
 }

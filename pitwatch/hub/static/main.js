@@ -1,6 +1,6 @@
 // Follows the hub's stream. When that falls silent the page says so, rather than show old news as new.
 
-import { showAlerts } from "./alerts.js";
+import { flagOf, showAlerts } from "./alerts.js";
 import { byId, when } from "./dom.js";
 import { followAddress } from "./replay.js";
 import { nameTables, refreshRounds } from "./rounds.js";
@@ -13,6 +13,7 @@ const nameOf = (table) => tables.get(table)?.name ?? table;
 let hub = { alerts: [], status: {} };
 let stream, watchdog;
 let isLost = false;
+let hasHeard = false;
 
 function connect() {
   stream?.close();
@@ -37,10 +38,11 @@ function lose() {
 }
 
 function take(news) {
-  const isFirst = !hub.tables;
+  const isFirst = !hasHeard;
+  hasHeard = true;
   if ("stored" in news && news.stored !== hub.stored) refreshRounds();
   for (const table of news.tables ?? []) tables.set(table.table, table);
-  hub = { tables: [], ...hub, ...news };
+  hub = { ...hub, ...news };
   isLost = false;
   expectNews();
   draw();
@@ -53,7 +55,8 @@ function draw() {
   const warning = problem ? `${problem}. What is shown may be out of date.` : "";
   if (byId("banner").textContent !== warning) byId("banner").textContent = warning;
   const sorted = [...tables.values()].sort((a, b) => a.name.localeCompare(b.name, [], { numeric: true }));
-  showTables(problem ? sorted.map((table) => ({ ...table, status: "unknown" })) : sorted);
+  const news = ({ table }) => (problem ? { status: "unknown" } : { flag: flagOf(table, hub.alerts) });
+  showTables(sorted.map((table) => ({ ...table, ...news(table) })));
   showAlerts(hub.alerts, nameOf, !problem);
   nameTables(sorted);
 }

@@ -27,8 +27,13 @@ export async function followAddress(nameOf) {
   byId("replay-verdict").replaceChildren(response?.ok ? verdictBadge(report?.verdict) : "");
   byId("replay-findings").replaceChildren(...(response?.ok ? conclusions(report) : [el("p.finding", failure)]));
   position.max = Math.max(steps.length - 1, 0);
-  go(0);
   if (!dialog.open) dialog.showModal();
+  // Leave room for the whole round, so that the buttons stay under the finger.
+  const cloth = byId("replay-felt");
+  cloth.style.minHeight = "";
+  go(Infinity);
+  cloth.style.minHeight = `${cloth.offsetHeight}px`;
+  go(0);
 }
 
 function conclusions(report) {
@@ -57,9 +62,10 @@ function go(wanted) {
 function describe(move) {
   const [who, ...words] = move.split(":");
   if (who in SHOE_DEEDS) return SHOE_DEEDS[who];
+  if (!words.length) return move;
   const action = words[0] in DEEDS ? words.shift() : "deal";
   const hasCard = ["deal", "show", "double", "discard"].includes(action);
-  const object = hasCard ? cardName(words[0]).replace(/^(?!a card)/, "the ") : words[0];
+  const object = hasCard && words[0] ? cardName(words[0]).replace(/^(?!a card)/, "the ") : words[0];
   return [who === "D" ? "Dealer" : `Box ${who}`, DEEDS[action] ?? "gets", object].filter(Boolean).join(" ");
 }
 

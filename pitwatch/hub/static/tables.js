@@ -15,7 +15,7 @@ const STATUSES = {
 const PARTS = { camera: "Camera", shoe: "Shoe", recorder: "Recorder", calibration: "Layout", delivery: "Link" };
 const REPORTING = ["watching", "degraded", "blind"];
 
-export const isWatched = (status) => status === "watching" || status === "degraded";
+const isWatched = (status) => status === "watching" || status === "degraded";
 
 export function showTables(tables) {
   showList(byId("tables"), tables.map(outline), tile);
@@ -25,10 +25,10 @@ export function showTables(tables) {
 }
 
 /** Just what a tile shows, so that a heartbeat does not redraw it. */
-function outline({ table, name, status, missing, health, state }) {
+function outline({ table, name, status, missing, flag, health, state }) {
   const isReporting = REPORTING.includes(status);
   return {
-    table, name, status, missing,
+    table, name, status, missing, flag,
     rules: health?.rules,
     parts: isReporting ? Object.keys(PARTS).map((part) => [part, health[part]]) : [],
     heard: isReporting ? null : health?.time,
@@ -36,13 +36,13 @@ function outline({ table, name, status, missing, health, state }) {
   };
 }
 
-function tile({ table, name, status, missing, rules, parts, heard, state }) {
+function tile({ table, name, status, missing, flag, rules, parts, heard, state }) {
   const [tone, word, why] = STATUSES[status];
   const faults = parts.filter(([, { status }]) => status === "fault");
   return el(
     "li.table",
     { "data-table": table, "data-status": status },
-    el("header", el("h3", name), badge(tone, word)),
+    el("header", el("h3", name), badge(...(flag && status === "watching" ? flag : [tone, word]))),
     why ? el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why) : cloth(state),
     el(
       "footer",
