@@ -46,7 +46,10 @@ class Moment:
 
 
 def _first(*reasons: tuple[object, str]) -> str | None:
-    return next((reason for holds, reason in reasons if holds), None)
+    for holds, reason in reasons:
+        if holds:
+            return reason
+    return None
 
 
 def _two_cards(at: Moment) -> str | None:

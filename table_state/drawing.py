@@ -46,11 +46,14 @@ class Drawing:
         cards = self.counted
         if UNKNOWN not in cards and not must_draw(cards, self._rules):
             return frozenset({result_of(cards)})
+        # With no live hand one total is as good as another.
+        live = any(self._play.live(hand) is not False for _, hand in self._play.hands())
+        totals = _ANY_TOTAL if live else frozenset({17})
         if len(cards) > 2 or self._peeked() or 21 not in possible_totals([*cards, UNKNOWN, UNKNOWN][:2]):
-            return _ANY_TOTAL
+            return totals
         if len(cards) == 1 and not self._opening.has_hole and not self._waiting() and not self.finding:
-            return _ANY_TOTAL  # no second card was due
-        return _ANY_TOTAL | {NATURAL}
+            return totals  # no second card was due
+        return totals | {NATURAL}
 
     def _peeked(self) -> bool:
         """Whether play went on where the dealer must first rule out a blackjack."""

@@ -1,6 +1,6 @@
 """Shoe procedure and deck integrity, which take more than one round to see."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 
 from table_state.cards import RANKS, UNKNOWN, Card
@@ -51,7 +51,8 @@ class DeckWatch:
                 if move.action != "burn" and not self._in_round:
                     self._begin_round(shown)
                 self._draw(move.card if shown == UNKNOWN else shown, shown)
-                self._burns_due = max(0, self._burns_due - 1)
+                if self._burns_due:
+                    self._burns_due -= 1
         if self._rules.dealt_from == "continuous-shuffler":
             self._copies.clear()
             self._excess.clear()
@@ -81,7 +82,7 @@ class DeckWatch:
         """`shown` is the card if it was ever face up. A message names no other."""
         if self._run.extend(card, shown) and not self._unshuffled:
             self._unshuffled = True
-            message = f"The cards came out in new-deck order: {spoken(self._run.shown[-8:])}."
+            message = f"The cards came out in new-deck order: {spoken(self._run.shown)}."
             self._find("unshuffled_shoe", message, shown)
         if "?" in card:
             return
@@ -103,9 +104,9 @@ class DeckWatch:
 
 def copies_in_round(moves: Sequence[Move], rules: Rules) -> list[Finding]:
     """Extra copies that one written round proves by itself."""
-    cards = [move.card for move in moves if move.action != "discard" and move.card.suit != "?"]
-    if len(cards) - len(set(cards)) < rules.decks:
-        return []
+    named = [move.card for move in moves if move.card != UNKNOWN]
+    if len(named) - len(set(named)) < rules.decks or max(Counter(named).values()) <= rules.decks:
+        return []  # the usual case, at little cost
     findings = DeckWatch(rules, transcript=True).check([m for m in moves if m.action not in SHOE_ACTIONS])
     return [finding for finding in findings if finding.code == "too_many_copies"]
 
@@ -117,14 +118,14 @@ class _Run:
     PROOF = 21
 
     def __init__(self) -> None:
-        self.shown: list[Card] = []
+        self.shown: deque[Card] = deque(maxlen=8)
         self._last = UNKNOWN
         self._gap = self._step = self._score = 0
 
     def extend(self, card: Card, shown: Card) -> bool:
         """Take the next card out, and say whether the run is now too long for chance."""
         self._gap += 1
-        self.shown = [*self.shown[-7:], shown]
+        self.shown.append(shown)
         if card == UNKNOWN:
             return False
         last, gap = self._last, self._gap

@@ -11,6 +11,7 @@ from table_state.cards import UNKNOWN, parse_card
 from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Action, Money, Move
 
 MAX_MOVES = 1000
+MAX_TOKEN = 60
 MAX_BOX = 99
 
 # What follows each action's name. Brackets mark what may be left out.
@@ -59,8 +60,10 @@ def write_round(moves: Iterable[Move]) -> str:
     return " ".join(tokens)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
 def _parse_move(token: str, boxes: int) -> Move:
+    if len(token) > MAX_TOKEN:
+        raise ValueError("too long for a move; put spaces between moves")
     # Pasted text brings full-width signs and invisible marks.
     plain = "".join(c for c in unicodedata.normalize("NFKC", token) if unicodedata.category(c) != "Cf")
     who, *words = plain.lower().split(":")

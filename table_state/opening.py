@@ -26,11 +26,7 @@ class Opening:
         # The first deal, less the hole card.
         self.cards = sorted([n for box in final.boxes.values() for n in box.first_cards] + self._dealer[:1])
         self.last_card = self.cards[-1] if self.cards else -1
-        self._hits = [
-            number
-            for number, move in enumerate(moves)
-            if move.box and move.action in ("deal", "double") and number not in self.cards
-        ]
+        self._hits = sorted(final.faces.keys() - {*self.cards, *self._dealer})
         self._first_hit = self._hits[0] if self._hits else NEVER
         boxes = sorted(n for n, box in final.boxes.items() if box.first_cards or not box.insurance)
         self._order = [*boxes, DEALER, *boxes]
@@ -78,6 +74,8 @@ class Opening:
         # Where the game has no hole card, taking one is that fault wherever it falls.
         second = self._second if self._rules.hole_card or not self.has_hole else NEVER
         intruder = min(second, self._first_hit)
+        if intruder > self.last_card and [self._moves[n].box for n in self.cards] == self._order:
+            return None
         for place, due in enumerate(self._order):
             number = min(intruder, self.cards[place] if place < len(self.cards) else NEVER)
             if number == NEVER:

@@ -11,6 +11,7 @@ from table_state.rules import Rules
 from table_state.table import Hand, Table
 from table_state.totals import count, possible_totals, spoken
 
+_UNJUDGED = SHOE_ACTIONS | {"bet"}
 _INVISIBLE = ("insure", "even", "surrender", "fee", "match")
 
 
@@ -32,15 +33,11 @@ class Play:
         self._turn: tuple[int, int] = (0, 0)
         self._barred: Hand | None = None  # its next card came with a barred action
         self._played_early = False
+        first_deal = set(opening.cards)
         for number, move in enumerate(moves):
-            if move.action in SHOE_ACTIONS:
-                continue
-            if move.box != DEALER:
-                self._player_move(number, move)
-            elif move.action == "deal" and number > opening.last_card:
-                self._dealer_card(number)
-            elif number == opening.dealer_played:
-                self._turn = (0, 0)  # Magic's draws against a blackjack start again from the left
+            action = move.action
+            if not (action == "deal" and number in first_deal) and action not in _UNJUDGED:
+                self._follow(number, move)
             self.table.apply(number, move)
 
     def hands(self) -> Iterator[tuple[int, Hand]]:
@@ -61,17 +58,24 @@ class Play:
                 self._find("card_out_of_turn", f"{name} was left with one card.", box, hand.cards[0])
                 return
 
+    def _follow(self, number: int, move: Move) -> None:
+        if move.box != DEALER:
+            if move.action != "show":
+                self._player_move(number, move)
+        elif move.action == "deal":
+            if len(self.table.dealer.cards) > self._opening.has_hole:  # a draw, not the hole card
+                self._dealer_card(number)
+        elif number == self._opening.dealer_played:
+            self._turn = (0, 0)  # Magic's draws against a blackjack start again from the left
+
     def _dealer_card(self, number: int) -> None:
-        if self.table.dealer.cards and any(
-            self.live(hand) is not False or (UNKNOWN in hand.cards and not hand.surrendered)
-            for _, hand in self.hands()
-        ):
-            self.excused.add(number)
+        for _, hand in self.hands():
+            if self.live(hand) is not False or (UNKNOWN in hand.cards and not hand.surrendered):
+                self.excused.add(number)
+                return
 
     def _player_move(self, number: int, move: Move) -> None:
         hand, action = self.table.hand(move), move.action
-        if action in ("bet", "show") or (action == "deal" and number in self._opening.cards):
-            return
         if action == "deal":
             misplaced = self._hit(number, move, hand)
         else:
@@ -169,6 +173,8 @@ def _live(hand: Hand) -> bool | None:
         return False
     if len(hand.cards) < 2:
         return None
+    if UNKNOWN not in hand.cards:
+        return count(hand.cards)[0] < (21 if hand.original else 22)
     live = {total < (21 if hand.original else 22) for total in possible_totals(hand.cards)}
     return live.pop() if len(live) == 1 else None
 

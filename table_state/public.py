@@ -84,7 +84,7 @@ class View:
 def public_moves(moves: Iterable[Move]) -> list[Move]:
     """The same moves, with every card that was not face up blanked."""
     return [
-        move._replace(action="burn" if move.action == "burn" else "deal", card=UNKNOWN)
+        Move("burn" if move.action == "burn" else "deal", move.box, UNKNOWN, move.hand)
         if move.action in ("down", "burn")
         else move
         for move in moves

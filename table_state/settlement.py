@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from fractions import Fraction
 
 from table_state.cards import UNKNOWN, Card
@@ -35,17 +36,16 @@ def settle(play: Play, dealer_results: Collection[int], rules: Rules) -> tuple[B
 
 
 def _settle_box(number: int, box: Box, play: Play, dealer_results: Collection[int], rules: Rules) -> BoxView:
-    outcomes: list[set[Outcome | None]] = [set() for _ in box.hands]
+    outcomes: list[set[Outcome | None]] = []
     nets = set()
     for dealer in dealer_results:
         possible = [_outcomes(hand, dealer, play, rules) for hand in box.hands]
-        for all_of_them, these in zip(outcomes, possible, strict=True):
-            all_of_them |= these
+        outcomes = [a | b for a, b in zip(outcomes, possible, strict=True)] if outcomes else possible
         nets.add(_hands_net(box, possible, dealer, rules))
     net = nets.pop() if len(nets) == 1 else None
     if net is not None and (box.match or box.fee):
         match = _match_net(number, play.table, rules) if box.match else 0
-        fee = box.stake * Fraction(rules.magic_fee_percent) / 100 if box.fee else 0
+        fee = _fee(box.stake, rules.magic_fee_percent) if box.fee else 0
         net = None if match is None else net + match - fee
     hands = (
         HandView.of(hand, each.pop() if len(each) == 1 else None)
@@ -110,6 +110,11 @@ def _hands_net(box: Box, outcomes: list[set[Outcome | None]], dealer: int, rules
     for amount in box.insurance:
         net += (amount or box.stake * HALF) * (odds(rules.insurance_pays) if dealer == NATURAL else -1)
     return net
+
+
+def _fee(stake: Money, percent: Decimal) -> Money:
+    numerator, denominator = percent.as_integer_ratio()
+    return Fraction(stake * numerator, 100 * denominator)
 
 
 def _match_net(number: int, table: Table, rules: Rules) -> Money | None:

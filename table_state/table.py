@@ -1,7 +1,7 @@
 """Where the cards lie after each move. It knows no rules, so it can hold an illegal round."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from table_state.cards import UNKNOWN, Card
 from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Money, Move
@@ -14,8 +14,8 @@ class ImpossibleMove(Exception):
 
 @dataclass(slots=True, eq=False)
 class Hand:
-    cards: list[Card] = field(default_factory=list)  # as they show: face down is UNKNOWN
-    dealt: list[int] = field(default_factory=list)  # the number of the move that dealt each
+    cards: list[Card]  # as they show: face down is UNKNOWN
+    dealt: list[int]  # the number of the move that dealt each
     split: bool = False
     unpaired: bool = False  # split, though the cards were plainly no pair
     switched: bool = False
@@ -42,11 +42,11 @@ class Hand:
 @dataclass(slots=True, eq=False)
 class Box:
     hands: list[Hand]
+    first_cards: list[int]  # the moves that dealt its first two
+    insurance: list[Money | None]  # None is half the stake
     stake: Money = 1
-    insurance: list[Money | None] = field(default_factory=list)  # None is half the stake
     match: Money = 0
     fee: bool = False
-    first_cards: list[int] = field(default_factory=list)  # the moves that dealt its first two
 
 
 def partner(box: int) -> int:
@@ -57,7 +57,7 @@ def partner(box: int) -> int:
 class Table:
     def __init__(self, moves: Iterable[Move] = ()) -> None:
         """The table after these moves, passing over any that are impossible."""
-        self.dealer = Hand()
+        self.dealer = Hand([], [])
         self.boxes: dict[int, Box] = {}
         self.faces: dict[int, Card] = {}  # by the move that dealt it: each card as last seen
         self.turned: dict[int, int] = {}  # by the same: the move that turned it up
@@ -77,14 +77,15 @@ class Table:
 
     def hand(self, move: Move) -> Hand:
         """The hand that a move is about."""
-        if move.box == DEALER:
+        box = move.box
+        if box == DEALER:
             return self.dealer
-        box = self.boxes.get(move.box)
-        if box is None:
-            box = self.boxes[move.box] = Box([Hand()])
-        if move.hand >= len(box.hands):
-            raise ImpossibleMove(f"box {move.box} has no such hand")
-        return box.hands[move.hand]
+        if box not in self.boxes:
+            self.boxes[box] = Box([Hand([], [])], [], [])
+        try:
+            return self.boxes[box].hands[move.hand]
+        except IndexError:
+            raise ImpossibleMove(f"box {box} has no such hand") from None
 
     def name(self, box: int, hand: Hand) -> str:
         """`box 1`, or `hand 1b` after a split."""
@@ -92,33 +93,34 @@ class Table:
         return f"hand {box}{LETTERS[hands.index(hand) % len(LETTERS)]}" if len(hands) > 1 else f"box {box}"
 
     def apply(self, number: int, move: Move) -> None:
-        action = move.action
+        action, box, card = move.action, move.box, move.card
         if action in SHOE_ACTIONS:
             return
         hand = self.hand(move)
         if action == "deal":
-            self._deal(number, move.box, hand, move.card)
+            self._deal(number, box, hand, card)
         elif action == "down":
-            self._deal(number, move.box, hand, UNKNOWN)
+            self._deal(number, box, hand, UNKNOWN)
         elif action == "show":
-            self._show(number, hand, move.card)
-        elif move.box == DEALER:
+            self._show(number, hand, card)
+        elif box == DEALER:
             raise ImpossibleMove("only a box can do that")
         elif action in ("bet", "insure", "match", "fee"):
-            self._wager(self.boxes[move.box], move)
+            self._wager(self.boxes[box], move)
         else:
             self._play(number, hand, move)
 
     def _deal(self, number: int, box: int, hand: Hand, card: Card) -> None:
-        place = len(hand.cards)
-        if box == DEALER:
-            if place == 1 and hand.cards[0] == UNKNOWN != card:
-                place = 0  # the hole card was taken first; the up card still leads
-        elif place < 2 and len(first := self.boxes[box].first_cards) < 2:
-            first.append(number)
-        hand.cards.insert(place, card)
-        hand.dealt.insert(place, number)
+        cards = hand.cards
+        cards.append(card)
+        hand.dealt.append(number)
         self.faces[number] = card
+        if box == DEALER:
+            if cards[0] == UNKNOWN != card and len(cards) == 2:
+                cards.reverse()  # the hole card was taken first; the up card still leads
+                hand.dealt.reverse()
+        elif len(cards) < 3 and len(first := self.boxes[box].first_cards) < 2:
+            first.append(number)
 
     def _show(self, number: int, hand: Hand, card: Card) -> None:
         for place, dealt in enumerate(hand.dealt):

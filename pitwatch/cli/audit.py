@@ -1,6 +1,5 @@
 """`pitwatch audit`: judging rounds written in the notation."""
 
-import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,6 +27,8 @@ def audit(
     as_json: JsonOption = False,
 ) -> None:
     """Find dealer errors in written rounds, and settle each box."""
+    from pydantic_core import to_json  # twice as fast as the standard library's
+
     from pitwatch.files import read_lines
     from pitwatch.profiles import load_rules
     from table_state.audit import Unreadable, audit_lines
@@ -46,7 +47,10 @@ def audit(
                 note(f"pitwatch: {file}, line {result.line}, column {result.column}: {result.cause}")
         else:
             tally[result.report.verdict] += 1
-            print(json.dumps(result.as_json()) if as_json else printable("\n  ".join(_text(result))))
+            if as_json:
+                sys.stdout.write(to_json(result.as_json(), ensure_ascii=True).decode() + "\n")
+            else:
+                print(printable("\n  ".join(_text(result))))
     sys.stdout.flush()
     if not as_json or tally["unreadable"] > MAX_COMPLAINTS or not any(tally.values()):
         counts = ", ".join(f"{count:,} {kind}" for kind, count in tally.items() if count)

@@ -57,7 +57,7 @@ def test_the_magic_guidelines(cards, up, advice):
     assert magic_play([parse_card(rank) for rank in cards], parse_card(up)) == advice
 
 
-def expectations(first, second, up, rules):
+def expectations(first, second, up, rules):  # noqa: C901
     """What each play is worth, drawing with the odds that the three known cards leave."""
     left = {v: rules.decks * (16 if v == 10 else 4) - [first, second, up].count(v) for v in range(1, 11)}
     odds = {value: copies / sum(left.values()) for value, copies in left.items()}
