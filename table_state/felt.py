@@ -12,3 +12,8 @@ class Felt:
 
     dealer: Point
     boxes: Mapping[int, Point]
+
+
+def turn_between(one: float, other: float) -> float:
+    """Degrees from 0 to 90 between two cards' long sides."""
+    return abs((one - other + 90) % 180 - 90)

@@ -22,7 +22,27 @@ class Seen:
     face: Face
     ranks: tuple[float, ...] = ()  # a probability for each of cards.RANKS, when face up
     suits: tuple[float, ...] = ()  # and for each of cards.SUITS
+    presence: float = 1.0  # how likely it is that this is a card at all
+    since: float | None = None  # when its place last showed bare felt, if ever: it landed after that
     type: Literal["seen"] = "seen"
+
+
+@dataclass(frozen=True, slots=True)
+class Covered:
+    """The card at `spot` cannot be made out, though something still lies there."""
+
+    time: float
+    spot: int
+    type: Literal["covered"] = "covered"
+
+
+@dataclass(frozen=True, slots=True)
+class Clear:
+    """From now on these spots, and no others, have only felt and known cards around them."""
+
+    time: float
+    spots: tuple[int, ...]
+    type: Literal["clear"] = "clear"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,4 +90,4 @@ class Tick:
     type: Literal["tick"] = "tick"
 
 
-Observation = Seen | Gone | Drawn | Sensor | Shuffled | Tick
+Observation = Seen | Covered | Clear | Gone | Drawn | Sensor | Shuffled | Tick

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pitwatch.cli import analyze, audit, demo, hub, rules, run, shoe, simulate
+from pitwatch.cli import analyze, audit, demo, hub, read, rules, run, shoe, simulate
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
 
@@ -24,6 +24,7 @@ app.command()(simulate.simulate)
 app.command()(run.run)
 app.command()(hub.hub)
 app.command()(analyze.analyze)
+app.command()(read.read)
 app.command()(audit.audit)
 app.command()(rules.rules)
 app.add_typer(shoe.app, name="shoe")

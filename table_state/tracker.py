@@ -1,0 +1,239 @@
+"""Observations in, public events out: where rounds begin and end, and when to speak."""
+
+from dataclasses import replace
+
+from table_state.cards import parse_card
+from table_state.events import CardPlayed, Event, RoundEnded, RoundStarted, ShoeShuffled
+from table_state.felt import Felt
+from table_state.findings import Finding
+from table_state.observations import Clear, Covered, Drawn, Gone, Observation, Seen, Sensor, Shuffled, Tick
+from table_state.public import BoxView, HandView, View
+from table_state.report import Report
+from table_state.rules import Rules
+from table_state.tracking.alerts import Alerts
+from table_state.tracking.between import BetweenRounds
+from table_state.tracking.draws import Draw
+from table_state.tracking.lanes import lanes
+from table_state.tracking.proof import STOPPED_SHORT, is_spread, prove
+from table_state.tracking.reading import Evidence, Reading, read_round
+from table_state.tracking.spots import NEVER, Spot
+from table_state.tracking.steps import Hand
+
+PAUSE = 3.0  # seconds on a hand that must draw, before the warning
+_SETTLE = 1.0  # seconds that the felt must stay empty
+_LINGER = 2.5  # and that players' cards may outstay the dealer's
+_BRIEF_GAP = 0.7  # seconds without a picture in which no card can come and go
+_MOST_SPOTS, _MOST_DRAWS = 400, 200  # in one round; far more than nine boxes of splits
+
+
+class Tracker:
+    def __init__(self, rules: Rules, felt: Felt, first_round: int = 1) -> None:
+        self._rules, self._lanes = rules, lanes(felt)
+        self._number = first_round
+        self._between = BetweenRounds(rules)
+        self._spots: dict[int, Spot] = {}
+        self._left_over: set[int] = set()  # spots from earlier rounds, which stay out of this one
+        self._draws: list[Draw] = []
+        self._shoe_since = self._blind_since = NEVER
+        self._saw_again = -NEVER
+        self._begin_round()
+
+    def observe(self, observation: Observation) -> list[Event]:
+        time = observation.time
+        match observation:
+            case Tick():
+                return self._update(time)
+            case Seen():
+                # The second look is the one that can prove something, so it does not wait for a tick.
+                return self._update(time) if self._see(observation) == 2 else []
+            case Covered() | Gone() | Clear():
+                self._lose_sight(observation)
+            case Drawn():
+                self._draws = [*self._draws[-_MOST_DRAWS:], Draw(time, parse_card(observation.card))]
+                self._stale = True
+            case Sensor():
+                self._sense(observation)
+            case Shuffled():
+                self._between.shuffled(time)
+                return [ShoeShuffled(time)]
+        return []
+
+    def finish(self, time: float) -> list[Event]:
+        """No more is coming: close the round, if one is open."""
+        self._stale = True
+        events = self._update(time)
+        if self._alerts and self._reading:
+            if self._reading.hands.dealer.gone == NEVER:
+                self._gap = self._gap or "Watching stopped before the round was over."
+            events += self._end_round(time, self._alerts)
+        return events
+
+    def view(self) -> View:
+        """The hands that are on the felt now."""
+        if not self._reading or self._blind_since < NEVER:
+            return View()
+        hands = self._reading.hands
+        boxes = [BoxView(box, _on_felt(hands.boxes[box])) for box in sorted(hands.boxes) if box]
+        dealer = self._reading.report.dealer if hands.dealer.gone == NEVER else ()
+        return View(dealer, tuple(box for box in boxes if box.hands))
+
+    def _begin_round(self) -> None:
+        self._reading: Reading | None = None
+        self._alerts: Alerts | None = None  # there once the round has been announced
+        self._findings: list[Finding] = []
+        self._announced: set[tuple[bool, int]] = set()
+        self._gap: str | None = None
+        self._stale = True
+
+    def _see(self, look: Seen) -> int:
+        """Take in a look, and give the number of looks at that spot."""
+        if look.spot in self._left_over:
+            return 0
+        if look.spot not in self._spots:
+            if len(self._spots) >= _MOST_SPOTS:
+                self._gap = "There were more cards on the felt than a round can have."
+                return 0
+            self._forget_preliminaries()
+            self._spots[look.spot] = Spot.of(look)
+            if self._spots[look.spot].since < self._saw_again - _BRIEF_GAP < look.time < self._saw_again + 1:
+                self._gap = "Cards were dealt while the camera was out of service."
+        self._spots[look.spot].add(look)
+        self._stale = True
+        return self._spots[look.spot].looks
+
+    def _lose_sight(self, news: Covered | Gone | Clear) -> None:
+        self._stale |= not isinstance(news, Clear) or bool(self._reading and self._reading.trouble)
+        if isinstance(news, Clear):
+            for number, spot in self._spots.items():
+                spot.set_clear(news.time, number in news.spots)
+        elif isinstance(news, Gone):
+            self._left_over.discard(news.spot)
+            if news.spot in self._spots:
+                self._spots[news.spot].gone = news.time
+                self._spots[news.spot].set_clear(news.time, False)
+        elif news.spot in self._spots:
+            self._spots[news.spot].covered = news.time
+
+    def _sense(self, news: Sensor) -> None:
+        if news.sensor == "shoe":
+            self._shoe_since = min(self._shoe_since, news.time) if news.ok else NEVER
+        elif not news.ok:
+            self._blind_since = min(self._blind_since, news.time)
+        elif self._blind_since < NEVER:
+            if news.time - self._blind_since > _BRIEF_GAP:
+                self._saw_again = news.time
+                if any(spot.gone == NEVER for spot in self._spots.values()):
+                    self._gap = "The camera was out of service during the round."
+            self._blind_since = NEVER
+
+    def _forget_preliminaries(self) -> None:
+        """Cards that came and went with no round begun were a burn, a wash or a spread."""
+        held = self._rules.first_cards == "down" and len(self._spots) <= len(self._lanes)
+        gone = [spot for spot in self._spots.values() if spot.gone < NEVER]
+        if not self._alerts and gone and not (held and all(spot.face == "down" for spot in gone)):
+            self._spots = {number: spot for number, spot in self._spots.items() if spot not in gone}
+            self._gap = self._gap if self._spots else None
+
+    def _evidence(self, time: float, *, swept: bool) -> Evidence:
+        spots = list(self._spots.values())
+        start = min((spot.seen for spot in spots), default=time)
+        return Evidence(self._rules, self._lanes, spots, self._draws, self._shoe_since < start, time, swept)
+
+    def _update(self, time: float) -> list[Event]:
+        if self._blind_since < NEVER or not self._spots:
+            return []
+        events = self._reread(time) if self._stale else []
+        if not (self._alerts and self._reading):
+            return events
+        if self._is_over(time, self._reading):
+            return events + self._end_round(time, self._alerts)
+        warning = self._warning(time, self._reading, self._alerts)
+        drew = self._alerts.warning and not warning
+        why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
+        return events + self._alerts.update(time, self._findings, warning, why)
+
+    def _reread(self, time: float) -> list[Event]:
+        self._stale = False
+        reading, rivals = read_round(self._evidence(time, swept=False))
+        self._reading = reading
+        events: list[Event] = []
+        if not self._alerts:
+            if not _is_a_round(reading):
+                return []
+            self._alerts = Alerts(self._number)
+            events.append(RoundStarted(min(step.seen for step in reading.steps), self._number))
+        if not self._gap:  # what was proved before a gap stands; nothing after it can be
+            self._findings = prove(reading, rivals).findings if reading.report.findings else []
+        return events + self._announce(reading)
+
+    def _announce(self, reading: Reading) -> list[Event]:
+        events: list[Event] = []
+        for step, move in zip(reading.steps, reading.moves, strict=True):
+            if step.dealt and step.action != "discard":
+                piece = step.dealt.first if step.face_down else step.dealt.latest
+                if (key := (step.face_down, piece.number)) not in self._announced:
+                    self._announced.add(key)
+                    events.append(CardPlayed(step.seen, self._number, move))
+        return events
+
+    def _warning(self, time: float, reading: Reading, alerts: Alerts) -> Finding | None:
+        """The finding that a sweep now would bring, once the dealer has paused."""
+        dealer = reading.hands.dealer
+        if self._gap or reading.hands.dealers_turn == NEVER or dealer.face_down or dealer.total > 17:
+            return None
+        if time - dealer.last_seen < PAUSE and reading.sweep_began > time:
+            return None
+        if alerts.warning and alerts.warning.card == dealer.cards[-1].card:
+            return alerts.warning  # an arm over the row is no reason to take it back
+        proof = prove(*read_round(self._evidence(time, swept=True)))
+        return next((finding for finding in proof.findings if finding.code in STOPPED_SHORT), None)
+
+    def _is_over(self, time: float, reading: Reading) -> bool:
+        dealer = reading.hands.dealer
+        if not dealer.cards:  # what began the round proved to be no card
+            return all(spot.gone < time - _SETTLE for spot in self._spots.values())
+        played = reading.hands.dealers_turn < NEVER
+        cards = [dealt for dealt in reading.cards if dealt.first.seen < dealer.gone]
+        emptied = max(dealt.latest.gone for dealt in cards)
+        return time > min(emptied + _SETTLE, dealer.gone + (_LINGER if played else 6 * _LINGER))
+
+    def _end_round(self, time: float, alerts: Alerts) -> list[Event]:
+        # A quick dealer has the next round's first card down already.
+        swept = self._reading.hands.dealer.gone if self._reading else NEVER
+        next_spots = {n: spot for n, spot in self._spots.items() if spot.seen > swept and spot.gone == NEVER}
+        self._spots = {n: spot for n, spot in self._spots.items() if n not in next_spots}
+        reading, rivals = read_round(self._evidence(time, swept=True))
+        report = self._verdict(reading, rivals, alerts)
+        events = alerts.update(time, report.findings, None, report.reason or "The finished round does not bear it out.")
+        times = tuple(step.seen for step in reading.steps)
+        events.append(RoundEnded(time, self._number, report, tuple(reading.moves), times))
+        self._left_over |= {number for number, spot in self._spots.items() if spot.gone == NEVER}
+        self._spots = next_spots
+        self._draws = [draw for draw in reading.matching.spare if draw.time > min(swept, time) - _LINGER]
+        self._number += 1
+        self._begin_round()
+        return events
+
+    def _verdict(self, reading: Reading, rivals: list[Reading], alerts: Alerts) -> Report:
+        proof = prove(reading, rivals)
+        findings, reason = (alerts.confirmed, self._gap) if self._gap else (proof.findings, proof.reason)
+        if reading.steps:
+            findings = findings + self._between.check(reading, sure=not (reason or reading.discrepancies))
+        view = View(reading.report.dealer, reading.report.boxes)
+        return Report.of(_unsettled(view) if reason else view, findings, reason or reading.report.reason)
+
+
+def _is_a_round(reading: Reading) -> bool:
+    hands = reading.hands
+    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players) and not is_spread(reading)
+
+
+def _on_felt(hands: list[Hand]) -> tuple[HandView, ...]:
+    lying = [hand for hand in hands if hand.cards and (hand.gone == NEVER or hand.face_down)]
+    return tuple(HandView(tuple(dealt.card for dealt in hand.cards)) for hand in lying)
+
+
+def _unsettled(view: View) -> View:
+    """Nobody should be paid on a doubtful record."""
+    boxes = (BoxView(box.box, tuple(replace(hand, outcome=None) for hand in box.hands)) for box in view.boxes)
+    return View(view.dealer, tuple(boxes))

@@ -1,0 +1,48 @@
+"""Keeping the alerts that are out in step with what is now believed."""
+
+from collections.abc import Sequence
+
+from table_state.events import Alert, Event, Withdrawal
+from table_state.findings import Finding
+from table_state.tracking.proof import STOPPED_SHORT
+
+_Mistake = tuple[str, int | None]
+
+
+class Alerts:
+    """One round's alerts."""
+
+    def __init__(self, round_number: int) -> None:
+        self._round = round_number
+        self._raised = 0
+        self._out: dict[_Mistake, Alert] = {}
+
+    @property
+    def confirmed(self) -> list[Finding]:
+        return [alert.finding for alert in self._out.values() if not alert.provisional]
+
+    @property
+    def warning(self) -> Finding | None:
+        return next((alert.finding for alert in self._out.values() if alert.provisional), None)
+
+    def update(self, time: float, findings: Sequence[Finding], warning: Finding | None, why: str) -> list[Event]:
+        """Raise, correct or withdraw until just these are out. `why` explains a withdrawal."""
+        wanted = {_mistake(warning): (warning, True)} if warning else {}
+        wanted |= {_mistake(finding): (finding, False) for finding in findings}
+        events: list[Event] = [
+            Withdrawal(time, self._round, self._out.pop(mistake).number, why)
+            for mistake in list(self._out)
+            if mistake not in wanted
+        ]
+        for mistake, (finding, provisional) in wanted.items():
+            earlier = self._out.get(mistake)
+            if not earlier or (earlier.finding, earlier.provisional) != (finding, provisional):
+                self._raised += 1
+                replaces = earlier.number if earlier else None
+                self._out[mistake] = Alert(time, self._round, self._raised, finding, provisional, replaces)
+                events.append(self._out[mistake])
+        return events
+
+
+def _mistake(finding: Finding) -> _Mistake:
+    return "stopped short" if finding.code in STOPPED_SHORT else finding.code, finding.box

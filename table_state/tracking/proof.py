@@ -1,0 +1,116 @@
+"""Which findings are proved. Whatever the sensors leave open becomes a reason, never an accusation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from table_state.findings import Finding
+from table_state.tracking.reading import Reading
+from table_state.tracking.steps import Hand
+
+STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
+# These say that a card is missing, which only a clear view can show.
+_BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn"}
+_REACH_IN = 2.0  # seconds for which the dealer's own arm may hide the row before the sweep
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    findings: list[Finding]
+    reason: str | None
+
+
+def prove(reading: Reading, rivals: Sequence[Reading]) -> Proof:
+    if reason := _unsound(reading):
+        return Proof([], reason)
+    findings, reason = [], _loose_end(reading)
+    for finding in reading.report.findings:
+        if objection := _objection(finding, reading, rivals):
+            reason = reason or objection
+        else:
+            findings.append(finding)
+    if reading.evidence.swept and reading.discrepancies:
+        if _seen_whole(reading) and all(rival.discrepancies for rival in rivals):
+            findings += {finding.code: finding for finding in reversed(reading.discrepancies)}.values()
+        else:
+            reason = reason or "The shoe and the camera disagree, and the camera's view was not sure."
+    return Proof(findings, reason)
+
+
+def is_spread(reading: Reading) -> bool:
+    """Whether these are cards spread for inspection or washed, rather than dealt."""
+    pieces = reading.pieces
+    if len(pieces) < 9:
+        return False
+    places = [piece.spots[0].center for piece in pieces if piece.face == "up"]
+    tight = sum(any(0 < math.dist(here, there) < 19 for there in places) for here in places)
+    hands = (reading.hands.dealer, *reading.hands.players)
+    heaped = any(len(hand.cards) > 6 and hand.last_seen - hand.cards[0].first.seen < 3 for hand in hands)
+    return heaped or tight > max(len(places) * 0.6, 7) or len(reading.hands.strays) > 4
+
+
+def _unsound(reading: Reading) -> str | None:
+    """Why nothing at all can be concluded."""
+    if any(dealt.first.since == -math.inf for dealt in reading.cards):
+        return "Watching began in the middle of the round."
+    if is_spread(reading):
+        return "Cards were spread on the felt."
+    if reading.hands.strays:
+        return "A card lay where no hand was."
+    if reading.vanished:
+        return f"The hand at box {reading.vanished[0].box} was taken away before its last card was seen."
+    if reading.shoe_heard and reading.unseen_draws and not _seen_whole(reading):
+        return "The shoe dealt a card that the camera did not see."
+    return None
+
+
+def _loose_end(reading: Reading) -> str | None:
+    return "A card could not be read for sure." if any(dealt.doubtful for dealt in reading.cards) else None
+
+
+def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) -> str | None:
+    if any(all(other.code != finding.code for other in rival.report.findings) for rival in rivals):
+        return "The cards can be read in more than one way."
+    hands = reading.hands.boxes[finding.box or 0]
+    if finding.code in STOPPED_SHORT:
+        seen = _stop_was_seen(reading)
+    elif finding.code in _BY_ABSENCE:
+        proved = max((step.seen for step in reading.steps if step.dealt and step.dealt.card == finding.card), default=0)
+        counted = reading.evidence.swept and _shoe_agrees(reading)
+        seen = counted or all(hand.last_clear > max(proved, hand.last_seen) for hand in hands)
+    else:
+        seen = all(_checked(hand) or _uncovered(hand) for hand in hands)
+    return None if seen else "Part of the felt was hidden when it mattered."
+
+
+def _stop_was_seen(reading: Reading) -> bool:
+    """The dealer's row was in plain view to the end, and so was a hand that was waiting on it."""
+    if reading.shoe_heard and reading.unseen_draws:
+        return False
+    if _shoe_agrees(reading):
+        return True
+    dealer, players = reading.hands.dealer, reading.hands.players
+    end = min(reading.sweep_began - _REACH_IN, reading.evidence.time)
+    waiting = [hand for hand in players if hand.live] or players
+    return _checked(dealer) and dealer.last_clear >= end and any(map(_checked, waiting))
+
+
+def _shoe_agrees(reading: Reading) -> bool:
+    """Card for card, with no read left over since the deal began, however recent."""
+    if not reading.shoe_heard or reading.discrepancies:
+        return False
+    start = min(draw.time for draw in reading.matching.draws.values())
+    return not any(start < draw.time < reading.hands.dealer.gone for draw in reading.matching.spare)
+
+
+def _checked(hand: Hand) -> bool:
+    """Seen with nothing in the way since its last card came."""
+    return hand.last_clear > hand.last_seen
+
+
+def _uncovered(hand: Hand) -> bool:
+    return all(dealt.latest.ended > hand.last_seen for dealt in hand.cards)
+
+
+def _seen_whole(reading: Reading) -> bool:
+    return all(_checked(hand) for hand in (reading.hands.dealer, *reading.hands.players))

@@ -1,0 +1,63 @@
+"""All the looks at one card while it lay in one place."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from table_state.observations import Face, Point, Seen
+
+NEVER = math.inf
+_FLOOR = 1e-6
+
+
+@dataclass(slots=True, eq=False)
+class Spot:
+    number: int
+    face: Face
+    center: Point
+    angle: float
+    since: float  # it landed after this
+    seen: float  # and by this
+    ranks: list[float]  # log-probabilities, summed over looks
+    suits: list[float]
+    looks: int = 0
+    doubt: float = 0.0  # that it is a card at all, as a log, summed over looks
+    last_seen: float = 0.0
+    covered: float = NEVER
+    gone: float = NEVER
+    clear: bool = False
+    last_clear: float = -NEVER
+
+    @classmethod
+    def of(cls, look: Seen) -> "Spot":
+        since = -NEVER if look.since is None else look.since
+        ranks, suits = [0.0] * len(look.ranks), [0.0] * len(look.suits)
+        return cls(look.spot, look.face, look.center, look.angle, since, look.time, ranks, suits)
+
+    def add(self, look: Seen) -> None:
+        self.looks += 1
+        self.last_seen, self.covered = look.time, NEVER
+        self.doubt += math.log(max(1 - look.presence, 0.015))
+        self.ranks = _with(self.ranks, look.ranks)
+        self.suits = _with(self.suits, look.suits)
+
+    def set_clear(self, time: float, clear: bool) -> None:
+        if self.clear:
+            self.last_clear = time
+        self.clear = clear
+
+    @property
+    def ended(self) -> float:
+        """When the camera lost it for good, so far as is known."""
+        return min(self.covered, self.gone)
+
+
+def _with(logs: list[float], probabilities: Sequence[float]) -> list[float]:
+    return [total + math.log(max(chance, _FLOOR)) for total, chance in zip(logs, probabilities, strict=True)]
+
+
+def pooled(logs: Sequence[Sequence[float]], looks: int) -> list[float]:
+    """The cost of each face against the likeliest. Looks at one card err alike, so they add up slowly."""
+    totals = logs[0] if len(logs) == 1 else [sum(column) for column in zip(*logs, strict=True)]
+    best, weight = max(totals, default=0), min(looks, 4) ** 0.3 / looks
+    return [(best - total) * weight for total in totals]

@@ -1,0 +1,60 @@
+"""Stage 1: where in a picture indices, backs and cut cards may be."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.crops import CARD_WIDTH, WHOLE_CARD_BOX, whole_card_keypoints
+from vision.images import Floats, Image, resize
+from vision.runtime import Model
+
+_STRIDE = 16
+_THRESHOLD = 0.08  # low, because the classifier has the last word
+_TILE, _OVERLAP = 1536, 160  # bounds memory on large photos
+
+
+class Detector:
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        self._model = Model(path, threads)
+        self._model.expect("card detector", [np.zeros((1, 3, 64, 96), np.float32)], [11])
+
+    def find(self, image: Image, card_width: float = CARD_WIDTH) -> list[Floats]:
+        """The keypoints of each candidate, in the picture's pixels."""
+        height, width = image.shape[:2]
+        scaled = resize(image, width * CARD_WIDTH / card_width, height * CARD_WIDTH / card_width)
+        scale = np.divide((width, height), scaled.shape[1::-1])
+        tops, lefts = (range(0, max(side - _OVERLAP, 1), _TILE - _OVERLAP) for side in scaled.shape[:2])
+        hits = np.concatenate([self._hits(scaled, left, top) for top in tops for left in lefts])
+        return [(keypoints + 0.5) * scale - 0.5 for keypoints in _merge(hits)]
+
+    def _hits(self, image: Image, left: int, top: int) -> Floats:
+        """A row for each cell that fired: box (4), class scores (3), keypoints (4)."""
+        tile = image[top : top + _TILE, left : left + _TILE]
+        below, right = (-side % _STRIDE for side in tile.shape[:2])
+        tile = cv2.copyMakeBorder(tile, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(96, 96, 96))
+        cells = self._model(cv2.dnn.blobFromImage(tile, 1 / 255, swapRB=True))[0][0]
+        hits = cells[:, cells[4:7].max(axis=0) > _THRESHOLD].T
+        return np.asarray(hits + (left, top, 0, 0, 0, 0, 0, left, top, left, top))
+
+
+def _merge(hits: Floats) -> list[Floats]:
+    """Average the neighbouring cells that saw the same thing."""
+    scores = hits[:, 4:7].max(axis=1)
+    is_index = hits[:, 4] == scores
+    found, free = [], np.ones(len(hits), bool)
+    for best in np.argsort(-scores):
+        if not free[best]:
+            continue
+        alike = free & (is_index == is_index[best])
+        side = hits[best, 2:4].mean()
+        if is_index[best]:
+            same = alike & (np.abs(hits[:, 7:] - hits[best, 7:]).max(axis=1) <= side * 0.3)
+        else:
+            same = alike & (np.abs(hits[:, :2] - hits[best, :2]).max(axis=1) <= side * 0.5)
+        same[best] = True
+        mean = np.average(hits[same], axis=0, weights=scores[same] ** 2)
+        whole = whole_card_keypoints(mean[:2], mean[2:4].mean() / WHOLE_CARD_BOX)
+        found.append(mean[7:].reshape(2, 2) if is_index[best] else whole)
+        free &= ~same
+    return [keypoints for keypoints in found if np.hypot(*(keypoints[1] - keypoints[0])) > 3]

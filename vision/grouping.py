@@ -1,0 +1,71 @@
+"""From corners to physical cards.
+
+Each index says where it thinks its card's middle is. Indices that agree on that and on the face are one card,
+unless they claim the same corner of it: then they are twins lying one over the other.
+"""
+
+from itertools import combinations, product
+
+import numpy as np
+
+from vision.classifier import Mark
+from vision.crops import INDEX
+
+_MOST_APART = 0.62  # card widths between the middles that two indices of one card may claim
+_PARALLEL = np.cos(np.radians(38))  # generous, because perspective makes a card's sides converge
+_DISAGREEMENT = 0.075  # card widths that one unit of log-disagreement on the face counts as
+
+
+def distinct(marks: list[Mark]) -> list[Mark]:
+    """Keep the surest of marks that are the same print seen twice."""
+    kept: list[Mark] = []
+    for mark in sorted(marks, key=_sureness, reverse=True):
+        if not any(_same_print(mark, other) for other in kept):
+            kept.append(mark)
+    return kept
+
+
+def group(marks: list[Mark]) -> list[list[Mark]]:
+    """The marks of each physical card."""
+    cards = {mark: [mark] for mark in marks}
+    indices = [mark for mark in marks if mark.kind == INDEX]
+    links = [(_apart(a, b), a, b) for a, b in combinations(indices, 2) if _distance(a, b) < _MOST_APART]
+    for apart, a, b in sorted(links, key=lambda link: link[0]):
+        ours, theirs = cards[a], cards[b]
+        if apart < _MOST_APART and ours is not theirs and all(_fit(*pair) for pair in product(ours, theirs)):
+            ours += theirs
+            cards.update(dict.fromkeys(theirs, ours))
+    return list({id(card): card for card in cards.values()}.values())
+
+
+def _sureness(mark: Mark) -> float:
+    return mark.presence * float(np.exp(mark.ranks.max() + mark.suits.max()) if mark.kind == INDEX else 1)
+
+
+def _same_print(a: Mark, b: Mark) -> bool:
+    if (a.kind == INDEX) != (b.kind == INDEX):
+        return False
+    reach = 0.5 * max(a.pitch, b.pitch) if a.kind == INDEX else 0.22 * a.width
+    return bool(np.hypot(*(a.place - b.place)) < reach)
+
+
+def _distance(a: Mark, b: Mark) -> float:
+    return float(np.hypot(*(a.center - b.center))) * 2 / (a.width + b.width)
+
+
+def _apart(a: Mark, b: Mark) -> float:
+    agreement = np.logaddexp.reduce(a.ranks + b.ranks) + np.logaddexp.reduce(a.suits + b.suits)
+    return _distance(a, b) - _DISAGREEMENT * float(agreement)
+
+
+def _fit(a: Mark, b: Mark) -> bool:
+    """Whether two indices could be different corners of one card."""
+    down_a, down_b = ((mark.keypoints[1] - mark.keypoints[0]) / mark.pitch for mark in (a, b))
+    facing = float(down_a @ down_b)
+    if abs(facing) < _PARALLEL:
+        return False
+    step = (b.place - a.place) * 2 / (a.width + b.width)
+    if facing < 0:  # opposite ends: each points at the other
+        return bool(step @ (down_a - down_b) / 2 > 0.35)
+    # One end: the middle lies between them.
+    return bool(np.hypot(*step) > 0.45 and (a.center - a.place) @ step > 0 > (b.center - b.place) @ step)

@@ -1,0 +1,95 @@
+"""The card reader: a picture in, physical cards out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from table_state.cards import RANKS, SUITS, UNKNOWN, Card
+from table_state.observations import Face
+from vision.classifier import Classifier, Mark, log_softmax
+from vision.crops import BACK, CUT, INDEX
+from vision.detector import Detector
+from vision.grouping import distinct, group
+from vision.images import Floats, Image
+from vision.models_folder import SHIPPED
+
+SURE = 0.9  # a read below this confidence is doubtful
+_PRESENT = 0.5
+_FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
+_HINT_SLACK = (0.72, 1.0, 1.4)
+_WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
+_MOST_CARDS_ACROSS = 64  # so that a huge photo is not searched for specks
+
+
+@dataclass(frozen=True, eq=False)
+class CardRead:
+    """One physical card. Lengths are in pixels."""
+
+    face: Face
+    center: Floats
+    axis: Floats  # unit vector along its long side
+    width: float
+    presence: float  # how likely it is that a card is there at all
+    ranks: Floats  # a probability for each of RANKS
+    suits: Floats
+    marks: tuple[Mark, ...]
+
+    @property
+    def card(self) -> Card:
+        return Card(RANKS[self.ranks.argmax()], SUITS[self.suits.argmax()]) if self.face == "up" else UNKNOWN
+
+    @property
+    def confidence(self) -> float:
+        return self.presence * (float(self.ranks.max() * self.suits.max()) if self.face == "up" else 1)
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < SURE
+
+    @property
+    def angle(self) -> float:
+        """Of the long side, clockwise from the picture's x axis: 90 for an upright card."""
+        return float(np.degrees(np.arctan2(self.axis[1], self.axis[0])) % 180)
+
+
+class Reader:
+    def __init__(self, models: Path = SHIPPED, threads: int | None = None) -> None:
+        self.detector = Detector(models / "detector.onnx", threads)
+        self.classifier = Classifier(models / "classifier.onnx", threads)
+
+    def read(self, image: Image, card_width: float) -> list[CardRead]:
+        """One pass, for a camera whose scale is known."""
+        return _cards(self._marks(image, card_width))
+
+    def read_photo(self, image: Image, card_width: float | None = None) -> list[CardRead]:
+        """Several passes, for a picture whose cards are only roughly `card_width` across, or of any size."""
+        short, long = sorted(image.shape[:2])
+        widths = [card_width * slack for slack in _HINT_SLACK] if card_width else _WIDTHS_TRIED
+        widths = [width for width in widths if long / _MOST_CARDS_ACROSS <= width <= short * 1.5]
+        return _cards([mark for width in widths for mark in self._marks(image, width)])
+
+    def _marks(self, image: Image, card_width: float) -> list[Mark]:
+        marks = self.classifier.read(image, self.detector.find(image, card_width))
+        return [mark for mark in marks if mark.presence > _PRESENT and 0.45 < mark.width / card_width < 2.2]
+
+
+def _cards(marks: list[Mark]) -> list[CardRead]:
+    cards = [_card(corners) for corners in group(distinct(marks))]
+    return sorted(cards, key=lambda card: tuple(card.center))
+
+
+def _card(marks: list[Mark]) -> CardRead:
+    # Corners share their light, focus and typeface, so several count for less than their sum.
+    weight = len(marks) ** -0.35
+    axis = sum(mark.axis * np.sign(mark.axis @ marks[0].axis) for mark in marks)
+    return CardRead(
+        face=_FACES[marks[0].kind],
+        center=np.mean([mark.center for mark in marks], axis=0),
+        axis=axis / np.linalg.norm(axis),
+        width=float(np.mean([mark.width for mark in marks])),
+        presence=1 - float(np.prod([1 - mark.presence for mark in marks])),
+        ranks=np.exp(log_softmax(np.sum([mark.ranks for mark in marks], axis=0) * weight)),
+        suits=np.exp(log_softmax(np.sum([mark.suits for mark in marks], axis=0) * weight)),
+        marks=tuple(marks),
+    )

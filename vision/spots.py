@@ -1,0 +1,79 @@
+"""Telling whether a card just read is one already known to lie there."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from calibration.layout import Layout
+from table_state.cards import Card
+from table_state.felt import turn_between
+from table_state.observations import Face, Point
+from vision.images import Floats
+from vision.reader import CardRead
+
+# Millimetres. An index is placed far more exactly than the middle of a half-covered card.
+_SAME_INDEX, _SAME_INDEX_MISREAD = 7.0, 2.5
+_SAME_MIDDLE, _SAME_BACK = 9.0, 14.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A read, in millimetres on the felt."""
+
+    read: CardRead
+    center: Point
+    angle: float
+    marks: Floats
+
+    @classmethod
+    def of(cls, read: CardRead, corner: tuple[int, int], layout: Layout) -> "Sighting":
+        """`corner` is where in the frame the picture that was read begins."""
+        pixels = np.array([read.center, read.center + read.axis, *(mark.place for mark in read.marks)])
+        center, ahead, *marks = layout.to_mm(pixels + corner)
+        dx, dy = ahead - center
+        return cls(read, (float(center[0]), float(center[1])), math.degrees(math.atan2(dy, dx)) % 180, np.array(marks))
+
+
+@dataclass(eq=False)
+class Spot:
+    """A place where a card was seen to lie."""
+
+    number: int
+    face: Face
+    center: Point
+    angle: float
+    marks: Floats
+    since: float | None
+    inside: Floats  # grid samples surely under the card
+    outline: Floats  # those that may be
+    around: Floats  # and those where a next card would lie
+    felt_like: float  # the share of the card that passes for felt: a blue back on a blue table
+    cards: set[Card] = field(default_factory=set)  # what it has been read as
+    looks: int = 0
+    due: float = math.inf  # when to look again though nothing changes
+    covered: bool = False
+
+    def distance(self, sighting: Sighting) -> float:
+        """Below 1 if the sighting is of this card, where it lay."""
+        if sighting.read.face != self.face or turn_between(sighting.angle, self.angle) > 30:
+            return math.inf
+        apart = math.dist(sighting.center, self.center)
+        if self.face != "up":
+            return apart / _SAME_BACK
+        index = float(np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min())
+        if sighting.read.card in self.cards or sighting.read.doubtful:
+            return min(index / _SAME_INDEX, apart / _SAME_MIDDLE)
+        return index / _SAME_INDEX_MISREAD
+
+    def hides(self, sighting: Sighting) -> bool:
+        """Whether this card lies so exactly there that no other could be seen."""
+        turned = turn_between(sighting.angle, self.angle)
+        return math.dist(sighting.center, self.center) < _SAME_MIDDLE and turned < 12
+
+    def note(self, sighting: Sighting) -> None:
+        self.looks += 1
+        self.covered = False
+        self.cards.add(sighting.read.card)
+        if len(sighting.marks) > len(self.marks):
+            self.marks = sighting.marks

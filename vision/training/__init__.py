@@ -1,0 +1,1 @@
+"""Trains the reader from drawn scenes. Needs the `train` extra."""

@@ -1,0 +1,58 @@
+"""What light, a lens and a codec do to a scene."""
+
+import cv2
+import numpy as np
+
+from vision.images import Floats, Image, resize
+
+
+def smooth_noise(rng: np.random.Generator, cells: int, size: int) -> Floats:
+    field = rng.normal(size=(cells, cells)).astype(np.float32)
+    return cv2.resize(field, (size, size), interpolation=cv2.INTER_CUBIC)
+
+
+def photograph(scene: Image, rng: np.random.Generator, card_width: float) -> Image:
+    """Degrade a square scene, but not so far that a card this wide could not be read."""
+    size = len(scene)
+    image = _light(scene.astype(np.float32), rng)
+    detail = 1.0
+    if rng.random() < 0.4:
+        detail = min(1.0, rng.uniform(46, 85) / card_width)
+        image = resize(image, size * detail, size * detail)
+    image = _blur(image, rng, card_width * detail / 80)
+    grain = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), np.float32)
+    image = np.clip(image + grain * rng.uniform(0, 2.6) ** 2, 0, 255).astype(np.uint8)
+    if rng.random() < 0.75:
+        quality = int(rng.integers(18 if card_width * detail > 75 else 40, 92))
+        jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    return resize(image, size, size)
+
+
+def _light(image: Floats, rng: np.random.Generator) -> Floats:
+    size = len(image)
+    level = rng.uniform(0.28, 0.7) if rng.random() < 0.18 else rng.uniform(0.7, 1.22)
+    field = level * (1 + smooth_noise(rng, 3, size) * rng.uniform(0, 0.14))
+    if rng.random() < 0.25:
+        field *= 1 - rng.uniform(0.2, 0.5) * np.clip(smooth_noise(rng, 3, size) * rng.uniform(2, 14), 0, 1)
+    cast = 1 + rng.normal(0, 0.14 if rng.random() < 0.25 else 0.04, 3)
+    image = image * cv2.merge([field * np.float32(gain) for gain in cast])
+    if rng.random() < 0.3:
+        glare = np.clip(smooth_noise(rng, 5, size) - 0.3, 0, 1) * rng.uniform(0.2, 0.65)
+        image += (255 - image) * glare[..., None]
+    colourful, haze = rng.uniform(0.5, 1.25), rng.uniform(0, 0.5) ** 2
+    mix = (np.eye(3) * colourful + (1 - colourful) / 3) * (1 - haze)
+    return cv2.transform(image, np.column_stack([mix, np.full(3, haze * 200 * level)]))
+
+
+def _blur(image: Floats, rng: np.random.Generator, scale: float) -> Floats:
+    image = cv2.GaussianBlur(image, (0, 0), 0.2 + scale * rng.random() ** 1.5 * 0.95)
+    if rng.random() < 0.12:
+        streak = np.zeros((9, 9), np.float32)
+        dx, dy = np.rint(rng.uniform(-1, 1, 2) * min(4, 1.6 * scale)).astype(int)
+        cv2.line(streak, (4 - dx, 4 - dy), (4 + dx, 4 + dy), 1)
+        image = cv2.filter2D(image, -1, streak / streak.sum())
+    if rng.random() < 0.35:
+        amount = rng.uniform(0.3, 1.5)
+        image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), rng.uniform(1, 2)), -amount, 0)
+    return image
