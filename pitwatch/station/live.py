@@ -59,7 +59,7 @@ class Station:
         self._camera: Camera = Camera(source, config.layout.image_size, self._clock)
         self._config, self._on_event = config, on_event
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
-        self._decoder = config.shoe and load_decoder(config.shoe.protocol, config.shoe.codes)
+        self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
         self._round: int | None = None
 

@@ -59,8 +59,9 @@ def test_each_message_is_stored_once_and_junk_stops_nothing(hub, listener):
     assert [table["table"] for table in get(hub, "tables")] == ["t1"]
 
 
-def test_a_move_that_the_hub_cannot_read_does_not_cost_the_round(hub, listener):
-    listener.publish("pitwatch/t1/events", ended(1, ["D:6D", "1:juggle", "D:AS"]))
+@pytest.mark.parametrize("move", ["1:juggle", "3c:split", "D:show:KH", ""])
+def test_a_move_that_the_hub_cannot_follow_does_not_cost_the_round(hub, listener, move):
+    listener.publish("pitwatch/t1/events", ended(1, ["D:6D", move, "D:AS"]))
     wait_for(lambda: get(hub, "rounds"))
     steps = get(hub, "rounds/t1/j/1")["steps"]
     assert [step["view"]["dealer"] for step in steps] == [["6D"], ["6D"], ["6D", "AS"]]

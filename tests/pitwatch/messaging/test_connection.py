@@ -1,5 +1,6 @@
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -22,6 +23,20 @@ def test_the_embedded_broker_keeps_large_retained_messages_and_really_stops():
         with Listener(broker.port) as late:
             assert wait_for(lambda: late.messages) == [("pitwatch/t1/state", b"x" * 100_000)]
     assert not is_listening(broker.port)
+
+
+def test_ctrl_c_leaves_the_embedded_broker_up_for_its_clients_goodbyes():
+    script = """if True:
+        import os, signal, socket, time
+        from pitwatch.messaging import embedded_broker
+        signal.signal(signal.SIGINT, lambda *_: None)
+        with embedded_broker() as broker:
+            os.killpg(0, signal.SIGINT)  # as a terminal does
+            time.sleep(1)
+            socket.create_connection(broker.address).close()
+    """
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, start_new_session=True)
+    assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_the_embedded_broker_names_a_port_in_use():
