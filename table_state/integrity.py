@@ -25,6 +25,7 @@ class DeckWatch:
     def __init__(self, rules: Rules, *, transcript: bool = False) -> None:
         self._rules, self._transcript = rules, transcript
         self._findings: list[Finding] = []
+        self._burns_due: int
         self._begin_shoe(trusted=transcript, burns=0)
 
     def shuffle(self, *, inferred: bool = False, burns_seen: bool = True) -> None:
@@ -59,8 +60,7 @@ class DeckWatch:
         return self._findings
 
     def _begin_shoe(self, *, trusted: bool, burns: int) -> None:
-        self._trusted = trusted
-        self._burns_due: int = burns
+        self._trusted, self._burns_due = trusted, burns
         self._in_round = self._cut = self._last_round = self._past_cut = self._unshuffled = False
         self._copies: Counter[Card] = Counter()
         self._excess: set[Card] = set()

@@ -1,6 +1,7 @@
 """Rules and reports in plain words."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from table_state.moves import Money, write_money
 from table_state.public import HandView, total_of
@@ -134,7 +135,7 @@ def _hand(hand: HandView) -> str:
 
 
 def _net(net: Money | None) -> str:
-    return "unsettled" if net is None else f"{'+' if net > 0 else ''}{write_money(round(net, 6))}"
+    return "unsettled" if net is None else f"{'+' if net > 0 else ''}{write_money(round(Fraction(net), 6))}"
 
 
 def _counted(number: int, thing: str) -> str:
