@@ -27,6 +27,8 @@ def test_a_stand_on_soft_17_reaches_the_pit_display(mosquitto, listener, page):
             pool.submit(station.run).result(timeout=120)
         finally:
             station.stop()
+        (report,) = (event.report.as_json(1) for event in events if isinstance(event, RoundEnded))
+        assert (report["verdict"], report["reason"]) == ("error", None)
         alert = page.locator("#alerts .proven")
         expect(alert).to_have_count(1)
         expect(alert).to_have_attribute("data-code", STOOD_ON_SOFT_17)
@@ -34,6 +36,5 @@ def test_a_stand_on_soft_17_reaches_the_pit_display(mosquitto, listener, page):
 
     twin = Simulation(RULES, players=PLAYERS)  # the same seed deals the same round
     (truth,) = twin.truth([twin.next_round(STOOD_ON_SOFT_17)])["rounds"]
-    (report,) = (event.report.as_json(1) for event in events if isinstance(event, RoundEnded))
     assert cards_of(report) == cards_of(truth)
     assert listener.on("availability") == ["online", "stopped"]
