@@ -15,7 +15,7 @@ from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
 from pitwatch.station.config import ShoeConfig, TableConfig
 from pitwatch.station.courier import Courier
-from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher, round_tracker
+from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher
 from pitwatch.station.scribe import Scribe
 from pitwatch.station.status import Status
 from shoe_driver import baud_rate
@@ -24,6 +24,7 @@ from shoe_driver.port import PortError, ShoePort
 from table_state.events import Event, RoundEnded, RoundStarted
 from table_state.felt import Felt
 from table_state.observations import Sensor, Shuffled
+from table_state.tracker import Tracker
 from vision.frames import Frame
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ class Station:
         clock: Callable[[], float] | None = None,
         on_event: Callable[[Event], object] = lambda event: None,
         make_watcher: MakeWatcher = card_watcher,
-        make_tracker: MakeTracker = round_tracker,
+        make_tracker: MakeTracker = Tracker,
     ) -> None:
         source = config.camera if frames is None else frames
         if source is None:

@@ -37,17 +37,10 @@ MakeTracker = Callable[[Rules, Felt, int], Tracker]
 
 def card_watcher(layout: Layout) -> Watcher:
     # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
+    from vision.reader import Reader
     from vision.watcher import Watcher
 
-    from vision.reader import Reader
-
     return Watcher(Reader(), layout)
-
-
-def round_tracker(rules: Rules, felt: Felt, first_round: int) -> Tracker:
-    from table_state.tracker import Tracker
-
-    return Tracker(rules, felt, first_round=first_round)
 
 
 class Pipeline:

@@ -10,13 +10,14 @@ from calibration.layout import Layout
 from pitwatch.errors import InputError
 from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
-from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher, round_tracker
+from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher
 from shoe_driver import CardDrawn
 from shoe_driver.log import Read
 from table_state.events import Event
 from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.rules import Rules
+from table_state.tracker import Tracker
 from vision.sources import SourceError, video_frames
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def analyze(
     shoe: tuple[Path, str] | None = None,
     *,
     make_watcher: MakeWatcher = card_watcher,
-    make_tracker: MakeTracker = round_tracker,
+    make_tracker: MakeTracker = Tracker,
 ) -> Iterator[Event]:
     """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
     reads = _load_reads(*shoe) if shoe else []
