@@ -152,7 +152,7 @@ def _check_places(layout: Layout) -> None:
 
 
 def _project(matrix: NDArray[Any], points: ArrayLike) -> Matrix:
-    projected = np.asarray(points, np.float64).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+    projected: Matrix = np.asarray(points, np.float64).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
     return projected[:, :2] / projected[:, 2:]
 
 
