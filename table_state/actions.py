@@ -53,11 +53,11 @@ def _first(*reasons: tuple[object, str]) -> str | None:
 
 
 def _two_cards(at: Moment) -> str | None:
-    return _first(
-        (not at.deal_over, "before the first deal was over"),
-        (at.hand.surrendered or at.hand.even_money, "after the hand was settled"),
-        (len(at.hand.cards) != 2, "without having exactly two cards"),
-    )
+    if not at.deal_over:
+        return "before the first deal was over"
+    if at.hand.surrendered or at.hand.even_money:
+        return "after the hand was settled"
+    return None if len(at.hand.cards) == 2 else "without having exactly two cards"
 
 
 def _before_play(at: Moment) -> str | None:
@@ -117,11 +117,11 @@ def _insure(at: Moment) -> str | None:
     in_all = sum(amount or half[n] for n in boxes for amount in at.final.boxes[n].insurance)
     least = Fraction(rules.table_minimum or 0) if rules.insurance == "minimum-to-half" else 0
     limit = sum(half.values())
-    return _before_play(at) or _first(
-        (at.hand.even_money, "as well as even money"),
-        (before <= limit < now, f"for {write_money(now)}, above the limit of {write_money(limit)}"),
-        (now == in_all < least, f"for {write_money(now)}, below the table minimum"),
-    )
+    if before <= limit < now:
+        return f"for {write_money(now)}, above the limit of {write_money(limit)}"
+    if now == in_all < least:
+        return f"for {write_money(now)}, below the table minimum"
+    return _before_play(at) or _first((at.hand.even_money, "as well as even money"))
 
 
 def _even(at: Moment) -> str | None:
@@ -172,10 +172,9 @@ def _discard(at: Moment) -> str | None:
 
 def _side_bet(at: Moment) -> str | None:
     offered = at.rules.magic if at.move.action == "fee" else at.rules.super_match
-    return _first(
-        (not offered, "at a table that does not offer it"),
-        (at.deal_begun, "after the deal had begun"),
-    )
+    if not offered:
+        return "at a table that does not offer it"
+    return "after the deal had begun" if at.deal_begun else None
 
 
 # For each action: its finding code, how a message says it, and its check.

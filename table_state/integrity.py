@@ -103,11 +103,12 @@ class DeckWatch:
 
 
 def copies_in_round(moves: Sequence[Move], rules: Rules) -> list[Finding]:
-    """Extra copies that one written round proves by itself."""
-    named = [move.card for move in moves if move.card != UNKNOWN]
+    """Extra copies that the face-up cards of one written round prove by themselves."""
+    named = [move.card for move in moves if move.action != "down" and move.card != UNKNOWN]
     if len(named) - len(set(named)) < rules.decks or max(Counter(named).values()) <= rules.decks:
         return []  # the usual case, at little cost
-    findings = DeckWatch(rules, transcript=True).check([m for m in moves if m.action not in SHOE_ACTIONS])
+    dealt = [move for move in public_moves(moves) if move.action not in SHOE_ACTIONS]
+    findings = DeckWatch(rules, transcript=True).check(dealt)
     return [finding for finding in findings if finding.code == "too_many_copies"]
 
 

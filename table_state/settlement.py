@@ -13,7 +13,7 @@ from table_state.play import Play
 from table_state.public import BoxView, HandView, Outcome
 from table_state.rules import Match, Rules, odds
 from table_state.table import Box, Hand, Table, partner
-from table_state.totals import possible_totals
+from table_state.totals import count, possible_totals
 
 HALF = Fraction(1, 2)
 _MATCHES: dict[tuple[int, ...], Match] = {
@@ -47,11 +47,12 @@ def _settle_box(number: int, box: Box, play: Play, dealer_results: Collection[in
         match = _match_net(number, play.table, rules) if box.match else 0
         fee = _fee(box.stake, rules.magic_fee_percent) if box.fee else 0
         net = None if match is None else net + match - fee
-    hands = (
-        HandView.of(hand, each.pop() if len(each) == 1 else None)
-        for hand, each in zip(box.hands, outcomes, strict=True)
-    )
+    hands = map(_settled_hand, box.hands, outcomes)
     return BoxView(number, tuple(hands), None if net is None else _rounded(net, rules))
+
+
+def _settled_hand(hand: Hand, outcomes: set[Outcome | None]) -> HandView:
+    return HandView.of(hand, outcomes.pop() if len(outcomes) == 1 else None)
 
 
 def _outcomes(hand: Hand, dealer: int, play: Play, rules: Rules) -> set[Outcome | None]:
@@ -61,6 +62,8 @@ def _outcomes(hand: Hand, dealer: int, play: Play, rules: Rules) -> set[Outcome 
         return {"even_money"}
     if hand.surrendered:
         return {"lose" if dealer == NATURAL and rules.surrender != "early" else "surrender"}
+    if UNKNOWN not in hand.cards and dealer != NATURAL:
+        return {_outcome(count(hand.cards)[0], hand.original, dealer, rules)}
     drew = dealer == NATURAL and hand in play.super_draws and len(hand.cards) == 2
     return {
         "super_blackjack" if drew and total == 21 else _outcome(total, hand.original, dealer, rules)
@@ -100,9 +103,8 @@ def _hands_net(box: Box, outcomes: list[set[Outcome | None]], dealer: int, rules
     """The hands and their insurance, against one result of the dealer's."""
     net: Money = 0
     for hand, possible in zip(box.hands, outcomes, strict=True):
-        rates = {outcome and _pays(outcome, rules) for outcome in possible}
-        rate = rates.pop()
-        if rates or rate is None:
+        rate, *others = [outcome and _pays(outcome, rules) for outcome in possible]
+        if rate is None or others.count(rate) < len(others):
             return None
         net += rate * (box.stake + (hand.doubled_for or box.stake) if hand.doubled else box.stake)
     if dealer == NATURAL and rules.dealer_natural_takes == "original-wager":

@@ -1,5 +1,6 @@
 """`pitwatch audit`: judging rounds written in the notation."""
 
+import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,6 +39,8 @@ def audit(
     if strategy and not covers(game):
         note(f"There is no basic strategy chart for {game.name}, so hits, stands and the like go unmarked.")
     lines = read_lines(Path("/dev/stdin") if str(file) == "-" else file)
+    if isinstance(sys.stdout, io.TextIOWrapper) and file.is_file():
+        sys.stdout.reconfigure(write_through=False)  # PYTHONUNBUFFERED would cost a system call a round
     tally = dict.fromkeys(("clean", "error", "unverified", "unreadable"), 0)
     for result in audit_lines(lines, game, same_shoe=same_shoe, strategy=strategy):
         if isinstance(result, Unreadable):

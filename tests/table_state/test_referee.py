@@ -102,6 +102,7 @@ blackjack-magic | 1:fee 1:T 2:T D:7 1:6 2:2 D:?? 2:7 1:discard:6 1:9 D:show:K | 
 blackjack-magic | 1:fee 1:8 D:7 1:6 D:?? 1:discard:6 1:8 1:split 1a:T 1b:T D:show:K | 1.8
 blackjack-magic | 1:T 1:fee D:7 1:6 D:?? 1:discard:6 1:9 D:show:K | illegal_bet
 blackjack-switch | 1:bet:5 2:bet:10 1:T 2:T D:7 1:9 2:8 D:K | illegal_bet
+blackjack-switch | 1:A 2:T D:6 1:?? 2:9 D:7 D:K | 1 1
 blackjack-switch | 1:T D:7 1:9 D:K | illegal_bet
 blackjack-switch | 1:T 2:9 D:7 1:9 2:8 1:switch 2:switch D:K | illegal_switch
 blackjack-switch | 1:T 2:9 D:7 1:2 2:8 1:5 2:switch D:K | illegal_switch
