@@ -32,7 +32,9 @@ UNKNOWN = Card("?", "?")
 DECK = tuple(Card(rank, suit) for suit in SUITS for rank in RANKS)
 
 _SUIT_SPELLINGS = {"": "?", "?": "?"} | {
-    spelling: suit for suit, hollow in zip(SUITS, "♤♡♢♧", strict=True) for spelling in (suit, PIPS[suit], hollow)
+    spelling: suit
+    for suit, hollow in zip(SUITS, "♤♡♢♧", strict=True)
+    for spelling in (suit, PIPS[suit], hollow)
 }
 _SPELLINGS = {"??": UNKNOWN} | {
     rank + spelling: Card(rank.replace("10", "T"), suit)

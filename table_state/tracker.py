@@ -14,7 +14,7 @@ from table_state.tracking.alerts import Alerts
 from table_state.tracking.between import BetweenRounds
 from table_state.tracking.draws import Draw
 from table_state.tracking.lanes import lanes
-from table_state.tracking.proof import STOPPED_SHORT, is_spread, prove
+from table_state.tracking.proof import BY_ABSENCE, STOPPED_SHORT, is_spread, prove
 from table_state.tracking.reading import Evidence, Reading, read_round
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hand
@@ -36,6 +36,7 @@ class Tracker:
         self._draws: list[Draw] = []
         self._shoe_since = self._blind_since = NEVER
         self._saw_again = -NEVER
+        self._gap: str | None = None  # why this round cannot be verified, whatever its cards
         self._begin_round()
 
     def observe(self, observation: Observation) -> list[Event]:
@@ -82,7 +83,7 @@ class Tracker:
         self._alerts: Alerts | None = None  # there once the round has been announced
         self._findings: list[Finding] = []
         self._announced: set[tuple[bool, int]] = set()
-        self._gap: str | None = None
+        self._gap = None
         self._stale = True
 
     def _see(self, look: Seen) -> int:
@@ -147,10 +148,19 @@ class Tracker:
             return events
         if self._is_over(time, self._reading):
             return events + self._end_round(time, self._alerts)
-        warning = self._warning(time, self._reading, self._alerts)
-        drew = self._alerts.warning and not warning
+        return events + self._alert(time, self._reading, self._alerts)
+
+    def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
+        pause = self._pause_warning(time, reading, alerts)
+        drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
-        return events + self._alerts.update(time, self._findings, warning, why)
+        # A card that seems to be missing may yet turn up, so that stays a warning until the sweep.
+        warnings = [finding for finding in self._findings if finding.code in BY_ABSENCE] + (
+            [pause] if pause else []
+        )
+        return alerts.update(
+            time, [finding for finding in self._findings if finding not in warnings], warnings, why
+        )
 
     def _reread(self, time: float) -> list[Event]:
         self._stale = False
@@ -176,15 +186,15 @@ class Tracker:
                     events.append(CardPlayed(step.seen, self._number, move))
         return events
 
-    def _warning(self, time: float, reading: Reading, alerts: Alerts) -> Finding | None:
+    def _pause_warning(self, time: float, reading: Reading, alerts: Alerts) -> Finding | None:
         """The finding that a sweep now would bring, once the dealer has paused."""
         dealer = reading.hands.dealer
         if self._gap or reading.hands.dealers_turn == NEVER or dealer.face_down or dealer.total > 17:
             return None
         if time - dealer.last_seen < PAUSE and reading.sweep_began > time:
             return None
-        if alerts.warning and alerts.warning.card == dealer.cards[-1].card:
-            return alerts.warning  # an arm over the row is no reason to take it back
+        if alerts.pause_warning and alerts.pause_warning.card == dealer.cards[-1].card:
+            return alerts.pause_warning  # an arm over the row is no reason to take it back
         proof = prove(*read_round(self._evidence(time, swept=True)))
         return next((finding for finding in proof.findings if finding.code in STOPPED_SHORT), None)
 
@@ -204,7 +214,9 @@ class Tracker:
         self._spots = {n: spot for n, spot in self._spots.items() if n not in next_spots}
         reading, rivals = read_round(self._evidence(time, swept=True))
         report = self._verdict(reading, rivals, alerts)
-        events = alerts.update(time, report.findings, None, report.reason or "The finished round does not bear it out.")
+        events = alerts.update(
+            time, report.findings, [], report.reason or "The finished round does not bear it out."
+        )
         times = tuple(step.seen for step in reading.steps)
         events.append(RoundEnded(time, self._number, report, tuple(reading.moves), times))
         self._left_over |= {number for number, spot in self._spots.items() if spot.gone == NEVER}

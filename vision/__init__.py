@@ -1,1 +1,6 @@
-"""Frames in, card observations out."""
+"""Frames in, card observations out.
+
+docs/reader.md lists what the modules named here offer to other programs.
+"""
+
+__all__ = ["reader"]

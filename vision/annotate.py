@@ -35,6 +35,8 @@ def _label(image: Image, card: CardRead) -> None:
     font, size = cv2.FONT_HERSHEY_SIMPLEX, max(0.4, card.width / 230)
     (width, height), _ = cv2.getTextSize(text, font, size, _stroke(card))
     mark = card.marks[0]
-    x, y = (int(value) for value in mark.place + (mark.keypoints[1] - mark.keypoints[0]) * 1.6 - (width / 2, 0))
+    x, y = (
+        int(value) for value in mark.place + (mark.keypoints[1] - mark.keypoints[0]) * 1.6 - (width / 2, 0)
+    )
     cv2.rectangle(image, (x - 2, y - height - 2), (x + width + 2, y + 3), _colour(card), -1)
     cv2.putText(image, text, (x, y), font, size, (0, 0, 0), _stroke(card), cv2.LINE_AA)

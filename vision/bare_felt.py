@@ -34,7 +34,9 @@ class BareFelt:
         self._bare = self._plain | _alike(colours, self._print)
         self._last_bare[self._bare] = time
         self._explained[self._bare | cards] = time
-        np.copyto(self._print, colours, where=(self._plain & ~cards) | (self._explained < time - _BECOMES_PRINT))
+        np.copyto(
+            self._print, colours, where=(self._plain & ~cards) | (self._explained < time - _BECOMES_PRINT)
+        )
         # Lettering and the rims of cards are thin; an arm or an unread card is not.
         strange = ~(self._bare | cards) & self._in_view
         self._strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, _THICK).view(bool)

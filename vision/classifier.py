@@ -45,8 +45,12 @@ class Classifier:
         """A mark for each candidate. One that leaves any doubt is read again from where it says it is."""
         cropper = Cropper(image)
         marks = self._read(cropper, candidates)
-        doubtful = [place for place, mark in enumerate(marks) if mark.presence > 0.02 and _certainty(mark) < 0.985]
-        for place, again in zip(doubtful, self._read(cropper, [marks[p].keypoints for p in doubtful]), strict=True):
+        doubtful = [
+            place for place, mark in enumerate(marks) if mark.presence > 0.02 and _certainty(mark) < 0.985
+        ]
+        for place, again in zip(
+            doubtful, self._read(cropper, [marks[p].keypoints for p in doubtful]), strict=True
+        ):
             marks[place] = again
         return marks
 

@@ -49,4 +49,6 @@ class Cropper:
         while len(self._levels) <= level:
             self._levels.append(cv2.pyrDown(self._levels[-1]))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(self._levels[level], matrix / 2**level, size, flags=flags, borderValue=(96, 96, 96))
+        return cv2.warpAffine(
+            self._levels[level], matrix / 2**level, size, flags=flags, borderValue=(96, 96, 96)
+        )

@@ -35,7 +35,7 @@ class Detector:
         tile = cv2.copyMakeBorder(tile, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(96, 96, 96))
         cells = self._model(cv2.dnn.blobFromImage(tile, 1 / 255, swapRB=True))[0][0]
         hits = cells[:, cells[4:7].max(axis=0) > _THRESHOLD].T
-        return np.asarray(hits + (left, top, 0, 0, 0, 0, 0, left, top, left, top))
+        return np.asarray(hits + np.array([left, top, 0, 0, 0, 0, 0, left, top, left, top]))
 
 
 def _merge(hits: Floats) -> list[Floats]:

@@ -29,7 +29,7 @@ class FeltGrid:
         mm = np.stack(np.meshgrid(*(np.arange(a, b, STEP) for a, b in zip(low, high, strict=True))), axis=-1)
         self.shape = mm.shape[:2]
         self._pixels = layout.to_pixels(mm).reshape(mm.shape)
-        self.in_view = ((self._pixels >= 0) & (self._pixels < layout.image_size)).all(axis=2)
+        self.in_view = np.asarray(((self._pixels >= 0) & (self._pixels < layout.image_size)).all(axis=2))
         self._luma_map = np.clip(self._pixels, 0, np.subtract(layout.image_size, 1)).astype(np.int16)
         self._chroma_map = self._luma_map // 2
 
@@ -43,12 +43,16 @@ class FeltGrid:
         """The samples within `reach` millimetres of a place, each way."""
         x, y = (np.subtract(place, self._origin) / STEP + 0.5).astype(int).tolist()
         steps = round(reach / STEP)
-        return slice(max(y - steps, 0), max(y + steps + 1, 0)), slice(max(x - steps, 0), max(x + steps + 1, 0))
+        return slice(max(y - steps, 0), max(y + steps + 1, 0)), slice(
+            max(x - steps, 0), max(x + steps + 1, 0)
+        )
 
     def under(self, center: Point, angle: float, margin: float) -> Floats:
         """The flat indices of the samples under a card, grown by `margin` millimetres on every side."""
         along = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
-        halves = np.array([along * (CARD_LENGTH_MM / 2 + margin), along[::-1] * (-1, 1) * (CARD_WIDTH_MM / 2 + margin)])
+        halves = np.array(
+            [along * (CARD_LENGTH_MM / 2 + margin), along[::-1] * (-1, 1) * (CARD_WIDTH_MM / 2 + margin)]
+        )
         outline = (center + _CORNERS @ halves - self._origin) / STEP
         mask = np.zeros(self.shape, np.uint8)
         cv2.fillConvexPoly(mask, np.rint(outline * 16).astype(np.int32), 1, shift=4)
@@ -58,7 +62,9 @@ class FeltGrid:
         """Left, top, right and bottom of the part of the picture that holds these samples."""
         pixels = self._pixels[window]
         edge = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-        left, top, right, bottom = np.clip([edge.min(axis=0), edge.max(axis=0)], 0, self._layout.image_size).ravel()
+        left, top, right, bottom = np.clip(
+            [edge.min(axis=0), edge.max(axis=0)], 0, self._layout.image_size
+        ).ravel()
         return int(left), int(top), int(right), int(bottom)
 
 

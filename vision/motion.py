@@ -42,7 +42,9 @@ class Motion:
         if cv2.countNonZero(ready) < _LEAST_AREA:
             return []
         windows = []
-        for outline in cv2.findContours(cv2.dilate(ready, _NEARBY), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        for outline in cv2.findContours(
+            cv2.dilate(ready, _NEARBY), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )[0]:
             x, y, width, height = cv2.boundingRect(outline)
             core = slice(y, y + height), slice(x, x + width)
             if cv2.countNonZero(ready[core]) >= _LEAST_AREA:
@@ -60,4 +62,4 @@ def _changed(now: Image, before: Image) -> Mask:
     """Samples that differ along with their neighbours; a lone one is noise, or an edge that shimmers."""
     limit = cv2.convertScaleAbs(cv2.min(now, before), alpha=_CHANGE, beta=_NOISE)
     differs = cv2.compare(cv2.absdiff(now, before), limit, cv2.CMP_GT)
-    return cv2.bitwise_and(differs, cv2.compare(cv2.blur(differs, (3, 3)), 70, cv2.CMP_GT))  # type: ignore[call-overload,no-any-return]
+    return cv2.bitwise_and(differs, cv2.threshold(cv2.blur(differs, (3, 3)), 70, 255, cv2.THRESH_BINARY)[1])

@@ -14,6 +14,8 @@ from vision.grouping import distinct, group
 from vision.images import Floats, Image
 from vision.models_folder import SHIPPED
 
+__all__ = ["CardRead", "Reader"]
+
 SURE = 0.9  # a read below this confidence is doubtful
 _PRESENT = 0.5
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
@@ -52,6 +54,14 @@ class CardRead:
         """Of the long side, clockwise from the picture's x axis: 90 for an upright card."""
         return float(np.degrees(np.arctan2(self.axis[1], self.axis[0])) % 180)
 
+    def covers(self, place: Floats) -> bool:
+        """Whether a place is well inside the card's outline."""
+        x, y = (place - self.center) / self.width
+        return bool(
+            abs(x * self.axis[0] + y * self.axis[1]) < 0.62
+            and abs(x * self.axis[1] - y * self.axis[0]) < 0.43
+        )
+
 
 class Reader:
     def __init__(self, models: Path = SHIPPED, threads: int | None = None) -> None:
@@ -75,8 +85,19 @@ class Reader:
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:
-    cards = [_card(corners) for corners in group(distinct(marks))]
+    found = [_card(corners) for corners in group(distinct(marks))]
+    cards: list[CardRead] = []
+    for card in sorted(found, key=lambda card: (len(card.marks), card.confidence), reverse=True):
+        if not any(_rules_out(surer, card) for surer in cards):
+            cards.append(card)
     return sorted(cards, key=lambda card: tuple(card.center))
+
+
+def _rules_out(surer: CardRead, card: CardRead) -> bool:
+    """Two cards cannot each lie on the other, so then the lone index is a pip or a scrap of picture."""
+    if len(card.marks) > 1 or (len(surer.marks) < 2 and not card.doubtful):
+        return False
+    return surer.covers(card.marks[0].place) and any(card.covers(mark.place) for mark in surer.marks)
 
 
 def _card(marks: list[Mark]) -> CardRead:

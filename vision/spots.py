@@ -32,7 +32,12 @@ class Sighting:
         pixels = np.array([read.center, read.center + read.axis, *(mark.place for mark in read.marks)])
         center, ahead, *marks = layout.to_mm(pixels + corner)
         dx, dy = ahead - center
-        return cls(read, (float(center[0]), float(center[1])), math.degrees(math.atan2(dy, dx)) % 180, np.array(marks))
+        return cls(
+            read,
+            (float(center[0]), float(center[1])),
+            math.degrees(math.atan2(dy, dx)) % 180,
+            np.array(marks),
+        )
 
 
 @dataclass(eq=False)

@@ -49,7 +49,9 @@ class Watcher:
             if not (first or self._felt.all_bare(window)):
                 news += self._look(frame, motion, window)
         for spot in self._spots[:]:
-            if spot.due <= frame.time and any(motion.still(self._grid.around(mark, 0)) for mark in spot.marks):
+            if spot.due <= frame.time and any(
+                motion.still(self._grid.around(mark, 0)) for mark in spot.marks
+            ):
                 spot.due = math.inf
                 news += self._look(frame, motion, self._grid.around(spot.center, 18))
         return news + (self._clearings(frame.time) if surveying else [])
@@ -111,13 +113,27 @@ class Watcher:
             return None
         if any(spot.hides(sighting) for spot in found):
             return None
-        inside, outline, around = (self._grid.under(sighting.center, sighting.angle, mm) for mm in (-9, 5, 50))
+        inside, outline, around = (
+            self._grid.under(sighting.center, sighting.angle, mm) for mm in (-9, 5, 50)
+        )
         felt_like = self._felt.share_bare(inside)
-        if len(inside) < 20 or felt_like > (0.5 if sighting.read.face == "up" else 0.95):
-            return None  # something printed on the felt, or a card mostly out of view
+        # A card hides the felt, unless it is a back of the felt's own colour.
+        camouflaged = sighting.read.face != "up" and sighting.read.presence > 0.99
+        if len(inside) < 20 or felt_like > (
+            0.95 if camouflaged else 0.25 if sighting.read.doubtful else 0.45
+        ):
+            return None
+        if (
+            sighting.read.doubtful
+            and found
+            and np.isin(inside, np.concatenate([s.outline for s in found])).mean() > 0.9
+        ):
+            return None  # a pip or a scrap of a court picture, taken for an index
         since = self._felt.last_bare(inside)
         place = sighting.center, sighting.angle, sighting.marks
-        spot = Spot(next(self._numbers), sighting.read.face, *place, since, inside, outline, around, felt_like)
+        spot = Spot(
+            next(self._numbers), sighting.read.face, *place, since, inside, outline, around, felt_like
+        )
         self._spots.append(spot)
         return spot
 
@@ -125,13 +141,19 @@ class Watcher:
         read = sighting.read
         worth_saying = spot.looks < _MOST_LOOKS or spot.covered or read.card not in spot.cards
         spot.note(sighting)
-        wanted = spot.looks == 1 or ((read.doubtful or len(spot.cards) > 1) and spot.looks <= len(_LOOK_AGAIN))
+        wanted = spot.looks == 1 or (
+            (read.doubtful or len(spot.cards) > 1) and spot.looks <= len(_LOOK_AGAIN)
+        )
         spot.due = time + _LOOK_AGAIN[spot.looks - 1] if wanted else math.inf
         if not worth_saying:
             return []
         ranks, suits = (_rounded(odds) if read.face == "up" else () for odds in (read.ranks, read.suits))
+        # A card just dealt lies on top and shows two indices. One alone may be a pip, read amiss.
+        presence = 0.97 * read.confidence if read.face == "up" and len(read.marks) == 1 else read.presence
         center, angle = (round(spot.center[0], 1), round(spot.center[1], 1)), round(spot.angle, 1)
-        return [Seen(time, spot.number, center, angle, spot.face, ranks, suits, round(read.presence, 4), spot.since)]
+        return [
+            Seen(time, spot.number, center, angle, spot.face, ranks, suits, round(presence, 4), spot.since)
+        ]
 
 
 def _rounded(probabilities: np.ndarray) -> tuple[float, ...]:

@@ -14,13 +14,18 @@ if TYPE_CHECKING:
 
 
 def read(
-    images: Annotated[list[str], typer.Argument(help="Photos: JPEG, PNG, WebP, TIFF or BMP.", metavar="IMAGE...")],
+    images: Annotated[
+        list[str], typer.Argument(help="Photos: JPEG, PNG, WebP, TIFF or BMP.", metavar="IMAGE...")
+    ],
     card_width: Annotated[
         float | None,
-        typer.Option(min=20, max=5000, metavar="PX", help="Roughly how many pixels wide a card is. Found if left out."),
+        typer.Option(
+            min=20, max=5000, metavar="PX", help="Roughly how many pixels wide a card is. Found if left out."
+        ),
     ] = None,
     annotate: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Save a copy of each photo here, with the cards marked.")
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Save a copy of each photo here, with the cards marked."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -68,8 +73,12 @@ def _entry(card: "CardRead") -> dict[str, object]:
 
     entry = {"card": str(card.card), "confidence": round(card.confidence, 4), "doubtful": card.doubtful}
     if card.face == "up":
-        entry["ranks"] = {rank: round(chance, 4) for rank, chance in zip(RANKS, card.ranks.tolist(), strict=True)}
-        entry["suits"] = {suit: round(chance, 4) for suit, chance in zip(SUITS, card.suits.tolist(), strict=True)}
+        entry["ranks"] = {
+            rank: round(chance, 4) for rank, chance in zip(RANKS, card.ranks.tolist(), strict=True)
+        }
+        entry["suits"] = {
+            suit: round(chance, 4) for suit, chance in zip(SUITS, card.suits.tolist(), strict=True)
+        }
     return entry | _place(card)
 
 

@@ -7,6 +7,7 @@ from table_state.findings import Finding
 from table_state.tracking.proof import STOPPED_SHORT
 
 _Mistake = tuple[str, int | None]
+_STOP: _Mistake = ("stopped short", None)
 
 
 class Alerts:
@@ -22,12 +23,15 @@ class Alerts:
         return [alert.finding for alert in self._out.values() if not alert.provisional]
 
     @property
-    def warning(self) -> Finding | None:
-        return next((alert.finding for alert in self._out.values() if alert.provisional), None)
+    def pause_warning(self) -> Finding | None:
+        alert = self._out.get(_STOP)
+        return alert.finding if alert else None
 
-    def update(self, time: float, findings: Sequence[Finding], warning: Finding | None, why: str) -> list[Event]:
+    def update(
+        self, time: float, findings: Sequence[Finding], warnings: Sequence[Finding], why: str
+    ) -> list[Event]:
         """Raise, correct or withdraw until just these are out. `why` explains a withdrawal."""
-        wanted = {_mistake(warning): (warning, True)} if warning else {}
+        wanted = {_mistake(warning): (warning, True) for warning in warnings}
         wanted |= {_mistake(finding): (finding, False) for finding in findings}
         events: list[Event] = [
             Withdrawal(time, self._round, self._out.pop(mistake).number, why)
@@ -45,4 +49,4 @@ class Alerts:
 
 
 def _mistake(finding: Finding) -> _Mistake:
-    return "stopped short" if finding.code in STOPPED_SHORT else finding.code, finding.box
+    return _STOP if finding.code in STOPPED_SHORT else (finding.code, finding.box)

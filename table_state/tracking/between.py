@@ -36,5 +36,7 @@ class BetweenRounds:
         if not sure:
             self._deck.shuffle(inferred=True)
             return []
-        cut = any(piece.face == "cut" and piece.reality > PROOF and piece.seen > start for piece in reading.pieces)
+        cut = any(
+            piece.face == "cut" and piece.reality > PROOF and piece.seen > start for piece in reading.pieces
+        )
         return self._deck.check([*burns, *reading.moves, *[Move("cut")] * cut])

@@ -55,14 +55,22 @@ def disagreement(piece: Piece, card: Card) -> float:
     """The cost, by the camera, of this face being that card."""
     if card == UNKNOWN:
         return 0
-    return piece.ranks[RANKS.index(card.rank)] + (piece.suits[SUITS.index(card.suit)] if card.suit != "?" else 0)
+    return piece.ranks[RANKS.index(card.rank)] + (
+        piece.suits[SUITS.index(card.suit)] if card.suit != "?" else 0
+    )
 
 
 def name(dealt: Dealt, draw: Draw | None, choices: Choices) -> None:
     """Settle a face-up card's rank and suit on all the evidence."""
     read = draw.card if draw else UNKNOWN
-    ranks = {rank: cost - SHOE_WEIGHT * (rank == read.rank) for rank, cost in zip(RANKS, dealt.latest.ranks, strict=True)}
-    suits = {suit: cost - SHOE_WEIGHT * (suit == read.suit) for suit, cost in zip(SUITS, dealt.latest.suits, strict=True)}
+    ranks = {
+        rank: cost - SHOE_WEIGHT * (rank == read.rank)
+        for rank, cost in zip(RANKS, dealt.latest.ranks, strict=True)
+    }
+    suits = {
+        suit: cost - SHOE_WEIGHT * (suit == read.suit)
+        for suit, cost in zip(SUITS, dealt.latest.suits, strict=True)
+    }
     if read != UNKNOWN and disagreement(dealt.latest, read) > SHOE_WEIGHT:  # so not a half of each
         suits = dict(zip(SUITS, dealt.latest.suits, strict=True))
         ranks = dict(zip(RANKS, dealt.latest.ranks, strict=True))
@@ -84,7 +92,8 @@ def _lag(cards: Sequence[Dealt], draws: Sequence[Draw]) -> float:
     lags = [
         min(lags, key=lambda lag: abs(lag - _USUAL_LAG))
         for dealt in cards
-        if dealt.first.face == "up" and (lags := [dealt.first.seen - time for time, card in draws if card == dealt.card])
+        if dealt.first.face == "up"
+        and (lags := [dealt.first.seen - time for time, card in draws if card == dealt.card])
     ]
     return median([_USUAL_LAG, *(lag for lag in lags if abs(lag) < 5)])
 

@@ -24,7 +24,9 @@ _TOGETHER = 0.6  # seconds between two cards that a player throws down at once
 class Hands:
     """The dealer's hand and each box's, after these pieces have been laid in turn."""
 
-    def __init__(self, pieces: Sequence[Piece], lanes: Mapping[int, Lane], rules: Rules, choices: Choices) -> None:
+    def __init__(
+        self, pieces: Sequence[Piece], lanes: Mapping[int, Lane], rules: Rules, choices: Choices
+    ) -> None:
         self._lanes, self._rules, self._choices = lanes, rules, choices
         self.boxes = {box: [Hand(box)] for box in lanes}
         self.dealer = self.boxes[DEALER][0]
@@ -80,9 +82,15 @@ class Hands:
             if math.dist(self._lanes[box].origin, piece.spots[0].center) < 520
             for place, hand in enumerate(hands)
         }
-        owner = self._choices.pick(("owner", piece.number), [(_NOBODY, self._stray_cost(piece)), *costs.items()])
+        owner = self._choices.pick(
+            ("owner", piece.number), [(_NOBODY, self._stray_cost(piece)), *costs.items()]
+        )
         if owner == _NOBODY:
-            if piece.face == "up" and not self._sweeping(piece.seen) and min(costs.values(), default=NEVER) < 2 * _STRAY:
+            if (
+                piece.face == "up"
+                and not self._sweeping(piece.seen)
+                and min(costs.values(), default=NEVER) < 2 * _STRAY
+            ):
                 self.strays.append(piece)
             return
         hand = self.boxes[owner[0]][owner[1]]
@@ -97,7 +105,11 @@ class Hands:
     def _cost(self, piece: Piece, hand: Hand) -> float:
         spot, lane = piece.spots[0], self._lanes[hand.box]
         if hand is self.dealer:
-            return lane.in_row(spot.center, [dealt.place(piece.seen) for dealt in hand.cards]) + lane.skew(spot.angle)
+            row = [dealt.place(piece.seen) for dealt in hand.cards]
+            return lane.in_row(spot.center, row) + lane.skew(spot.angle)
+        doubles = len(hand.cards) == 2 and turn_between(spot.angle, hand.cards[0].latest.spots[-1].angle) > 60
+        if piece.face == "down" and self._rules.first_cards == "up" and not doubles:
+            return NEVER  # it is about to be turned, or is no card
         if not hand.cards:
             return lane.first_card(spot.center) + lane.skew(spot.angle)
         loose = lane.anywhere(spot.center) + (0.5 if hand.face_down else 4)
@@ -108,13 +120,16 @@ class Hands:
     def _sweeping(self, time: float) -> bool:
         if time < self.dealers_turn:
             return False
-        return any(self.dealers_turn < hand.gone < time for hand in (self.dealer, *self.players) if not hand.face_down)
+        return any(
+            self.dealers_turn < hand.gone < time
+            for hand in (self.dealer, *self.players)
+            if not hand.face_down
+        )
 
     def _stray_cost(self, piece: Piece) -> float:
         """Cards that are being gathered up come to rest all over the felt."""
         if piece.face == "down":
-            passing = piece.gone - piece.seen < _TURNED_AS_DEALT and self._rules.first_cards == "up"
-            return -PROOF if piece.seen > self.dealers_turn else 3 if passing else 6
+            return -PROOF if piece.seen > self.dealers_turn else 3 if self._rules.first_cards == "up" else 6
         if not self._sweeping(piece.seen) or any(hand.face_down for hand in self.players):
             return _STRAY
         known = any(dealt.shown and dealt.latest.unlikeness(piece) < 3 for dealt in self.cards)
@@ -122,12 +137,20 @@ class Hands:
 
     def _seen_before(self, piece: Piece, hand: Hand) -> Dealt | None:
         """The face-down card that this is, moved or turned up."""
-        missing = [dealt for dealt in hand.face_down if dealt.latest.spots[-1].last_seen < piece.seen]
-        missing = [dealt for dealt in missing if dealt.latest.ended < piece.seen + 1]
+        missing = [
+            dealt
+            for dealt in hand.face_down
+            if dealt.latest.ended < piece.seen + 1
+            or math.dist(dealt.place(NEVER), piece.spots[0].center) < 20
+        ]
         if not missing:
             return None
         nearest = min(missing, key=lambda dealt: math.dist(dealt.place(NEVER), piece.spots[0].center))
-        return nearest if self._choices.whether(("again", piece.number), self._again(piece, hand, nearest)) else None
+        return (
+            nearest
+            if self._choices.whether(("again", piece.number), self._again(piece, hand, nearest))
+            else None
+        )
 
     def _again(self, piece: Piece, hand: Hand, dealt: Dealt) -> float:
         """Log-odds that the piece is this missing face-down card."""
@@ -163,12 +186,16 @@ class Hands:
     def _deal(self, hand: Hand, piece: Piece) -> None:
         self._notice_discard(hand, piece)
         hand.cards.append(dealt := Dealt.of(piece))
-        self.add_step("double" if self._sideways(piece, hand) else "deal", hand, dealt, piece.since, piece.seen)
+        self.add_step(
+            "double" if self._sideways(piece, hand) else "deal", hand, dealt, piece.since, piece.seen
+        )
 
     def _sideways(self, piece: Piece, hand: Hand) -> bool:
         if hand is self.dealer or len(hand.cards) < 3 or (hand.face_down and piece.face == "up"):
             return False
-        turn = min(turn_between(piece.spots[0].angle, d.latest.spot_at(piece.seen).angle) for d in hand.cards[:2])
+        turn = min(
+            turn_between(piece.spots[0].angle, d.latest.spot_at(piece.seen).angle) for d in hand.cards[:2]
+        )
         return turn > 45 and self._choices.whether(("double", piece.number), (turn - 45) / 4)
 
     def _next_to_play(self, hand: Hand) -> Hand:
@@ -187,8 +214,14 @@ class Hands:
         for dealt, kept in (hand.cards, hand.cards[::-1]):
             if dealt.latest.ended > piece.seen or kept.latest.gone < piece.seen:
                 continue
-            replaced = dealt.latest.gone < piece.seen or math.dist(dealt.place(NEVER), piece.spots[0].center) < 15
-            evidence = (5 if replaced else -3) if self._rules.magic else (4 if dealt.latest.gone < piece.seen else -PROOF)
+            replaced = (
+                dealt.latest.gone < piece.seen or math.dist(dealt.place(NEVER), piece.spots[0].center) < 15
+            )
+            evidence = (
+                (5 if replaced else -3)
+                if self._rules.magic
+                else (4 if dealt.latest.gone < piece.seen else -PROOF)
+            )
             if self._choices.whether(("discard", dealt.first.number), evidence):
                 self.add_step("discard", hand, dealt, -NEVER, dealt.latest.ended)
                 hand.cards.remove(dealt)
@@ -207,11 +240,17 @@ class Hands:
 
     def _notice_switch(self, hand: Hand, time: float) -> None:
         other = self.boxes.get(partner(hand.box), [hand])[0]
-        if not (self._rules.switch and hand.box < other.box and len(other.cards) > 1) or hand.split or other.split:
+        if (
+            not (self._rules.switch and hand.box < other.box and len(other.cards) > 1)
+            or hand.split
+            or other.split
+        ):
             return
         ours, theirs = hand.cards[0].place(time), other.cards[0].place(time)
         tops = hand.cards[1].place(time), other.cards[1].place(time)
-        if math.dist(tops[0], theirs) < math.dist(tops[0], ours) and math.dist(tops[1], ours) < math.dist(tops[1], theirs):
+        if math.dist(tops[0], theirs) < math.dist(tops[0], ours) and math.dist(tops[1], ours) < math.dist(
+            tops[1], theirs
+        ):
             hand.cards[1], other.cards[1] = other.cards[1], hand.cards[1]
             hand.changed = other.changed = True
             self.add_step("switch", hand, None, -NEVER, min(time, hand.cards[1].latest.spot_at(time).seen))

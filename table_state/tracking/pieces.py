@@ -10,6 +10,7 @@ from table_state.tracking.spots import NEVER, Spot, pooled
 
 _NUDGE, _REACH = 30.0, 135.0  # millimetres: put straight; and moved aside, as for a split
 _ACROSS = 340.0  # to the next box
+_OVERLAP = 0.6  # seconds by which the news that a card has left may trail the news of its arrival
 _FLEETING = 0.45  # seconds: a card that lay no longer was probably only passing
 
 
@@ -63,8 +64,10 @@ class Piece:
     def reality(self) -> float:
         """Log-odds that it is a card that was laid down. One look never proves it."""
         looks = sum(spot.looks for spot in self.spots)
-        evidence = -sum(spot.doubt for spot in self.spots) / looks * min(looks, 3) - 1
-        return min(evidence, -1 if looks == 1 else 2) if self.gone - self.seen < _FLEETING else evidence
+        evidence = -sum(sorted(doubt for spot in self.spots for doubt in spot.doubts)[:3]) - 1
+        if looks == 1 and self.ended - self.seen < _FLEETING:
+            return min(evidence, -1)
+        return min(evidence, 2) if self.gone - self.seen < _FLEETING else evidence
 
 
 def follow(spots: Iterable[Spot], rules: Rules, choices: Choices) -> list[Piece]:
@@ -75,7 +78,9 @@ def follow(spots: Iterable[Spot], rules: Rules, choices: Choices) -> list[Piece]
         earlier = {
             piece: cost
             for piece in pieces
-            if piece.ended < NEVER and piece.face == spot.face and (cost := _move_cost(piece, new, rules)) < 2 * PROOF
+            if piece.ended < NEVER
+            and piece.face == spot.face
+            and (cost := _move_cost(piece, new, rules)) < 2 * PROOF
         }
         answers = [(0, 4.0), *((piece.number, cost) for piece, cost in earlier.items())]
         moved = choices.pick(("moved", spot.number), answers) if earlier else 0
@@ -89,16 +94,16 @@ def follow(spots: Iterable[Spot], rules: Rules, choices: Choices) -> list[Piece]
 def _move_cost(piece: Piece, new: Piece, rules: Rules) -> float:
     """The cost of `new` being `piece` in another place; a twin fresh from the shoe costs 4."""
     old, spot = piece.spots[-1], new.spots[0]
-    if old.last_seen >= spot.seen or (unlike := piece.unlikeness(new)) >= 2 * PROOF:
+    both_there = old.last_seen >= spot.seen or old.ended > spot.seen + _OVERLAP
+    if both_there or (unlike := piece.unlikeness(new)) >= 2 * PROOF:
         return NEVER
     distance = math.dist(old.center, spot.center)
-    away = max(0.0, spot.since - old.gone)  # for at least this long it lay in neither place
+    # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
+    away = max(0.0, max(spot.since, spot.seen - (6 if distance < _REACH else 2)) - old.gone)
     if spot.face != "up":  # backs all look alike, so only a nudge is followed
         return 0 if distance < _NUDGE and away < 1 and old.gone < NEVER else NEVER
     if distance < _NUDGE:
         return unlike + min(away, 5) - 4
-    if old.gone > spot.seen + 5 and old.covered > spot.seen + 5:
-        return NEVER  # it lay there long after the other had come
     if distance < _REACH or (rules.switch and distance < _ACROSS):
         return unlike + 3 * away + distance / 100 - (4 if old.gone < NEVER else 0)
     carried = spot.gone - spot.seen < 1.5

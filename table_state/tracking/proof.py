@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from table_state.findings import Finding
-from table_state.tracking.reading import Reading
+from table_state.tracking.reading import MOST_TRIES, Reading
 from table_state.tracking.steps import Hand
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
 # These say that a card is missing, which only a clear view can show.
-_BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn"}
+BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn"}
 _REACH_IN = 2.0  # seconds for which the dealer's own arm may hide the row before the sweep
 
 
@@ -69,13 +69,16 @@ def _loose_end(reading: Reading) -> str | None:
 
 
 def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) -> str | None:
-    if any(all(other.code != finding.code for other in rival.report.findings) for rival in rivals):
+    untried = len(reading.choices.alternatives) >= MOST_TRIES
+    if untried or any(all(other.code != finding.code for other in rival.report.findings) for rival in rivals):
         return "The cards can be read in more than one way."
     hands = reading.hands.boxes[finding.box or 0]
     if finding.code in STOPPED_SHORT:
         seen = _stop_was_seen(reading)
-    elif finding.code in _BY_ABSENCE:
-        proved = max((step.seen for step in reading.steps if step.dealt and step.dealt.card == finding.card), default=0)
+    elif finding.code in BY_ABSENCE:
+        proved = max(
+            (step.seen for step in reading.steps if step.dealt and step.dealt.card == finding.card), default=0
+        )
         counted = reading.evidence.swept and _shoe_agrees(reading)
         seen = counted or all(hand.last_clear > max(proved, hand.last_seen) for hand in hands)
     else:

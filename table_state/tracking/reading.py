@@ -21,7 +21,7 @@ from table_state.tracking.steps import Dealt, Hand
 # How much less likely an account is for each of these. Dealers err less often than this, but an account
 # is only adopted on that ground when the camera nearly preferred it anyway.
 _FINDING, _DISCREPANCY, _LOOSE_END = 3.5, 5.0, 2.0
-_MOST_TRIES = 48
+MOST_TRIES = 48
 _IN_FLIGHT = 2.5  # seconds in which a read or a card may still be waiting for the other
 
 
@@ -50,7 +50,9 @@ class Reading:
         # A shoe that has missed or misread many cards is out of order, which says nothing about the cards.
         agreed = sum(not self._differs(dealt) for dealt in self.matching.draws)
         self.shoe_heard = evidence.shoe_whole and agreed >= max(len(self.cards) * 0.66, 1)
-        self.vanished = [hand for hand in self.hands.players if self._left_early(hand) and not self._surrenders(hand)]
+        self.vanished = [
+            hand for hand in self.hands.players if self._left_early(hand) and not self._surrenders(hand)
+        ]
         self.steps = in_order(self.hands.steps, self.hands.dealer, rules)
         self.moves = [as_move(step) for step in self.steps]
         self.report = judge(self.moves, rules, swept=evidence.swept, camera=True)
@@ -59,11 +61,18 @@ class Reading:
     @property
     def trouble(self) -> float:
         loose_ends = len(self.vanished) + len(self.hands.strays)
-        return _FINDING * len(self.report.findings) + _DISCREPANCY * len(self.discrepancies) + _LOOSE_END * loose_ends
+        return (
+            _FINDING * len(self.report.findings)
+            + _DISCREPANCY * len(self.discrepancies)
+            + _LOOSE_END * loose_ends
+        )
 
     @property
     def sweep_began(self) -> float:
-        hands = [self.hands.dealer, *(hand for hand in self.hands.players if hand.live and not hand.face_down)]
+        hands = [
+            self.hands.dealer,
+            *(hand for hand in self.hands.players if hand.live and not hand.face_down),
+        ]
         return min(hand.gone for hand in hands)
 
     @property
@@ -72,7 +81,9 @@ class Reading:
         if not self.matching.draws:
             return []
         start = min(draw.time for draw in self.matching.draws.values())
-        end = min(self.sweep_began - self.matching.lag, self.evidence.time - _IN_FLIGHT * (not self.evidence.swept))
+        end = min(
+            self.sweep_began - self.matching.lag, self.evidence.time - _IN_FLIGHT * (not self.evidence.swept)
+        )
         tucked = self.evidence.rules.hole_card and len(self.hands.dealer.cards) < 2
         return [draw for draw in self.matching.spare if start < draw.time < end][tucked:]
 
@@ -119,12 +130,12 @@ class Reading:
 
 
 def read_round(evidence: Evidence) -> tuple[Reading, list[Reading]]:
-    """The likeliest account, and the others that cannot be ruled out. Those matter only where there is trouble."""
+    """The likeliest account and, if it holds any trouble, the others that cannot be ruled out."""
     readings = [Reading(evidence, {})]
     waiting: list[tuple[float, int, dict[Hashable, Hashable]]] = []
     tried: set[frozenset[tuple[Hashable, Hashable]]] = set()
     order = count()
-    while readings[-1].trouble and len(readings) < _MOST_TRIES:
+    while readings[-1].trouble and len(readings) < MOST_TRIES:
         last = readings[-1]
         for cost, question, answer in last.choices.alternatives:
             forced = {**last.choices.forced, question: answer}

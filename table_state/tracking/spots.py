@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from table_state.observations import Face, Point, Seen
 
@@ -21,7 +21,7 @@ class Spot:
     ranks: list[float]  # log-probabilities, summed over looks
     suits: list[float]
     looks: int = 0
-    doubt: float = 0.0  # that it is a card at all, as a log, summed over looks
+    doubts: list[float] = field(default_factory=list)  # that it is a card at all: logs, of its best looks
     last_seen: float = 0.0
     covered: float = NEVER
     gone: float = NEVER
@@ -37,7 +37,7 @@ class Spot:
     def add(self, look: Seen) -> None:
         self.looks += 1
         self.last_seen, self.covered = look.time, NEVER
-        self.doubt += math.log(max(1 - look.presence, 0.015))
+        self.doubts = sorted([*self.doubts, math.log(max(1 - look.presence, 0.01))])[:3]
         self.ranks = _with(self.ranks, look.ranks)
         self.suits = _with(self.suits, look.suits)
 

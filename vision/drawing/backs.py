@@ -6,7 +6,15 @@ import numpy as np
 from vision.drawing.canvas import Colour, any_colour, blend, colour, die_cut, filled
 from vision.images import Image, Mask, resize
 
-_BACK_INKS = [(40, 35, 175), (140, 60, 25), (90, 30, 20), (35, 25, 110), (50, 100, 30), (30, 30, 30), (110, 40, 100)]
+_BACK_INKS = [
+    (40, 35, 175),
+    (140, 60, 25),
+    (90, 30, 20),
+    (35, 25, 110),
+    (50, 100, 30),
+    (30, 30, 30),
+    (110, 40, 100),
+]
 _CUT_COLOURS = [(30, 215, 240), (35, 35, 215), (200, 110, 25), (25, 130, 245), (70, 190, 60), (30, 225, 250)]
 
 
@@ -16,7 +24,9 @@ def draw_back(rng: np.random.Generator, width: int) -> Image:
     paper = colour(rng.uniform(225, 255) - rng.uniform(0, 10, 3))
     shade = colour(_BACK_INKS[rng.integers(len(_BACK_INKS))] + rng.normal(0, 20, 3))
     image = filled(width, height, shade)
-    blend(image, filled(width, height, paper), resize(_pattern(rng), width, height) * rng.uniform(0.35, 1))
+    blend(
+        image, filled(width, height, paper), resize(back_pattern(rng), width, height) * rng.uniform(0.35, 1)
+    )
     for y in [[], [0.5], [0.28, 0.72]][rng.integers(3)]:
         _draw_medallion(image, y, np.random.default_rng(width), shade, paper)
     if rng.random() < 0.75:
@@ -30,7 +40,7 @@ def draw_cut_card(rng: np.random.Generator, width: int) -> Image:
     return die_cut(filled(width, round(width * rng.uniform(1.38, 1.52)), shade))
 
 
-def _pattern(rng: np.random.Generator) -> Mask:
+def back_pattern(rng: np.random.Generator) -> Mask:
     y, x = np.abs(np.mgrid[-126:126, -90:90].astype(np.float32))
     pitch, slant = rng.uniform(0.15, 0.8), rng.uniform(0.5, 1.2)
     match rng.integers(4):

@@ -96,7 +96,10 @@ def _random_inks(rng: np.random.Generator) -> tuple[Colour, ...]:
     red = colour(rng.uniform((15, 5, 135), (75, 60, 245)))
     if rng.random() < 0.9:
         return black, red, red, black
-    blue, green = colour(rng.uniform((150, 30, 0), (235, 130, 50))), colour(rng.uniform((0, 105, 0), (80, 170, 60)))
+    blue, green = (
+        colour(rng.uniform((150, 30, 0), (235, 130, 50))),
+        colour(rng.uniform((0, 105, 0), (80, 170, 60))),
+    )
     return black, red, (blue if rng.random() < 0.8 else (20, 130, 240)), green
 
 
@@ -111,12 +114,13 @@ def draw_face(card: Card, design: Design, width: int) -> Face:
     image = filled(width, round(width * design.length), design.paper)
     shade = design.inks[SUITS.index(card.suit)]
     _draw_middle(image, card, design, shade)
+    glyphs = design.letter(card.rank), design.sign(card.suit)
     boxes = _index_boxes(card, design) * width
     lefts_and_rights = [boxes, boxes * (-1, 1, 1, 1) + (width, 0, 0, 0)][: design.corners // 2]
     for _ in range(2):
-        for rank_box, suit_box in lefts_and_rights:
-            ink(image, design.letter(card.rank), *rank_box, shade=shade)
-            ink(image, design.sign(card.suit), *suit_box, shade=shade)
+        for index in lefts_and_rights:
+            for glyph, (x, y, across, down) in zip(glyphs, index, strict=True):
+                ink(image, glyph, x, y, across, down, shade)
         image = cv2.rotate(image, cv2.ROTATE_180)
     opposite = [top * (-1, -1, 1, 1) + (width, image.shape[0], 0, 0) for top in lefts_and_rights]
     indices = np.array(lefts_and_rights + opposite) - (0.5, 0.5, 0, 0)
@@ -160,7 +164,9 @@ def _draw_middle(image: Image, card: Card, design: Design, shade: Colour) -> Non
         cv2.rectangle(middle, (0, 0), (columns - 1, rows - 1), design.frame or (110, 70, 50), 1)
 
 
-def _draw_court_pips(middle: Image, sign: Mask, width: float, height: float, paper: Colour, shade: Colour) -> None:
+def _draw_court_pips(
+    middle: Image, sign: Mask, width: float, height: float, paper: Colour, shade: Colour
+) -> None:
     """Cover the picture's own pips, which may be of another suit's colour or style."""
     for _ in range(2):
         middle[: round(height * 1.2), : round(width * 1.15)] = paper

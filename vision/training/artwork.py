@@ -24,13 +24,27 @@ DECK_FOLDER = Path("/usr/share/aisleriot/cards")
 PHOTO_FOLDER = Path("/usr/share/backgrounds")
 # The package's other decks are never trained on, so that they can measure the reader.
 TRAINING_DECKS = ["anglo", "anglo_modern", "bellot", "paris", "gnomangelo_bitmap", "guyenne-classic"]
-_ODD_FONTS = ("ital", "obli", "math", "d050", "symbols", "z003", "chorus", "thin", "dunh", "slant", "_k", "_i", "ri.")
+_ODD_FONTS = (
+    "ital",
+    "obli",
+    "math",
+    "d050",
+    "symbols",
+    "z003",
+    "chorus",
+    "thin",
+    "dunh",
+    "slant",
+    "_k",
+    "_i",
+    "ri.",
+)
 
 _T = TypeVar("_T")
 
 
 def pick(rng: np.random.Generator, choices: Sequence[_T]) -> _T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 @cache

@@ -54,5 +54,7 @@ def _blur(image: Floats, rng: np.random.Generator, scale: float) -> Floats:
         image = cv2.filter2D(image, -1, streak / streak.sum())
     if rng.random() < 0.35:
         amount = rng.uniform(0.3, 1.5)
-        image = cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), rng.uniform(1, 2)), -amount, 0)
+        image = cv2.addWeighted(
+            image, 1 + amount, cv2.GaussianBlur(image, (0, 0), rng.uniform(1, 2)), -amount, 0
+        )
     return image

@@ -38,7 +38,12 @@ def train_classifier(
         recent += (losses.detach() - recent) / min(step, 200)
         if step % _REPORT_EVERY == 0 or step == steps:
             torch.save(network.state_dict(), checkpoint)
-            print("step {}/{}: kind {:.3f}, rank {:.3f}, suit {:.3f}, geometry {:.3f}".format(step, steps, *recent), file=sys.stderr)
+            print(
+                "step {}/{}: kind {:.3f}, rank {:.3f}, suit {:.3f}, geometry {:.3f}".format(
+                    step, steps, *recent
+                ),
+                file=sys.stderr,
+            )
 
 
 def _losses(outputs: tuple[Tensor, ...], classes: Tensor, truth: Tensor) -> Tensor:
@@ -47,7 +52,9 @@ def _losses(outputs: tuple[Tensor, ...], classes: Tensor, truth: Tensor) -> Tens
     index = (kind == INDEX).float()
     # A centre counts in card widths, whatever the size of the index; a back has no keypoints to get right.
     widths = truth[:, 8].exp()
-    weights = torch.stack([index] * 4 + [2 / widths] * 2 + [1 - 0.7 * index] * 2 + [torch.ones_like(index)], 1)
+    weights = torch.stack(
+        [index] * 4 + [2 / widths] * 2 + [1 - 0.7 * index] * 2 + [torch.ones_like(index)], 1
+    )
     misses = (smooth_l1_loss(geometry, truth, beta=0.05, reduction="none") * weights).sum(1)
     return torch.stack(
         [

@@ -4,16 +4,34 @@ import cv2
 import numpy as np
 
 from table_state.cards import SUITS
+from vision.drawing.backs import back_pattern
 from vision.drawing.canvas import Colour, any_colour, colour, die_cut, filled, ink, paste
 from vision.drawing.props import lettering
 from vision.drawing.suits import Pips
-from vision.images import Image, Mask, resize
+from vision.images import Floats, Image, Mask, resize
 from vision.training.artwork import Artwork, pick, sheet, typeset
 from vision.training.camera import smooth_noise
 
-_FELTS = [(60, 110, 30), (80, 130, 20), (130, 80, 25), (40, 30, 120), (90, 35, 80), (35, 35, 35), (120, 160, 190)]
+_FELTS = [
+    (60, 110, 30),
+    (80, 130, 20),
+    (130, 80, 25),
+    (40, 30, 120),
+    (90, 35, 80),
+    (35, 35, 35),
+    (120, 160, 190),
+]
 _WORDS = [
-    *("BLACKJACK", "PAYS 3 TO 2", "INSURANCE", "2 TO 1", "Dealer must", "draw to 16", "stand on all 17", "21+3"),
+    *(
+        "BLACKJACK",
+        "PAYS 3 TO 2",
+        "INSURANCE",
+        "2 TO 1",
+        "Dealer must",
+        "draw to 16",
+        "stand on all 17",
+        "21+3",
+    ),
     *("6:5", "SOFT 17", "MIN $10", "Lucky 8", "QUEENS", "A K Q J", "10 9 4", "CASINO", *"123456789AKQJ"),
 ]
 
@@ -24,19 +42,89 @@ def _word(rng: np.random.Generator, art: Artwork, text: str) -> Mask:
 
 def background(rng: np.random.Generator, art: Artwork, size: int) -> Image:
     kind = rng.random()
-    if art.photos and kind < 0.22:
+    if art.photos and kind < 0.14:
         photo, side = pick(rng, art.photos), int(rng.integers(150, 690))
         x, y = rng.integers(0, (photo.shape[1] - side, photo.shape[0] - side))
         return resize(photo[y : y + side, x : x + side], size, size)
+    if kind < 0.22:
+        return _jumble(rng, size)
     shade = np.add(pick(rng, _FELTS), rng.normal(0, 18, 3))
-    if kind > 0.75:
+    if rng.random() < 0.3:
         shade = rng.uniform(20, 245) + rng.normal(0, 14, 3)
-    weave = rng.normal(size=rng.choice([8, 40, 128, 256], 2)).astype(np.float32)
-    texture = resize(weave, size, size) * rng.uniform(0, 4) ** 2 + smooth_noise(rng, 6, size) * 4
-    image = np.clip(shade.astype(np.float32) + texture[..., None], 0, 255).astype(np.uint8)
+    texture = (_cloth if kind < 0.34 else _grain if kind < 0.48 else _weave)(rng, size)
+    tint = rng.uniform(0.5, 1.3, 3).astype(np.float32) if kind < 0.48 else np.float32(1)
+    image = np.clip(shade.astype(np.float32) + texture[..., None] * tint, 0, 255).astype(np.uint8)
     for _ in range(rng.integers(6)):
         _print_on(image, rng, art)
     return image
+
+
+def _weave(rng: np.random.Generator, size: int) -> Floats:
+    threads = rng.normal(size=rng.choice([8, 40, 128, 256], 2)).astype(np.float32)
+    return resize(threads, size, size) * rng.uniform(0, 4) ** 2 + smooth_noise(rng, 6, size) * 4
+
+
+def _cloth(rng: np.random.Generator, size: int) -> Floats:
+    """Patterned like a card's back, but with no edges."""
+    pattern = back_pattern(rng)
+    turn = cv2.getRotationMatrix2D((90, 126), rng.uniform(0, 360), rng.uniform(0.5, 2.5))
+    spread = cv2.warpAffine(pattern, turn, (size, size), borderMode=cv2.BORDER_REFLECT)
+    return np.asarray(spread * rng.uniform(-0.4, 0.65), np.float32)
+
+
+def _grain(rng: np.random.Generator, size: int) -> Floats:
+    """Wood or carpet."""
+    if rng.random() < 0.4:
+        return smooth_noise(rng, int(rng.integers(25, 140)), size) * rng.uniform(10, 45)
+    y, x = np.mgrid[:size, :size].astype(np.float32)
+    across = x * rng.normal() + y * rng.normal() + smooth_noise(rng, 4, size) * rng.uniform(2, 25)
+    rings = rng.normal(size=64)
+    return np.asarray(
+        np.interp(across * rng.uniform(0.1, 0.4) % 63, range(64), rings) * rng.uniform(8, 40), np.float32
+    )
+
+
+def _jumble(rng: np.random.Generator, size: int) -> Image:
+    """A desk: boxes, discs, cables and rows of keys."""
+    image = filled(size, size, any_colour(rng))
+    for reach in np.sort(rng.uniform(2, 11, 30) ** 2)[::-1]:
+        shade = colour(rng.uniform(0, 255) + rng.normal(0, 35, 3))
+        x, y = (int(value) for value in rng.integers(size, size=2))
+        outline = cv2.boxPoints(((x, y), tuple(rng.uniform(0.1, 2, 2) * reach), rng.uniform(0, 180)))
+        if rng.random() < 0.3:
+            cv2.circle(image, (x, y), int(reach / 2), shade, int(rng.choice([-1, 2])), cv2.LINE_AA)
+            continue
+        for repeat in range(pick(rng, [1, 1, 1, 8])):
+            key = outline + (outline[1] - outline[0]) * 1.2 * repeat
+            cv2.fillPoly(image, [key.astype(np.int32)], shade, cv2.LINE_AA)
+    return image
+
+
+def bet_circle(rng: np.random.Generator, card_width: int) -> Image:
+    """A printed ring or box about the size of a card, which with chips in it is much like a back."""
+    side = round(card_width * rng.uniform(0.9, 1.7))
+    line = np.zeros((side, side), np.uint8)
+    thickness = max(1, round(card_width * rng.uniform(0.015, 0.06)))
+    if rng.random() < 0.75:
+        cv2.circle(line, (side // 2, side // 2), side // 2 - thickness, 255, thickness, cv2.LINE_AA)
+    else:
+        cv2.rectangle(line, (side // 7, thickness), (side * 6 // 7, side - thickness), 255, thickness)
+    return cv2.merge(
+        [filled(side, side, pick(rng, [(235, 235, 235), (70, 200, 230), any_colour(rng)])), line]
+    )
+
+
+def chip_rack(rng: np.random.Generator, card_width: int) -> Image:
+    """Rows of chips on edge."""
+    row, chip = round(card_width * 0.7), max(3, card_width // 18)
+    image = filled(row * 4, card_width * 2, (22, 22, 25))
+    for left in range(0, row * 4, row):
+        shade = pick(rng, [(40, 40, 200), (60, 140, 40), (40, 40, 40), (235, 235, 235), any_colour(rng)])
+        for top in range(int(rng.integers(card_width)), len(image), chip):
+            image[top : top + chip - 1, left + 3 : left + row - 3] = shade
+            for spot in rng.integers(3, row - 12, 2):
+                image[top : top + chip - 1, left + spot : left + spot + row // 7] = 235
+    return cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
 
 
 def _print_on(felt: Image, rng: np.random.Generator, art: Artwork) -> None:
@@ -52,7 +140,9 @@ def _print_on(felt: Image, rng: np.random.Generator, art: Artwork) -> None:
         glyph = Pips()(pick(rng, SUITS)) if kind < 0.48 else _word(rng, art, pick(rng, _WORDS))
         height = rng.uniform(9, 40)
         glyph = resize(glyph, height * glyph.shape[1] / len(glyph), height)
-        paste(felt, cv2.merge([filled(*glyph.shape[::-1], shade), glyph]), (x, y), rng.uniform(0, 360))
+        paste(
+            felt, cv2.merge([filled(glyph.shape[1], len(glyph), shade), glyph]), (x, y), rng.uniform(0, 360)
+        )
 
 
 def notice(rng: np.random.Generator, art: Artwork, width: int) -> Image:

@@ -1,4 +1,4 @@
-"""Drawn scenes on disk, laid out as Ultralytics reads them, beside the fuller labels that it has no room for."""
+"""Drawn scenes on disk as Ultralytics reads them, beside the fuller labels that it has no room for."""
 
 import os
 from collections.abc import Iterator
@@ -35,10 +35,11 @@ def draw_dataset(folder: Path, seeds: range, workers: int | None = None) -> None
 
 
 def load_labels(folder: Path) -> dict[int, Floats]:
-    """The labels of each scene that has any."""
+    """The labels of each scene."""
     labels = np.concatenate([np.load(path) for path in sorted((folder / "truth").glob("*.npy"))])
     scenes, starts = np.unique(labels["scene"], return_index=True)
-    return dict(zip(scenes.tolist(), np.split(labels, starts[1:]), strict=True))
+    empty = {int(path.stem): labels[:0] for path in sorted((folder / "images").glob("*.jpg"))}
+    return empty | dict(zip(scenes.tolist(), np.split(labels, starts[1:]), strict=True))
 
 
 def _draw_chunk(folder: Path, seeds: range) -> None:

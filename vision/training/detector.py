@@ -14,16 +14,17 @@ from vision.training.precision import fast_math
 from vision.training.scenes import SIZE
 
 # The scenes bring their own variety, and a mirrored card does not exist.
-_NO_AUGMENTATION = dict.fromkeys(["hsv_h", "hsv_s", "hsv_v", "translate", "scale", "fliplr", "mosaic", "erasing"], 0.0)
+_NO_AUGMENTATION = dict.fromkeys(
+    ["hsv_h", "hsv_s", "hsv_v", "translate", "scale", "fliplr", "mosaic", "erasing"], 0.0
+)
 
 
 class _Trainer(PoseTrainer):  # type: ignore[misc]
     """Runs the layers in bfloat16 and channels-last, which Ultralytics does only on a GPU."""
 
     def preprocess_batch(self, batch: dict[str, Any]) -> dict[str, Any]:
-        batch = super().preprocess_batch(batch)
-        batch["img"] = batch["img"].contiguous(memory_format=torch.channels_last)
-        return batch
+        ready = super().preprocess_batch(batch)
+        return {**ready, "img": ready["img"].contiguous(memory_format=torch.channels_last)}
 
     def _setup_train(self) -> None:
         super()._setup_train()

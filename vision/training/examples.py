@@ -1,4 +1,4 @@
-"""Batches for the classifier: views of labelled things, aimed as loosely as the detector aims, and of decoys."""
+"""Batches for the classifier: labelled things, aimed at as loosely as the detector aims, and decoys."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,12 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.crops import INDEX, NOTHING, Cropper, index_frame, whole_card_keypoints
+from vision.crops import CARD_WIDTH, INDEX, NOTHING, Cropper, index_frame, whole_card_keypoints
 from vision.detector import Detector
 from vision.images import Floats, Image, read_image
 from vision.training.dataset import image_path, load_labels
 
-_DECOYS_A_SCENE = 1.2
+_MOST_FALSE_HITS = 3  # from one scene, each time round
 
 
 class Example(NamedTuple):
@@ -22,7 +22,9 @@ class Example(NamedTuple):
     geometry: Floats  # as the classifier gives it
 
 
-def batches(folder: Path, size: int, rng: np.random.Generator, detector: Detector | None) -> Iterator[Example]:
+def batches(
+    folder: Path, size: int, rng: np.random.Generator, detector: Detector | None
+) -> Iterator[Example]:
     """Endless stacks of examples. With a detector, its own false hits are among the decoys."""
     scenes = list(load_labels(folder).items())
     false_hits: dict[int, list[Floats]] = {}
@@ -32,7 +34,8 @@ def batches(folder: Path, size: int, rng: np.random.Generator, detector: Detecto
             scene, labels = scenes[place]
             image = read_image(image_path(folder, scene))
             if scene not in false_hits:
-                hits = detector.find(image) if detector else []
+                # At the wrong scale too, as when a photo's cards are of unknown size.
+                hits = detector.find(image, CARD_WIDTH * rng.lognormal(0, 0.3)) if detector else []
                 false_hits[scene] = [hit for hit in hits if _is_decoy(hit, labels)]
             waiting += examples(image, labels, false_hits[scene], rng)
             if len(waiting) >= size:
@@ -40,17 +43,20 @@ def batches(folder: Path, size: int, rng: np.random.Generator, detector: Detecto
                 del waiting[:size]
 
 
-def examples(image: Image, labels: Floats, false_hits: list[Floats], rng: np.random.Generator) -> Iterator[Example]:
+def examples(
+    image: Image, labels: Floats, false_hits: list[Floats], rng: np.random.Generator
+) -> Iterator[Example]:
     cropper = Cropper(image)
     for label in labels[labels["kind"] >= INDEX]:
         aim = _aim_at(label, rng)
         classes = np.array([label["kind"], label["rank"], label["suit"]], np.int64)
         yield Example(*cropper.views(aim), classes, _geometry(label, aim))
-    for _ in range(rng.poisson(_DECOYS_A_SCENE)):
-        if false_hits and rng.random() < 0.7:
-            aim = _shake(false_hits[rng.integers(len(false_hits))], rng, 0.5)
-        else:
-            aim = _stray(labels[rng.integers(len(labels))], rng)
+    decoys = [_jog(false_hits[place], rng) for place in rng.permutation(len(false_hits))[:_MOST_FALSE_HITS]]
+    if len(labels) and rng.random() < 0.6:
+        decoys.append(_stray(labels[rng.integers(len(labels))], rng))
+    if rng.random() < 0.3:
+        decoys.append(whole_card_keypoints(rng.uniform(0, len(image), 2), rng.uniform(55, 130)))
+    for aim in decoys:
         if _is_decoy(aim, labels):
             yield Example(*cropper.views(aim), np.array([NOTHING, 0, 0]), np.zeros(9, np.float32))
 
@@ -59,7 +65,13 @@ def _aim_at(label: Floats, rng: np.random.Generator) -> Floats:
     if label["kind"] == INDEX:
         return _shake(label["keypoints"], rng, 1.8 if rng.random() < 0.15 else 0.9)
     width = float(label["width"])
-    return whole_card_keypoints(label["center"] + rng.normal(0, 0.08 * width, 2), width * rng.lognormal(0, 0.14))
+    return whole_card_keypoints(
+        label["center"] + rng.normal(0, 0.08 * width, 2), width * rng.lognormal(0, 0.14)
+    )
+
+
+def _jog(keypoints: Floats, rng: np.random.Generator) -> Floats:
+    return np.asarray(keypoints + rng.normal(0, 0.7, 2))
 
 
 def _shake(keypoints: Floats, rng: np.random.Generator, strength: float, turn: float = 0) -> Floats:
@@ -76,7 +88,9 @@ def _stray(label: Floats, rng: np.random.Generator) -> Floats:
         return _shake(label["keypoints"], rng, 1, turn=rng.choice([180, rng.uniform(60, 300)]))
     if kind < 0.5:
         return whole_card_keypoints(label["center"] + rng.normal(0, width, 2) * rng.random(), width)
-    moved = label["keypoints"] - label["keypoints"].mean(axis=0) + label["center"] + rng.normal(0, width / 2, 2)
+    moved = (
+        label["keypoints"] - label["keypoints"].mean(axis=0) + label["center"] + rng.normal(0, width / 2, 2)
+    )
     return _shake(moved, rng, 2, turn=rng.choice([0, rng.uniform(0, 360)]))
 
 

@@ -16,7 +16,9 @@ _USUAL_GEOMETRY = (0, -0.5, 0, 0.5, 1.5, 3, -1, 0, 1.7)
 def _tower(size: tuple[int, int], layers: list[tuple[int, int]]) -> nn.Sequential:
     tower, area = nn.Sequential(), size[0] * size[1]
     for (before, _), (after, stride) in pairwise([(3, 1), *layers]):
-        tower += nn.Sequential(nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True))
+        tower += nn.Sequential(
+            nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True)
+        )
         area //= stride**2
     flat = nn.Linear(area * layers[-1][0], _FEATURES, bias=False)
     return tower + nn.Sequential(nn.Flatten(), flat, nn.BatchNorm1d(_FEATURES), nn.ReLU(True))

@@ -14,7 +14,7 @@ from vision.drawing.props import draw_arm, draw_chip
 from vision.images import Floats, Image, resize
 from vision.training.artwork import Artwork, pick, sheet
 from vision.training.camera import photograph
-from vision.training.clutter import background, joker, notice
+from vision.training.clutter import background, bet_circle, chip_rack, joker, notice
 
 SIZE = 256
 UNSURE = -1  # partly covered: taught neither as a card nor as nothing
@@ -52,7 +52,9 @@ class Scene:
 
     def lay(self, thing: Image, pose: Pose) -> Floats:
         """Put a thing on top of all else; give the map from its pixels to the scene's."""
-        matrix = self._tilt @ np.vstack([placement(thing, tuple(pose[0]), pose[1], 1 / _OVERSAMPLE), (0, 0, 1)])
+        matrix = self._tilt @ np.vstack(
+            [placement(thing, tuple(pose[0]), pose[1], 1 / _OVERSAMPLE), (0, 0, 1)]
+        )
         window, alpha = stamp(self.image, thing, matrix, self._shadow)
         self._layers += 1
         self._top[window][alpha > 127] = self._layers
@@ -66,7 +68,9 @@ class Scene:
             label = self._label(INDEX, face.image, matrix)
             label["rank"], label["suit"] = RANKS.index(card.rank), SUITS.index(card.suit)
             label["keypoints"] = _apply(matrix, boxes[:, :2])
-            self._labels.append((self._layers, [_apply(matrix, box[:2] + _GRID * box[2:]) for box in boxes], label))
+            self._labels.append(
+                (self._layers, [_apply(matrix, box[:2] + _GRID * box[2:]) for box in boxes], label)
+            )
 
     def lay_whole(self, kind: int, image: Image, pose: Pose) -> None:
         matrix = self.lay(image, pose)
@@ -77,16 +81,16 @@ class Scene:
     def lay_group(self) -> None:
         rng = self.rng
         design, back = self.art.design(rng), self._back()
-        face_down = pick(rng, [0.0, 0.0, 0.0, 0.0, 0.0, 0.1, 0.3, 0.7])
+        face_down = pick(rng, [0.0, 0.0, 0.0, 0.0, 0.1, 0.2, 0.4, 0.7])
         number = int(rng.integers(52))
         for pose in _poses(rng, self.card_width, design):
             kind = rng.random()
             number = number if rng.random() < 0.08 else int(rng.integers(52))
             if rng.random() < face_down:
                 self.lay_whole(BACK, back, pose)
-            elif kind < 0.025:
+            elif kind < 0.03:
                 self.lay_whole(CUT, draw_cut_card(rng, self._drawn_width), pose)
-            elif kind < 0.045:
+            elif kind < 0.055:
                 self.lay(joker(rng, self.art, self._drawn_width), pose)
             else:
                 self.lay_face(design, number, pose)
@@ -94,11 +98,16 @@ class Scene:
     def lay_props(self, chips: float, arms: float, notices: float) -> None:
         rng, width = self.rng, self._drawn_width
         for _ in range(rng.poisson(notices)):
-            self.lay(notice(rng, self.art, width), _anywhere(rng))
+            self.lay(
+                notice(rng, self.art, width) if rng.random() < 0.75 else chip_rack(rng, width), _anywhere(rng)
+            )
         for _ in range(rng.poisson(chips)):
             chip, (center, angle) = draw_chip(rng, round(width * rng.uniform(0.5, 0.7))), _anywhere(rng)
-            for height in range(rng.integers(1, 4)):
-                self.lay(chip, (center + height * 2, angle + height * 40))
+            if notices and rng.random() < 0.5:
+                self.lay(bet_circle(rng, width), (center + rng.normal(0, 5, 2), angle))
+            lean = rng.normal(0, pick(rng, [2, 2, 16]), 2)
+            for height in range(rng.integers(4)):
+                self.lay(chip, (center + height * lean, angle + height * 40))
         for _ in range(rng.poisson(arms)):
             self.lay(draw_arm(rng, round(width * rng.uniform(0.9, 1.4))), _anywhere(rng, margin=90))
 
@@ -134,7 +143,7 @@ class Scene:
 def draw_scene(seed: int, art: Artwork) -> tuple[Image, Floats]:
     rng = np.random.default_rng(seed)
     scene = Scene(rng, art)
-    scene.lay_props(chips=0.5, arms=0.05, notices=0.2)
+    scene.lay_props(chips=0.9, arms=0.05, notices=0.25)
     for _ in range(pick(rng, [0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3])):
         scene.lay_group()
     scene.lay_props(chips=0.15, arms=0.17, notices=0)
@@ -165,18 +174,23 @@ def _poses(rng: np.random.Generator, width: float, design: Design) -> Iterator[P
     """A lone card, a player's staircase, a dealer's row, a tight fan or a heap."""
     center, angle = _anywhere(rng, margin=-55)
     index = design.margins[0] + design.rank_size[0] * 1.15
-    count, step, bend, untidy = pick(
-        rng,
-        [
-            (1, (0, 0), 0, 0),
-            (rng.integers(2, 6), rng.uniform(0.2, 0.55, 2) * rng.choice([-1, 1], 2), 0, 0.05),
-            (rng.integers(2, 5), (rng.uniform(0.55, 1.25) * rng.choice([-1, 1]), 0), 0, 0.04),
-            (rng.integers(4, 11), (index + rng.uniform(0, 0.12), rng.uniform(-0.06, 0.1)), rng.uniform(0, 10), 0.012),
-            (rng.integers(2, 5), (0, 0), rng.uniform(0, 120), 0.5),
-        ],
-    )
-    # Leaning a fan further over moves its top corners apart, so its centres step less.
-    stride = (np.array(step) - (min(np.radians(bend) * 0.5, index * 0.7) if count > 3 else 0, 0)) * width
+    count, bend, untidy = int(rng.integers(2, 5)), 0.0, 0.05
+    step, signs = np.zeros(2), rng.choice([-1, 1], 2)
+    match pick(rng, ["alone", "staircase", "row", "fan", "heap"]):
+        case "alone":
+            count = 1
+        case "staircase":
+            step = rng.uniform(0.2, 0.55, 2) * signs
+        case "row":
+            step[0] = rng.uniform(0.55, 1.25) * signs[0]
+        case "fan":
+            count, bend, untidy = int(rng.integers(4, 11)), rng.uniform(0, 10), 0.012
+            # Leaning a card further over moves its top corner on, so its centre steps less.
+            lean = min(np.radians(bend) * 0.5, index * 0.7)
+            step[:] = index + rng.uniform(0, 0.12) - lean, rng.uniform(-0.06, 0.1)
+        case _:
+            bend, untidy = rng.uniform(0, 120), 0.5
+    stride = step * width
     center = center - _turn(angle) @ stride * (count - 1) / 2
     for place in range(count):
         sideways = 90 if place == count - 1 and rng.random() < 0.12 else 0

@@ -1,0 +1,88 @@
+"""The shipped reader, on drawn scenes."""
+
+import numpy as np
+import pytest
+
+from table_state.cards import DECK, parse_card
+from table_state.felt import turn_between
+from vision.drawing.backs import draw_back, draw_cut_card
+from vision.drawing.canvas import filled, ink, paste
+from vision.drawing.deck import Design, draw_face
+from vision.drawing.props import draw_arm, draw_chip, lettering
+from vision.images import resize
+from vision.reader import Reader
+
+FELT = (60, 110, 30)
+JUMBO = Design(rank_size=(0.19, 0.3), suit_size=(0.19, 0.21))
+FOUR_COLOURS = Design(inks=((20, 20, 20), (40, 30, 205), (200, 80, 20), (40, 140, 20)))
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader()
+
+
+def lay(scene, card, center, angle=0, design=None):
+    paste(scene, draw_face(parse_card(card), design or Design(), 140).image, center, angle, 90 / 140)
+
+
+def names(cards):
+    return sorted(str(card.card) if card.face == "up" else card.face for card in cards)
+
+
+@pytest.mark.parametrize("design", [Design(), Design(corners=4), JUMBO, FOUR_COLOURS], ids=range(4))
+def test_a_whole_deck_at_every_angle_with_its_centres(reader, design):
+    scene = filled(13 * 165, 4 * 165, FELT)
+    laid = {card: ((n % 13 * 165 + 82, n // 13 * 165 + 82), n * 37) for n, card in enumerate(DECK)}
+    for card, (center, angle) in laid.items():
+        lay(scene, str(card), center, angle, design)
+    cards = reader.read(scene, 90)
+    assert names(cards) == sorted(map(str, DECK))
+    for card in cards:
+        center, angle = laid[card.card]
+        assert np.hypot(*(card.center - center)) < 10
+        assert turn_between(card.angle, angle + 90) < 10
+
+
+@pytest.mark.parametrize("corners", [2, 4])
+@pytest.mark.parametrize("step", [(28, 34), (30, -40), (45, 0), (-32, -50)])
+@pytest.mark.parametrize("count", [2, 3])
+def test_overlapping_twins_are_counted(reader, corners, step, count):
+    scene = filled(480, 480, FELT)
+    for place in range(count):
+        lay(
+            scene,
+            "8H",
+            (240 + step[0] * (place - 1), 240 + step[1] * (place - 1)),
+            place * 3,
+            Design(corners=corners),
+        )
+    assert names(reader.read(scene, 90)) == ["8H"] * count
+
+
+def test_backs_and_the_cut_card_are_found_and_props_are_not_cards(reader):
+    rng = np.random.default_rng(3)
+    scene = filled(900, 520, FELT)
+    ink(scene, lettering("PAYS 3 TO 2  A K Q 10"), 450, 250, 600, 30, (235, 235, 235))
+    back = draw_back(rng, 90)
+    for center, angle in [((100, 110), 0), ((205, 110), 4), ((380, 110), 70)]:
+        paste(scene, back, center, angle)
+    paste(scene, draw_cut_card(rng, 90), (580, 110), 20)
+    lay(scene, "QS", (770, 110), design=Design(corners=4))
+    for x in range(80, 500, 90):
+        paste(scene, draw_chip(rng, 55), (x, 400), x)
+    paste(scene, draw_arm(rng, 110), (720, 500), 30)
+    assert names(reader.read(scene, 90)) == ["QS", "cut", "down", "down", "down"]
+
+
+@pytest.mark.parametrize("width", [55, 120, 400])
+def test_a_photo_of_unknown_scale(reader, width):
+    scene = filled(420, 300, FELT)
+    lay(scene, "6C", (110, 150), 170)
+    lay(scene, "9D", (300, 150), 20)
+    assert names(reader.read_photo(resize(scene, 420 * width / 90, 300 * width / 90))) == ["6C", "9D"]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 2), (17, 900)])
+def test_odd_shapes_hold_no_cards(reader, size):
+    assert reader.read_photo(filled(*size, FELT)) == reader.read_photo(filled(*size, FELT), 80) == []
