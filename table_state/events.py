@@ -37,7 +37,7 @@ class ShoeShuffled:
 
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """A finding or a provisional warning. `number` is unique in its round; `replaces` names an earlier one."""
+    """A finding or a provisional warning. `number` is unique in its round; `replaces` is an earlier one."""
 
     time: float
     round: int

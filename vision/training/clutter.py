@@ -61,7 +61,7 @@ def background(rng: np.random.Generator, art: Artwork, size: int) -> Image:
 
 def _weave(rng: np.random.Generator, size: int) -> Floats:
     threads = rng.normal(size=rng.choice([8, 40, 128, 256], 2)).astype(np.float32)
-    return resize(threads, size, size) * rng.uniform(0, 4) ** 2 + smooth_noise(rng, 6, size) * 4
+    return np.asarray(resize(threads, size, size) * rng.uniform(0, 4) ** 2 + smooth_noise(rng, 6, size) * 4)
 
 
 def _cloth(rng: np.random.Generator, size: int) -> Floats:
