@@ -60,8 +60,9 @@ class Score:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def __str__(self) -> str:
+        share = self.right / max(self.labelled, 1)
         return (
-            f"{self.right} of {self.labelled} cards read ({self.right / max(self.labelled, 1):.1%}), {self.wrong} wrong; "
+            f"{self.right} of {self.labelled} cards read ({share:.1%}), {self.wrong} wrong; "
             f"of the sure reads {self.sure_right} right, {self.sure_wrong} wrong"
         )
 

@@ -14,6 +14,12 @@ from vision.drawing.ranks import Pen
 from vision.drawing.suits import Pips
 from vision.images import Floats, Image, Mask, resize
 
+_FOURTH_COLOURS = [
+    ((130, 30, 0), (235, 130, 110)),
+    ((0, 105, 0), (100, 170, 70)),
+    ((0, 100, 215), (50, 150, 255)),
+    ((0, 160, 195), (70, 200, 235)),
+]
 _SIDES = [(x, y) for x in (-1, 1) for y in (-1, 1)]
 _SIX = [*_SIDES, (-1, 0), (1, 0)]
 _EIGHT = [*_SIDES, *((x, y / 3) for x, y in _SIDES)]
@@ -71,7 +77,7 @@ class Design:
         jumbo = rng.random() < 0.3
         rank_height = rng.uniform(0.21, 0.36) if jumbo else rng.uniform(0.115, 0.21)
         rank_width = min(rank_height * rng.uniform(0.48, 0.85), 0.24)
-        suit_height = rank_height * rng.uniform(0.55, 0.92)
+        suit_height = rank_height * rng.uniform(0.52, 1.0)
         return cls(
             letter=Pen.random(rng),
             sign=Pips.random(rng),
@@ -94,13 +100,19 @@ class Design:
 def _random_inks(rng: np.random.Generator) -> tuple[Colour, ...]:
     black = colour(rng.uniform(0, 50) + rng.uniform(0, 14, 3))
     red = colour(rng.uniform((15, 5, 135), (75, 60, 245)))
-    if rng.random() < 0.9:
+    if rng.random() < 0.84:
         return black, red, red, black
-    blue, green = (
-        colour(rng.uniform((150, 30, 0), (235, 130, 50))),
-        colour(rng.uniform((0, 105, 0), (80, 170, 60))),
-    )
-    return black, red, (blue if rng.random() < 0.8 else (20, 130, 240)), green
+    blue, green, orange, gold = (colour(rng.uniform(low, high)) for low, high in _FOURTH_COLOURS)
+    # Four-colour decks agree on little but red hearts, so the shape has to decide.
+    spades, diamonds, clubs = [
+        (black, blue, green),
+        (black, orange, green),
+        (black, gold, blue),
+        (blue, gold, green),
+        (blue, orange, black),
+        (green, gold, black),
+    ][rng.integers(6)]
+    return spades, red, diamonds, clubs
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def _light(image: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _blur(image: Floats, rng: np.random.Generator, scale: float) -> Floats:
-    image = cv2.GaussianBlur(image, (0, 0), 0.2 + scale * rng.random() ** 1.5 * 0.95)
+    image = cv2.GaussianBlur(image, (0, 0), 0.2 + scale * rng.random() ** 2 * 1.05)
     if rng.random() < 0.12:
         streak = np.zeros((9, 9), np.float32)
         dx, dy = np.rint(rng.uniform(-1, 1, 2) * min(4, 1.6 * scale)).astype(int)

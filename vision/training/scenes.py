@@ -42,6 +42,8 @@ class Scene:
     def __init__(self, rng: np.random.Generator, art: Artwork) -> None:
         self.rng, self.art = rng, art
         self.card_width = float(np.clip(np.exp(rng.normal(np.log(80), 0.25)), 50, 140))
+        if rng.random() < 0.08:  # a close-up: sharper than any card seen at the working scale
+            self.card_width = rng.uniform(140, 200)
         self.image = background(rng, art, SIZE)
         self._top = np.zeros((SIZE, SIZE), np.uint8)
         self._layers = 0
