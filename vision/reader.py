@@ -81,7 +81,17 @@ class Reader:
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
-        return [mark for mark in marks if mark.presence > _PRESENT and 0.45 < mark.width / card_width < 2.2]
+        marks = [mark for mark in marks if mark.presence > _PRESENT and 0.45 < mark.width / card_width < 2.2]
+        return [mark for mark in marks if mark.kind != CUT or _stands_out(mark, image)]
+
+
+def _stands_out(mark: Mark, image: Image) -> bool:
+    """A cut card is blank, so only its edges tell it from a stretch of plain felt."""
+    along, across = mark.axis * mark.width * 0.9, mark.axis[::-1] * (1, -1) * mark.width * 0.7
+    places = mark.center + np.array([(0, 0), along, -along, across, -across])
+    x, y = np.clip(places, 0, np.subtract(image.shape[1::-1], 1)).astype(int).T
+    middle, *outside = image[y, x].astype(int)
+    return bool(sum(np.abs(colour - middle).sum() > 60 for colour in outside) >= 3)
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:

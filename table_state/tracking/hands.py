@@ -9,13 +9,13 @@ from table_state.observations import Point
 from table_state.rules import Rules
 from table_state.table import partner
 from table_state.tracking.choices import PROOF, Choices
-from table_state.tracking.lanes import Lane
+from table_state.tracking.lanes import UNTIDY, Lane
 from table_state.tracking.pieces import Piece
 from table_state.tracking.spots import NEVER
 from table_state.tracking.steps import Dealt, Hand, Step
 
 _NOBODY = (-1, 0)
-_STRAY = 9.0  # the cost of a card that belongs to no hand
+_STRAY = 11.0  # the cost of a card that belongs to no hand
 _TURNED_AS_DEALT = 1.3  # seconds: a back that lay no longer was a card on its way to being face up
 _SPLIT_APART = 54.0  # millimetres to the side: further than one card is laid on another
 _TOGETHER = 0.6  # seconds between two cards that a player throws down at once
@@ -112,7 +112,7 @@ class Hands:
             return NEVER  # it is about to be turned, or is no card
         if not hand.cards:
             return lane.first_card(spot.center) + lane.skew(spot.angle)
-        loose = lane.anywhere(spot.center) + (0.5 if hand.face_down else 4)
+        loose = lane.anywhere(spot.center) + (0.5 if hand.face_down else UNTIDY)
         cost = min(loose, lane.next_card(spot.center, hand.cards[-1].place(piece.seen)))
         swept = hand.gone < piece.seen and not hand.face_down
         return cost + lane.skew(spot.angle) + 5 * swept

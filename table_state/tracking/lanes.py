@@ -8,6 +8,8 @@ from table_state.felt import Felt, turn_between
 from table_state.moves import DEALER
 from table_state.observations import Point
 
+UNTIDY = 8.5  # a card in the right part of the felt, but not beside the last one
+
 
 def _outside(value: float, low: float, high: float, spread: float) -> float:
     """Nothing within the range; beyond it a bell curve with long tails, since dealers are not machines."""
@@ -52,7 +54,7 @@ class Lane:
             return _outside(math.hypot(ahead, aside), 0, 85, 22)
         steps = [self.offset(place, card) for card in row]
         beside = min(_outside(up, -22, 22, 15) + _outside(along, -92, 92, 20) for up, along in steps)
-        return min(beside, 4 + _outside(ahead, -50, 50, 20) + _outside(aside, -260, 260, 30))
+        return min(beside, UNTIDY + _outside(ahead, -50, 50, 20) + _outside(aside, -260, 260, 30))
 
 
 def lanes(felt: Felt) -> dict[int, Lane]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from table_state.findings import Finding
-from table_state.tracking.reading import MOST_TRIES, Reading
+from table_state.tracking.choices import PROOF
+from table_state.tracking.reading import FINDING, MOST_TRIES, Reading
 from table_state.tracking.steps import Hand
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
@@ -70,7 +71,7 @@ def _loose_end(reading: Reading) -> str | None:
 
 def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) -> str | None:
     untried = len(reading.choices.alternatives) >= MOST_TRIES
-    if untried or any(all(other.code != finding.code for other in rival.report.findings) for rival in rivals):
+    if untried or any(_clears(rival, finding, reading) for rival in rivals):
         return "The cards can be read in more than one way."
     hands = reading.hands.boxes[finding.box or 0]
     if finding.code in STOPPED_SHORT:
@@ -84,6 +85,14 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     else:
         seen = all(_checked(hand) or _uncovered(hand) for hand in hands)
     return None if seen else "Part of the felt was hidden when it mattered."
+
+
+def _clears(rival: Reading, finding: Finding, reading: Reading) -> bool:
+    """Whether this other account lacks the finding, and is not far-fetched for troubles of its own."""
+    if any(other.code == finding.code for other in rival.report.findings):
+        return False
+    new_trouble = max(rival.trouble - (reading.trouble - FINDING), 0)
+    return rival.choices.cost - reading.choices.cost + new_trouble < PROOF
 
 
 def _stop_was_seen(reading: Reading) -> bool:

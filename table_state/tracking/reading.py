@@ -20,7 +20,7 @@ from table_state.tracking.steps import Dealt, Hand
 
 # How much less likely an account is for each of these. Dealers err less often than this, but an account
 # is only adopted on that ground when the camera nearly preferred it anyway.
-_FINDING, _DISCREPANCY, _LOOSE_END = 3.5, 5.0, 2.0
+FINDING, _DISCREPANCY, _LOOSE_END = 3.5, 5.0, 2.0
 MOST_TRIES = 48
 _IN_FLIGHT = 2.5  # seconds in which a read or a card may still be waiting for the other
 
@@ -62,7 +62,7 @@ class Reading:
     def trouble(self) -> float:
         loose_ends = len(self.vanished) + len(self.hands.strays)
         return (
-            _FINDING * len(self.report.findings)
+            FINDING * len(self.report.findings)
             + _DISCREPANCY * len(self.discrepancies)
             + _LOOSE_END * loose_ends
         )
