@@ -86,12 +86,14 @@ class Reader:
 
 
 def _stands_out(mark: Mark, image: Image) -> bool:
-    """A cut card is blank, so only its edges tell it from a stretch of plain felt."""
+    """A cut card is blank, so colour must tell it from felt between cards or paper between pips."""
     along, across = mark.axis * mark.width * 0.9, mark.axis[::-1] * (1, -1) * mark.width * 0.7
     places = mark.center + np.array([(0, 0), along, -along, across, -across])
     x, y = np.clip(places, 0, np.subtract(image.shape[1::-1], 1)).astype(int).T
     middle, *outside = image[y, x].astype(int)
-    return bool(sum(np.abs(colour - middle).sum() > 60 for colour in outside) >= 3)
+    edges = sum(np.abs(colour - middle).sum() > 60 for colour in outside)
+    felt = np.median(image[::8, ::8], axis=(0, 1))
+    return bool(edges >= 3 and np.ptp(middle) > 0.35 * middle.max() and np.abs(felt - middle).sum() > 60)
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:
