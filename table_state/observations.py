@@ -83,6 +83,15 @@ class Shuffled:
 
 
 @dataclass(frozen=True, slots=True)
+class DealerChanged:
+    """Staff say who deals from now on."""
+
+    time: float
+    dealer: str
+    type: Literal["dealer_changed"] = "dealer_changed"
+
+
+@dataclass(frozen=True, slots=True)
 class Tick:
     """Time passed."""
 
@@ -90,4 +99,4 @@ class Tick:
     type: Literal["tick"] = "tick"
 
 
-Observation = Seen | Covered | Clear | Gone | Drawn | Sensor | Shuffled | Tick
+Observation = Seen | Covered | Clear | Gone | Drawn | Sensor | Shuffled | DealerChanged | Tick
