@@ -10,7 +10,7 @@ from pitwatch.hub.floor import Floor
 from pitwatch.hub.gaps import Gaps
 from pitwatch.hub.store import Store
 from pitwatch.messaging.connection import Connection, Received
-from pitwatch.messaging.payloads import Health, RoundEnded, Sequenced, State, check_identifier
+from pitwatch.messaging.payloads import Command, Health, RoundEnded, Sequenced, State, check_identifier
 from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import MalformedError, decode, encode
 
@@ -39,6 +39,10 @@ class Intake:
             if isinstance(message, Received):
                 while not self._secure(message) and not stopping.wait(1):
                     pass
+
+    def send(self, command: Command) -> None:
+        """Publish a command to its table, from any thread. A table that is away does not get it."""
+        self.connection.publish(command.table, "commands", encode(command))
 
     def _secure(self, message: Received) -> bool:
         """False while the database cannot take the message."""
@@ -95,4 +99,4 @@ class Intake:
         requests = self._gaps.find(health)
         self._floor.update(health.table, missing=sum(gap.last - gap.first + 1 for gap in requests))
         for request in self._gaps.due(health.table, requests):
-            self.connection.publish(health.table, "commands", encode(request))
+            self.send(request)

@@ -22,7 +22,11 @@ MessageId = Annotated[str, Field(pattern=r"^[!-~]+$", max_length=128)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Serial = Annotated[int, Field(ge=1, lt=2**31)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Cards = list[Annotated[str, Field(pattern=r"^[A2-9TJQK?][SHDC?]$")]]
+CardText = Annotated[str, Field(pattern=r"^[A2-9TJQK?][SHDC?]$")]
+Cards = list[CardText]
+Name = Annotated[str, Field(max_length=80)]
+DealerName = Annotated[Name | None, Field(description="Who is dealing, once staff have said.")]
+ClipTime = Annotated[float | None, Field(description="Seconds from the start of the round's clip.")]
 Verdict = Literal["clean", "error", "unverified"]
 Availability = Literal["online", "stopped", "offline"]
 Stream = Literal["events", "alerts"]
@@ -83,6 +87,24 @@ class Step(_Part):
 
     move: str
     time: Time
+    at: ClipTime = None
+
+
+class ShoeRead(_Part):
+    """A card left the shoe. On a topic `card` is always `??`. A burn before the clip has a negative `at`."""
+
+    time: Time
+    at: float
+    card: CardText = "??"
+
+
+class Gap(_Part):
+    """A sensor was out of service from `start` to `end`, in seconds on the round's clip."""
+
+    sensor: Literal["camera", "shoe"]
+    start: float
+    end: float
+    reason: str
 
 
 class Condition(_Part):
@@ -108,9 +130,13 @@ class Health(Message):
     recorder: Condition
     calibration: Condition
     delivery: Condition
+    storage: Condition = Field(default=Condition(status="absent"), description="The journal and its disk.")
+    clock: Condition = Condition(status="absent")
+    uploads: Condition = Field(default=Condition(status="absent"), description="Evidence, to the hub.")
     outbox: Count = Field(description="Events and alerts that the broker has not yet accepted.")
     journal: Identifier
     delivered: dict[Stream, Count] = Field(description="The broker has accepted every `seq` up to these.")
+    expired: dict[Stream, Count] = Field(default={}, description="No `seq` up to these can be asked for.")
 
 
 class State(Message, View):
@@ -118,6 +144,7 @@ class State(Message, View):
 
     journal: Identifier
     round: Serial | None
+    dealer_name: DealerName = None
 
 
 class Sequenced(Message):
@@ -129,6 +156,7 @@ class Sequenced(Message):
 class RoundStarted(Sequenced):
     type: Literal["round_started"] = "round_started"
     round: Serial
+    dealer_name: DealerName = None
 
 
 class CardPlayed(Sequenced):
@@ -144,10 +172,28 @@ class RoundEnded(Sequenced):
     round: Serial
     report: Report
     moves: list[Step]
+    dealer_name: DealerName = None
+    duration: float | None = Field(default=None, description="Of the round's clip, which ends at `time`.")
+    shoe_reads: list[ShoeRead] = []
+    gaps: list[Gap] = []
 
 
 class ShoeShuffled(Sequenced):
     type: Literal["shoe_shuffled"] = "shoe_shuffled"
+
+
+class DealerChanged(Sequenced):
+    type: Literal["dealer_changed"] = "dealer_changed"
+    dealer_name: Name
+
+
+class Equipment(Sequenced):
+    """A part that health reports on has failed or recovered."""
+
+    type: Literal["equipment"] = "equipment"
+    part: Identifier
+    ok: bool
+    reason: str
 
 
 class Alert(Sequenced):
@@ -158,6 +204,8 @@ class Alert(Sequenced):
     finding: Finding
     view: View
     replaces: MessageId | None = Field(default=None, description="The alert that this confirms or corrects.")
+    dealer_name: DealerName = None
+    at: ClipTime = None
 
 
 class Withdrawal(Sequenced):
@@ -183,6 +231,36 @@ class Shuffle(Message):
     type: Literal["shuffle"] = "shuffle"
 
 
-Events = Annotated[RoundStarted | CardPlayed | RoundEnded | ShoeShuffled, Field(discriminator="type")]
+class DealerChange(Message):
+    """Staff say who deals from now on. A round under way stays with the dealer who began it."""
+
+    type: Literal["dealer_change"] = "dealer_change"
+    dealer_name: Name = Field(min_length=1)
+
+
+class Hold(Message):
+    """Keep a round's records and video whatever their age, and send them to the hub; or stop keeping them."""
+
+    type: Literal["hold"] = "hold"
+    journal: Identifier
+    round: Serial
+    held: bool = True
+    by: Name = ""
+    reason: str = Field(default="", max_length=2000)
+
+
+class SendClip(Message):
+    """Send a round's evidence, with its clip, to the hub."""
+
+    type: Literal["send_clip"] = "send_clip"
+    journal: Identifier
+    round: Serial
+
+
+Command = Resend | Shuffle | DealerChange | Hold | SendClip
+Events = Annotated[
+    RoundStarted | CardPlayed | RoundEnded | ShoeShuffled | DealerChanged | Equipment,
+    Field(discriminator="type"),
+]
 Alerts = Annotated[Alert | Withdrawal, Field(discriminator="type")]
-Commands = Annotated[Resend | Shuffle, Field(discriminator="type")]
+Commands = Annotated[Command, Field(discriminator="type")]
