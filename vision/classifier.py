@@ -1,5 +1,6 @@
 """Stage 2: what each candidate is, and where the card that it belongs to lies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from table_state.cards import RANKS, SUITS
 from vision.crops import BACK, CLOSE, INDEX, NOTHING, WIDE, Cropper, index_frame, whole_card_keypoints
 from vision.images import Floats, Image
-from vision.runtime import Model
+from vision.runtime import load_model
 
 _BATCH = 64
 
@@ -34,19 +35,32 @@ class Mark:
     def pitch(self) -> float:
         return float(np.hypot(*(self.keypoints[1] - self.keypoints[0])))
 
+    @property
+    def certainty(self) -> float:
+        return self.presence * (
+            float(np.exp(self.ranks.max() + self.suits.max())) if self.kind == INDEX else 1
+        )
+
 
 class Classifier:
     def __init__(self, path: Path, threads: int | None = None) -> None:
-        self._model = Model(path, threads)
+        self.path = path
+        self.deck: Floats | None = None  # weights on the features that adapt it to one deck
         views = [np.zeros((2, height, width, 3), np.uint8) for width, height in (CLOSE, WIDE)]
-        self._model.expect("card classifier", views, [4, len(RANKS), len(SUITS), 9])
+        self._model = load_model(path, "card classifier", views, [4, len(RANKS), len(SUITS), 9], threads)
+
+    def outputs(self, views: Sequence[tuple[Image, Image]]) -> list[Floats]:
+        """The network's own logits of kind, rank and suit, the geometry, and the features behind them."""
+        batches = (zip(*views[start : start + _BATCH], strict=True) for start in range(0, len(views), _BATCH))
+        results = [self._model(np.stack(close), np.stack(wide)) for close, wide in batches]
+        return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
     def read(self, image: Image, candidates: list[Floats]) -> list[Mark]:
         """A mark for each candidate. One that leaves any doubt is read again from where it says it is."""
         cropper = Cropper(image)
         marks = self._read(cropper, candidates)
         doubtful = [
-            place for place, mark in enumerate(marks) if mark.presence > 0.02 and _certainty(mark) < 0.985
+            place for place, mark in enumerate(marks) if mark.presence > 0.02 and mark.certainty < 0.985
         ]
         for place, again in zip(
             doubtful, self._read(cropper, [marks[p].keypoints for p in doubtful]), strict=True
@@ -55,21 +69,24 @@ class Classifier:
         return marks
 
     def _read(self, cropper: Cropper, candidates: list[Floats]) -> list[Mark]:
-        marks: list[Mark] = []
-        for start in range(0, len(candidates), _BATCH):
-            batch = candidates[start : start + _BATCH]
-            close, wide = zip(*map(cropper.views, batch), strict=True)
-            *logits, geometry = self._model(np.stack(close), np.stack(wide))
-            marks += map(_mark, batch, *map(log_softmax, logits), geometry)
-        return marks
+        if not candidates:
+            return []
+        kinds, ranks, suits, geometry, *features = self.outputs([cropper.views(aim) for aim in candidates])
+        logits = (
+            [kinds, ranks, suits]
+            if self.deck is None
+            else adapted([kinds, ranks, suits], features[0], self.deck)
+        )
+        return list(map(_mark, candidates, *map(log_softmax, logits), geometry))
+
+
+def adapted(logits: Sequence[Floats], features: Floats, deck: Floats) -> list[Floats]:
+    shifts = np.split(features @ deck, np.cumsum([part.shape[1] for part in logits[:-1]]), axis=1)
+    return [part + shift for part, shift in zip(logits, shifts, strict=True)]
 
 
 def log_softmax(logits: Floats) -> Floats:
     return np.asarray(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
-
-
-def _certainty(mark: Mark) -> float:
-    return mark.presence * (float(np.exp(mark.ranks.max() + mark.suits.max())) if mark.kind == INDEX else 1)
 
 
 def _mark(aim: Floats, kinds: Floats, ranks: Floats, suits: Floats, geometry: Floats) -> Mark:

@@ -32,6 +32,14 @@ def index_frame(keypoints: Floats) -> Floats:
     return np.array([[dy, dx, rank_x + dx / 2], [-dx, dy, rank_y + dy / 2]])
 
 
+def shake(keypoints: Floats, rng: np.random.Generator, strength: float, turn: float = 0) -> Floats:
+    """Keypoints as loosely placed as the detector places them, at a strength of 1."""
+    middle, pitch = keypoints.mean(axis=0), np.hypot(*(keypoints[1] - keypoints[0]))
+    dx, dy, degrees, zoom = rng.normal(0, strength, 4) * (0.08, 0.08, 7, 0.09)
+    linear = cv2.getRotationMatrix2D((0, 0), turn + degrees, np.exp(zoom))[:, :2]
+    return np.asarray((keypoints - middle) @ linear.T + middle + np.array([dx, dy]) * pitch)
+
+
 class Cropper:
     """Cuts views from one picture, each from a copy small enough not to alias."""
 

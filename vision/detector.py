@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.crops import CARD_WIDTH, WHOLE_CARD_BOX, whole_card_keypoints
 from vision.images import Floats, Image, resize
-from vision.runtime import Model
+from vision.runtime import load_model
 
 _STRIDE = 16
 _THRESHOLD = 0.08  # low, because the classifier has the last word
@@ -16,8 +16,7 @@ _TILE, _OVERLAP = 1536, 160  # bounds memory on large photos
 
 class Detector:
     def __init__(self, path: Path, threads: int | None = None) -> None:
-        self._model = Model(path, threads)
-        self._model.expect("card detector", [np.zeros((1, 3, 64, 96), np.float32)], [11])
+        self._model = load_model(path, "card detector", [np.zeros((1, 3, 64, 96), np.float32)], [11], threads)
 
     def find(self, image: Image, card_width: float = CARD_WIDTH) -> list[Floats]:
         """The keypoints of each candidate, in the picture's pixels."""

@@ -19,7 +19,7 @@ _DISAGREEMENT = 0.075  # card widths that one unit of log-disagreement on the fa
 def distinct(marks: list[Mark]) -> list[Mark]:
     """Keep the surest of marks that are the same print seen twice."""
     kept: list[Mark] = []
-    for mark in sorted(marks, key=_sureness, reverse=True):
+    for mark in sorted(marks, key=lambda mark: mark.certainty, reverse=True):
         if not any(_same_print(mark, other) for other in kept):
             kept.append(mark)
     return kept
@@ -36,10 +36,6 @@ def group(marks: list[Mark]) -> list[list[Mark]]:
             ours += theirs
             cards.update(dict.fromkeys(theirs, ours))
     return list({id(card): card for card in cards.values()}.values())
-
-
-def _sureness(mark: Mark) -> float:
-    return mark.presence * float(np.exp(mark.ranks.max() + mark.suits.max()) if mark.kind == INDEX else 1)
 
 
 def _same_print(a: Mark, b: Mark) -> bool:

@@ -9,10 +9,11 @@ from table_state.cards import RANKS, SUITS, UNKNOWN, Card
 from table_state.observations import Face
 from vision.classifier import Classifier, Mark, log_softmax
 from vision.crops import BACK, CUT, INDEX
+from vision.deck_file import load_deck
 from vision.detector import Detector
 from vision.grouping import distinct, group
 from vision.images import Floats, Image
-from vision.models_folder import SHIPPED
+from vision.models_folder import SHIPPED, model_files
 
 __all__ = ["CardRead", "Reader"]
 
@@ -65,8 +66,12 @@ class CardRead:
 
 class Reader:
     def __init__(self, models: Path = SHIPPED, threads: int | None = None) -> None:
-        self.detector = Detector(models / "detector.onnx", threads)
-        self.classifier = Classifier(models / "classifier.onnx", threads)
+        """Raises ModelError, naming the file, if one is missing, damaged or of the wrong kind."""
+        self.files = model_files(models)
+        self.detector = Detector(self.files.detector, threads)
+        self.classifier = Classifier(self.files.classifier, threads)
+        if self.files.deck:
+            self.classifier.deck = load_deck(self.files.deck, self.files.classifier)
 
     def read(self, image: Image, card_width: float) -> list[CardRead]:
         """One pass, for a camera whose scale is known."""
@@ -77,12 +82,20 @@ class Reader:
         short, long = sorted(image.shape[:2])
         widths = [card_width * slack for slack in _HINT_SLACK] if card_width else _WIDTHS_TRIED
         widths = [width for width in widths if long / _MOST_CARDS_ACROSS <= width <= short * 1.5]
-        return _cards([mark for width in widths for mark in self._marks(image, width)])
+        cards = _cards([mark for width in widths for mark in self._marks(image, width)])
+        # Cards in one picture are of a size, so plain ones say what scale the rest must have.
+        plain = [card.width for card in cards if _is_plain(card)]
+        least, most = (min(plain) * 0.6, max(plain) * 1.6) if plain else (0, np.inf)
+        return [card for card in cards if least < card.width < most]
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
         marks = [mark for mark in marks if mark.presence > _PRESENT and 0.45 < mark.width / card_width < 2.2]
         return [mark for mark in marks if mark.kind != CUT or _stands_out(mark, image)]
+
+
+def _is_plain(card: CardRead) -> bool:
+    return card.face == "up" and len(card.marks) > 1 and not card.doubtful
 
 
 def _stands_out(mark: Mark, image: Image) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pitwatch.cli import analyze, audit, demo, hub, read, rules, run, shoe, simulate, train
+from pitwatch.cli import analyze, audit, demo, evaluate, hub, learn, read, rules, run, shoe, simulate, train
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
 
@@ -25,6 +25,8 @@ app.command()(run.run)
 app.command()(hub.hub)
 app.command()(analyze.analyze)
 app.command()(read.read)
+app.command()(evaluate.evaluate)
+app.command()(learn.learn)
 app.command()(train.train)
 app.command()(audit.audit)
 app.command()(rules.rules)

@@ -1,5 +1,6 @@
 """`pitwatch read`: the cards in photographs."""
 
+import math
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.cli.reading import ModelsOption, load_reader
 from pitwatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,16 +29,16 @@ def read(
         Path | None,
         typer.Option(metavar="FOLDER", help="Save a copy of each photo here, with the cards marked."),
     ] = None,
+    models: ModelsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Name the cards in photos. A photo that cannot be opened is reported, and the others are still read."""
     from vision.annotate import annotate as mark_cards
     from vision.images import ImageError, read_image, write_image
-    from vision.reader import Reader
 
-    if card_width != card_width:
+    if card_width and math.isnan(card_width):
         raise InputError("--card-width: nan is not a number of pixels")
-    reader, failed = Reader(), False
+    reader, failed = load_reader(models), False
     for name, copy in zip(images, _copy_names(images), strict=True):
         try:
             image = read_image(Path(name))

@@ -47,7 +47,7 @@ def train_classifier(
 
 
 def _losses(outputs: tuple[Tensor, ...], classes: Tensor, truth: Tensor) -> Tensor:
-    kinds, ranks, suits, geometry = outputs
+    kinds, ranks, suits, geometry, _ = outputs
     kind, rank, suit = classes.T
     index = (kind == INDEX).float()
     # A centre counts in card widths, whatever the size of the index; a back has no keypoints to get right.
@@ -74,7 +74,7 @@ def _load(checkpoint: Path) -> Network:
 
 def export_classifier(checkpoint: Path, target: Path) -> None:
     views = tuple(torch.zeros((2, height, width, 3), dtype=torch.uint8) for width, height in (CLOSE, WIDE))
-    inputs, outputs = ["close", "wide"], ["kind", "rank", "suit", "geometry"]
+    inputs, outputs = ["close", "wide"], ["kind", "rank", "suit", "geometry", "features"]
     torch.onnx.export(
         _load(checkpoint).eval(),
         views,

@@ -9,7 +9,7 @@ import onnx
 import torch
 
 from vision.models_folder import SHIPPED
-from vision.training.offline import YOLO, PoseTrainer
+from vision.offline import YOLO, PoseTrainer
 from vision.training.precision import fast_math
 from vision.training.scenes import SIZE
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.crops import CARD_WIDTH, INDEX, NOTHING, Cropper, index_frame, whole_card_keypoints
+from vision.crops import CARD_WIDTH, INDEX, NOTHING, Cropper, index_frame, shake, whole_card_keypoints
 from vision.detector import Detector
 from vision.images import Floats, Image, read_image
 from vision.training.dataset import image_path, load_labels
@@ -63,7 +63,7 @@ def examples(
 
 def _aim_at(label: Floats, rng: np.random.Generator) -> Floats:
     if label["kind"] == INDEX:
-        return _shake(label["keypoints"], rng, 1.8 if rng.random() < 0.15 else 0.9)
+        return shake(label["keypoints"], rng, 1.8 if rng.random() < 0.15 else 0.9)
     width = float(label["width"])
     return whole_card_keypoints(
         label["center"] + rng.normal(0, 0.08 * width, 2), width * rng.lognormal(0, 0.14)
@@ -74,24 +74,17 @@ def _jog(keypoints: Floats, rng: np.random.Generator) -> Floats:
     return np.asarray(keypoints + rng.normal(0, 0.7, 2))
 
 
-def _shake(keypoints: Floats, rng: np.random.Generator, strength: float, turn: float = 0) -> Floats:
-    middle, pitch = keypoints.mean(axis=0), np.hypot(*(keypoints[1] - keypoints[0]))
-    dx, dy, degrees, zoom = rng.normal(0, strength, 4) * (0.08, 0.08, 7, 0.09)
-    linear = cv2.getRotationMatrix2D((0, 0), turn + degrees, np.exp(zoom))[:, :2]
-    return np.asarray((keypoints - middle) @ linear.T + middle + np.array([dx, dy]) * pitch)
-
-
 def _stray(label: Floats, rng: np.random.Generator) -> Floats:
     """The right place the wrong way round, or some other place on or near the card."""
     kind, width = rng.random(), float(label["width"])
     if kind < 0.3:
-        return _shake(label["keypoints"], rng, 1, turn=rng.choice([180, rng.uniform(60, 300)]))
+        return shake(label["keypoints"], rng, 1, turn=rng.choice([180, rng.uniform(60, 300)]))
     if kind < 0.5:
         return whole_card_keypoints(label["center"] + rng.normal(0, width, 2) * rng.random(), width)
     moved = (
         label["keypoints"] - label["keypoints"].mean(axis=0) + label["center"] + rng.normal(0, width / 2, 2)
     )
-    return _shake(moved, rng, 2, turn=rng.choice([0, rng.uniform(0, 360)]))
+    return shake(moved, rng, 2, turn=rng.choice([0, rng.uniform(0, 360)]))
 
 
 def _is_decoy(aim: Floats, labels: Floats) -> bool:

@@ -42,13 +42,20 @@ class Network(nn.Module):  # type: ignore[misc]
         self.by_index = nn.Linear(_FEATURES, len(RANKS) + len(SUITS))
         self.by_card = nn.Linear(_FEATURES, len(RANKS) + len(SUITS), bias=False)
 
-    def forward(self, close: Tensor, wide: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Logits of kind, rank and suit, and the geometry."""
+    def forward(self, close: Tensor, wide: Tensor) -> tuple[Tensor, ...]:
+        """Logits of kind, rank and suit, the geometry, and the features that a deck is learned on."""
         index, card = self.close(_normalised(close)), self.wide(_normalised(wide))
         with torch.autocast("cpu", enabled=False):
             index, card = index.float(), card.float()
-            both = self.mix(torch.cat([index, card], 1))
+            features = torch.cat([index, card], 1)
+            both = self.mix(features)
             # The pips are a second opinion. Half the time it is withheld, so that the index alone is enough.
             heard = (torch.rand(len(card), 1) < 0.5) if self.training else 1
             face = self.by_index(index) + self.by_card(card) * heard
-            return self.kind(both), face[:, : len(RANKS)], face[:, len(RANKS) :], self.geometry(both)
+            return (
+                self.kind(both),
+                face[:, : len(RANKS)],
+                face[:, len(RANKS) :],
+                self.geometry(both),
+                features,
+            )
