@@ -3,13 +3,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-training lint clean
 
 demo: $(VENV)/.product
 	$(BIN)/pitwatch demo $(ARGS)
 
 test: $(VENV)/.tools
 	$(BIN)/pytest $(ARGS)
+
+# In an environment of its own, so that the other tests show that the product needs no PyTorch.
+test-training:
+	test -d $(VENV)-training || $(PYTHON) -m venv $(VENV)-training
+	$(VENV)-training/bin/pip install --quiet --disable-pip-version-check --editable '.[dev,train]'
+	$(VENV)-training/bin/pytest tests/training
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check
@@ -18,7 +24,7 @@ lint: $(VENV)/.tools
 	$(BIN)/lint-imports
 
 clean:
-	rm -rf $(VENV)
+	rm -rf $(VENV) $(VENV)-training
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pitwatch needs Python 3.11 or later; name one, as in: make demo PYTHON=python3.11")'
