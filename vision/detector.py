@@ -21,7 +21,7 @@ class Detector:
     def find(self, image: Image, card_width: float = CARD_WIDTH) -> list[Floats]:
         """The keypoints of each candidate, in the picture's pixels."""
         height, width = image.shape[:2]
-        scaled = resize(image, width * CARD_WIDTH / card_width, height * CARD_WIDTH / card_width)
+        scaled = _scaled(image, CARD_WIDTH / card_width)
         scale = np.divide((width, height), scaled.shape[1::-1])
         tops, lefts = (range(0, max(side - _OVERLAP, 1), _TILE - _OVERLAP) for side in scaled.shape[:2])
         hits = np.concatenate([self._hits(scaled, left, top) for top in tops for left in lefts])
@@ -35,6 +35,14 @@ class Detector:
         cells = self._model(cv2.dnn.blobFromImage(tile, 1 / 255, swapRB=True))[0][0]
         hits = cells[:, cells[4:7].max(axis=0) > _THRESHOLD].T
         return np.asarray(hits + np.array([left, top, 0, 0, 0, 0, 0, left, top, left, top]))
+
+
+def _scaled(image: Image, scale: float) -> Image:
+    """Averaging by area is slow, and only needed beyond a halving."""
+    while scale < 0.55 and min(image.shape[:2]) > 1:
+        image, scale = resize(image, image.shape[1] // 2, image.shape[0] // 2), scale * 2
+    width, height = (max(1, round(side * scale)) for side in image.shape[1::-1])
+    return cv2.resize(image, (width, height))
 
 
 def _merge(hits: Floats) -> list[Floats]:

@@ -1,8 +1,6 @@
 """`learn` and `evaluate`, on a deck whose courts are lettered V, D and R."""
 
 import json
-import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -20,9 +18,9 @@ LETTERS = {"J": "V", "Q": "D", "K": "R"}
 FRENCH = Design(letter=lambda rank: lettering(LETTERS[rank]) if rank in LETTERS else Pen()(rank))
 
 
-def pitwatch(*arguments):
-    command = [sys.executable, "-c", "from pitwatch.cli import main; main()", *map(str, arguments), "--json"]
-    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+@pytest.fixture
+def pitwatch(pitwatch):
+    return lambda *arguments: pitwatch(*arguments, "--json", timeout=600)
 
 
 def photograph(path, cards, columns, turn):
@@ -34,7 +32,7 @@ def photograph(path, cards, columns, turn):
     cv2.imwrite(str(path), scene)
 
 
-def test_a_laid_out_deck_is_learned_and_never_replaced_by_one_no_better(tmp_path):
+def test_a_laid_out_deck_is_learned_and_never_replaced_by_one_no_better(pitwatch, tmp_path):
     photograph(tmp_path / "deck.jpg", DECK, 13, turn=4)
     courts = [card for card in DECK if card.rank in "JQK789"]
     photograph(tmp_path / "courts.jpg", courts, 6, turn=180)
@@ -57,7 +55,7 @@ def test_a_laid_out_deck_is_learned_and_never_replaced_by_one_no_better(tmp_path
     assert (models / "deck.npz").stat().st_mtime_ns == learned
 
 
-def test_too_few_cards_to_learn_from(tmp_path):
+def test_too_few_cards_to_learn_from(pitwatch, tmp_path):
     photograph(tmp_path / "spades.jpg", DECK[:13], 13, turn=3)
     done = pitwatch("learn", tmp_path / "spades.jpg", "--models", tmp_path / "new")
     assert (done.returncode, (tmp_path / "new").exists()) == (2, False)

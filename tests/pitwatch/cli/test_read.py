@@ -1,7 +1,5 @@
 import json
 import struct
-import subprocess
-import sys
 
 import cv2
 import pytest
@@ -11,9 +9,9 @@ from vision.drawing.canvas import filled, paste
 from vision.drawing.deck import Design, draw_face
 
 
-def read(*arguments):
-    command = [sys.executable, "-c", "from pitwatch.cli import main; main()", "read", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+@pytest.fixture
+def read(pitwatch):
+    return lambda *arguments: pitwatch("read", *arguments)
 
 
 @pytest.fixture
@@ -23,7 +21,7 @@ def scene():
     return image
 
 
-def test_a_line_for_each_photo_and_a_marked_copy(scene, tmp_path):
+def test_a_line_for_each_photo_and_a_marked_copy(read, scene, tmp_path):
     photo, empty = tmp_path / "naïve hand.png", tmp_path / "empty.jpg"
     photo.write_bytes(cv2.imencode(".png", scene)[1])
     cv2.imwrite(str(empty), filled(200, 200, (60, 110, 30)))
@@ -36,7 +34,7 @@ def test_a_line_for_each_photo_and_a_marked_copy(scene, tmp_path):
     assert (cv2.imread(str(tmp_path / "naïve hand.cards.jpg")).astype(int) - scene).max() > 100
 
 
-def test_exif_rotation_is_honoured(scene, tmp_path):
+def test_exif_rotation_is_honoured(read, scene, tmp_path):
     stored = cv2.imencode(".jpg", cv2.rotate(scene, cv2.ROTATE_90_COUNTERCLOCKWISE))[1].tobytes()
     exif = b"Exif\0\0MM\0*" + struct.pack(">IHHHIHHI", 8, 1, 0x0112, 3, 1, 6, 0, 0)
     photo = tmp_path / "turned.jpg"
@@ -45,7 +43,7 @@ def test_exif_rotation_is_honoured(scene, tmp_path):
     assert card["center"] == pytest.approx([120, 150], abs=10)
 
 
-def test_bad_photos_are_named_and_the_rest_are_read(scene, tmp_path):
+def test_bad_photos_are_named_and_the_rest_are_read(read, scene, tmp_path):
     (tmp_path / "notes.jpg").write_text("not a picture")
     (tmp_path / "nothing.png").touch()
     cv2.imwrite(str(tmp_path / "good.jpg"), scene)

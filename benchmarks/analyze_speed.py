@@ -1,0 +1,45 @@
+"""`pitwatch analyze` on a recording, against merely decoding it.
+
+python benchmarks/analyze_speed.py FOLDER, which holds table.mp4, layout.toml, shoe.log and truth.json.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+DECODE = """
+import av, sys
+with av.open(sys.argv[1]) as file:
+    file.streams.video[0].thread_type = "AUTO"
+    for _ in file.decode(video=0):
+        pass
+"""
+
+
+def run(code: str, *arguments: object) -> tuple[float, float]:
+    """Seconds on the clock, start-up included, and the peak MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("the run failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    video, rules = folder / "table.mp4", json.loads((folder / "truth.json").read_text())["rules"]
+    options = ["--layout", folder / "layout.toml", "--rules", rules]
+    options += ["--shoe-log", folder / "shoe.log", "--shoe-protocol", "bee-tek"]
+    decoding, _ = run(DECODE, video)
+    analyzing, peak = run("from pitwatch.cli import main; main()", "analyze", video, *options)
+    print(
+        f"decoding {decoding:.1f} s; analyze {analyzing:.1f} s, {analyzing / decoding:.2f} times, in {peak:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    main()
