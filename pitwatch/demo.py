@@ -24,7 +24,8 @@ def simulated_floor(
 ) -> Iterator[tuple[Hub, Station]]:
     """A hub that is serving, and a station ready to `run` for that many rounds. No record is kept."""
     simulation = Simulation(RULES, players=PLAYERS)
-    scenes = (simulation.next_round(error)[1] for error in islice(usual_errors(RULES), rounds))
+    plan = islice(usual_errors(RULES, drawing_only=True), rounds)
+    scenes = (simulation.next_round(error)[1] for error in plan)
     with (
         TemporaryDirectory(prefix="pitwatch-demo-") as folder,
         Hub(broker, Path(folder, "hub.db"), port=port) as hub,

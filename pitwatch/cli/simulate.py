@@ -1,6 +1,8 @@
 """`pitwatch simulate`: a recording of a table that never was, with its truth."""
 
+from functools import reduce
 from itertools import chain, islice, repeat
+from operator import or_
 from pathlib import Path
 from typing import Annotated
 
@@ -24,13 +26,23 @@ def simulate(
             "Without it, every third round has an error."
         ),
     ] = None,
+    players: Annotated[int, typer.Option(min=1, max=9, help="The most boxes in play.")] = 5,
+    mess: Annotated[
+        list[str] | None,
+        typer.Option(help="A kind of mess, such as `arms` or `light`, or `all`; repeat it for more."),
+    ] = None,
+    faces: Annotated[
+        Path | None, typer.Option(help="A folder with a picture of each card, named as in AS.jpg.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Film a simulated table, with its shoe log and what really happened."""
     from pitwatch.files import file_errors
     from pitwatch.profiles import load_rules
+    from pitwatch.simulator.faces import load_faces
     from pitwatch.simulator.recording import FILES, record
     from pitwatch.simulator.simulation import Simulation, usual_errors
+    from pitwatch.simulator.style import TIDY, Mess
 
     house = load_rules(rules)
     asked = [None if code.lower() == "none" else code.lower() for code in error or ()]
@@ -38,7 +50,9 @@ def simulate(
         raise InputError(f"--error is given {len(asked)} times, for {rounds} rounds")
     plan = chain(asked, repeat(None)) if asked else usual_errors(house)
     try:
-        simulation = Simulation(house, seed)
+        with file_errors(faces or out):
+            deck = load_faces(faces) if faces else None
+        simulation = Simulation(house, seed, players, reduce(or_, map(Mess.named, mess or ()), TIDY), deck)
         played = [simulation.next_round(code) for code in islice(plan, rounds)]
     except ValueError as problem:
         raise InputError(str(problem)) from None

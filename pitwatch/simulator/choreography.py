@@ -1,168 +1,350 @@
-"""How a dealer lays a round on the felt: where each card goes, and when."""
+"""How a round is laid on the felt: where each card goes, and when."""
 
-import cmath
-import math
 import random
+from collections import defaultdict
+from itertools import count
 
-from pitwatch.simulator.dealer import Collect, Round
-from pitwatch.simulator.motion import Place, Pose, Scene, Thing, Track
+from pitwatch.simulator.dealer import Round
+from pitwatch.simulator.motion import Place, Pose, Scene, Track
+from pitwatch.simulator.play import Gesture
+from pitwatch.simulator.stage import ABOVE_CARDS, Stage
+from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
 from table_state.cards import Card
 from table_state.felt import Felt
 from table_state.moves import DEALER, Move
 
-# Millimetres. From a bet, the real part is toward the dealer and the imaginary to the player's right.
-FIRST_CARD = 100
-STEP = 25 + 16j  # leaves both indices of the card beneath showing
-SPLIT = 45j
-# From the up card, in the dealer's own terms: toward the players, and to the dealer's right.
-ROW = 72j
-SHOE = -130 - 500j
-RACK = -130 + 500j
-ARM_LENGTH = 900
+# Millimetres, as `Stage.pose` takes them.
+SPLIT = 44j  # half the way from one split hand to the next
+CUT_CARD = -100 - 340j
+HELD = -115
+TUCKED = 5 + 4j  # how much of a hole card shows from under the up card
+CHIPS = {"fee": -48 - 30j, "insure": 30 - 72j, "double": 44j, "split": -44j}
 
-# Seconds.
+# Seconds, at the usual pace.
 TRAVEL = 0.4
 TURN = 0.25
-BETWEEN_CARDS = 0.15
-THINKING = (0.5, 1.2)
-SETTLING = 3.0
-BEFORE_ROUND = 0.5
+RETURN = 0.3
+THINKING = (0.5, 1.4)
+SETTLING = 1.2
+BEFORE_ROUND = 0.3
 AFTER_ROUND = 2.5
+QUICK = 0.62  # of the usual time
 
 
-def choreograph(round_: Round, felt: Felt, start: float, rng: random.Random) -> Scene:
+def choreograph(
+    round_: Round,
+    felt: Felt,
+    start: float,
+    rng: random.Random,
+    style: Style = NEAT,
+    mess: Mess = TIDY,
+    hand_held: bool = False,
+) -> Scene:
     """Set a round in motion from `start`. The felt is bare at both ends."""
-    dance = _Dance(felt, start, rng)
+    stage = Stage(felt, start, rng, mess, hand_held)
+    dance = _Dance(stage, sorted({move.box for move in round_.moves} - {DEALER}), rng, style, mess)
     for step in round_.steps:
-        if isinstance(step, Collect):
-            dance.collect(step)
-        else:
-            dance.play(step)
-    return dance.finish()
-
-
-def _angle(direction: Place) -> float:
-    """Of a thing whose top points this way."""
-    return math.degrees(cmath.phase(direction * 1j))
-
-
-def _unit(direction: Place) -> Place:
-    return direction / abs(direction)
+        if isinstance(step, Gesture):
+            dance.gesture(step)
+            continue
+        if step.action in CHIPS:
+            stage.chip(step.box, CHIPS[step.action])
+        dance.play(step)
+    dance.finish()
+    return Scene(start, stage.now, tuple(stage.tracks), tuple(dance.draws))
 
 
 class _Dance:
-    def __init__(self, felt: Felt, start: float, rng: random.Random) -> None:
-        self._rng, self._start, self._now = rng, start, start + BEFORE_ROUND
-        self._dealer = complex(*felt.dealer)
-        self._bets = {box: complex(*place) for box, place in felt.boxes.items()}
-        self._ahead = _unit(sum(self._bets.values()) / len(self._bets) - self._dealer)
-        self._shoe, self._rack = (
-            Pose(self._dealer + self._ahead * offset, _angle(-self._ahead)) for offset in (SHOE, RACK)
-        )
-        self._hands: dict[int, list[list[Track]]] = {}
-        self._cards: list[Track] = []
-        self._arms: list[Track] = []
-        self._draws: list[tuple[float, Card]] = []
+    def __init__(self, stage: Stage, boxes: list[int], rng: random.Random, style: Style, mess: Mess) -> None:
+        self.draws: list[tuple[float, Card]] = []
+        self._stage, self._boxes, self._rng, self._style, self._mess = stage, boxes, rng, style, mess
+        self._pace = style.pace * (QUICK if self._happens(Mess.QUICK, 0.35) else 1)
+        self._hands: dict[int, list[list[Track]]] = defaultdict(lambda: [[]])  # cards in their places
+        self._down: dict[int, list[Track]] = defaultdict(list)  # and those still face down
+        stray = 18 if Mess.CROWDED in mess else style.slip
+        self._shifts = {box: self._about(stray) for box in boxes} | {DEALER: 0j}
+        self._layers = count(1)
+        self._holders: dict[int, Track] = {}  # the arms of players who hold their cards
+        self._settling = False
+        for box in boxes:
+            stage.put("chip", stage.pose(box, 0)._replace(layer=ABOVE_CARDS))
+        stage.now += BEFORE_ROUND
 
     def play(self, move: Move) -> None:
-        if move.action == "burn":
-            self._draw(move.card, self._rack)
-            self._now += TRAVEL
-        elif move.action == "show":
-            self._think()
-            self._turn(next(card for card in self._hand(move) if not card.pose.turned))
-        elif move.action == "split":
-            self._think()
-            self._split(move)
-        elif move.action in ("deal", "down", "double"):
-            self._deal(move)
-        elif move.action != "shuffle":  # which happens out of view
-            raise ValueError(f"no movement is known for {move}")
+        stage = self._stage
+        match move.action:
+            case "deal" | "down" | "double":
+                self._deal(move)
+            case "show":
+                self._show(move.box)
+            case "split":
+                self._split(move)
+            case "switch":
+                self._switch(move.box)
+            case "discard":
+                self._discard(move)
+            case "burn":
+                self._draw(move.card, stage.rack)
+            case "cut":
+                stage.reach(stage.shoe.place, RETURN)
+                self._carry([(stage.put("cut", stage.shoe), stage.pose(DEALER, CUT_CARD))])
+            case "shuffle" if self._happens(Mess.SPREAD, 0.3):  # the shuffle itself is out of view
+                stage.spread_deck()
+            case "insure" | "even" | "surrender":
+                self._think(move.box)
 
-    def collect(self, hand: Collect) -> None:
-        self._now += SETTLING / 2
-        self._sweep(self._hands[hand.box][hand.hand])
+    def gesture(self, gesture: Gesture) -> None:
+        box = gesture.box
+        match gesture.name:
+            case "collect":
+                self._stage.withdraw(RETURN * self._pace)
+                self._stage.now += SETTLING * self._rng.uniform(0.6, 1.2)
+                self._sweep(box, self._hands[box][gesture.hand])
+            case "peek":
+                self._peek()
+            case "pick up":
+                self._pick_up(box)
+            case "stand" if box in self._holders:
+                self._think(box)
+                self._tuck(box)
+            case "stand":
+                self._stage.now += 0.3
+            case "settle":
+                self._stage.withdraw(RETURN * self._pace)
+                self._stage.wait_for(*self._boxes)
+                self._stage.now += SETTLING
+                self._settling = True
 
-    def finish(self) -> Scene:
-        self._now += SETTLING / 2
-        self._pass_arm()
-        for box in sorted(self._hands, reverse=True):  # right to left, and the dealer's own last
-            for hand in reversed(self._hands[box]):
-                self._sweep(hand)
-        end = self._now + AFTER_ROUND
-
-        def still(thing: Thing, pose: Pose) -> Track:
-            return Track(thing, [(self._start, pose), (end, pose)])
-
-        chips = [still("chip", Pose(self._bets[box])) for box in self._hands if box != DEALER]
-        tracks = (*chips, *self._cards, still("shoe", self._shoe), still("rack", self._rack), *self._arms)
-        return Scene(self._start, end, tracks, tuple(self._draws))
-
-    def _hand(self, move: Move) -> list[Track]:
-        return self._hands.setdefault(move.box, [[]])[move.hand]
+    def finish(self) -> None:
+        stage = self._stage
+        stage.withdraw(RETURN * self._pace)
+        for box in reversed(self._boxes):  # right to left, paying or taking each bet
+            if any(self._hands[box]):
+                stage.reach(stage.pose(box, 0).place, 1.3 * TRAVEL * self._pace, always=True)
+                if self._happens(Mess.CHIPS, 0.4):
+                    stage.put("chip", stage.pose(box, 15 + 42j)._replace(layer=ABOVE_CARDS))
+        stage.withdraw(always=True)
+        for box in (*reversed(self._boxes), DEALER):
+            self._sweep(box, [card for hand in self._hands[box] for card in hand])
+        stage.withdraw()
+        stage.now += AFTER_ROUND - 0.35 + (self._rng.uniform(0, 2) if self._mess else 0)
+        stage.close()
 
     def _deal(self, move: Move) -> None:
-        hand = self._hand(move)
-        if len(hand) >= 2:
-            self._think()
-        pose = self._spot(move.box, move.hand, len(hand))
-        if move.action == "double":
-            pose = pose._replace(angle=pose.angle + 90)
-        hand.append(self._draw(move.card, pose))
-        if move.action != "down":
-            self._turn(hand[-1])
-        self._now += BETWEEN_CARDS
+        box, hand = move.box, self._hands[move.box][move.hand]
+        if box != DEALER and (len(hand) >= 2 or box in self._holders):
+            self._think(box)
+        elif box == DEALER and len(hand) >= 2:
+            self._stage.withdraw(RETURN * self._pace)
+            self._stage.now += self._rng.uniform(0.1, 0.7) * self._pace  # adding up
+        self._stage.wait_for(box)
+        if move.action == "down":
+            self._deal_down(move, hand)
+            return
+        to = self._spot(box, move.hand, len(hand))
+        on_split_ace = len(self._hands[box]) > 1 and len(hand) == 1 and _is_ace(hand[0])
+        if move.action == "double" or (on_split_ace and self._style.split_aces_sideways):
+            to = to._replace(angle=to.angle + 90)
+        hole_first = box == DEALER and len(hand) == 1 and bool(self._down[DEALER])
+        if hole_first:
+            to = self._spot(DEALER, 0, 0)
+        card = self._draw(move.card, to._replace(turned=self._style.turns_in_flight))
+        if not self._style.turns_in_flight:
+            self._carry([(card, card.pose._replace(turned=1))], TURN)
+        if hand and self._happens(Mess.NUDGES, 0.12):
+            self._nudge(hand[-1], 8, self._stage.now - 0.1)
+        hand.insert(0 if hole_first else len(hand), card)
+
+    def _deal_down(self, move: Move, hand: list[Track]) -> None:
+        stage, down = self._stage, self._down[move.box]
+        if move.box != DEALER:  # pitched
+            to = stage.pose(move.box, 70 + self._about(22), self._rng.uniform(-35, 35))
+            down.append(self._draw(move.card, to, carried=False))
+            return
+        if self._style.tucks_hole and not down:
+            to = stage.pose(DEALER, TUCKED * self._rng.uniform(0.3, 2), self._rng.uniform(-3, 3))
+            card = self._draw(move.card, to, layer=0.5)
+        else:
+            card = self._draw(move.card, self._spot(DEALER, 0, max(len(hand), 1)))
+        down.append(card)
+        hand.append(card)
+
+    def _show(self, box: int) -> None:
+        stage, hand = self._stage, self._hands[box][0]
+        if box == DEALER:
+            self._think(box)
+        elif box in self._holders:  # thrown in
+            self._think(box)
+            self._let_go(box)
+        card = self._down[box].pop(0)
+        if box != DEALER:
+            hand.append(card)
+        to = self._spot(box, 0, hand.index(card))._replace(turned=1, layer=next(self._layers))
+        if box == DEALER or self._settling:
+            stage.reach(card.pose.place, RETURN * self._pace)
+            self._carry([(card, to)])
+        else:
+            card.move(stage.now, TRAVEL, to._replace(angle=to.angle + self._rng.uniform(-12, 12)))
+            stage.now += 0.1 if self._down[box] else 2 * TRAVEL
+        if self._settling and not self._down[box]:
+            stage.withdraw(RETURN * self._pace)
+            stage.now += self._rng.uniform(0.3, 0.8)  # adding up
+
+    def _split(self, move: Move) -> None:
+        self._think(move.box)
+        self._stage.wait_for(move.box)
+        hands = self._hands[move.box]
+        hands.insert(move.hand + 1, [hands[move.hand].pop()])
+        for side in (-1, 1):  # neighbours make room, once there are four hands between two boxes
+            if (other := move.box + side) in self._boxes and len(hands) + len(self._hands[other]) > 3:
+                self._shift(other, -side * SPLIT * 0.7)
+        self._arrange(move.box)
+
+    def _switch(self, box: int) -> None:
+        self._think(box)
+        self._stage.wait_for(box, box + 1)
+        one, other = self._hands[box][0], self._hands[box + 1][0]
+        self._stage.reach(one[1].pose.place, RETURN * self._pace)
+        one[1], other[1] = other[1], one[1]
+        crossing = [(other[1], self._spot(box + 1, 0, 1)), (one[1], self._spot(box, 0, 1))]
+        self._carry([(card, to._replace(turned=1, layer=next(self._layers))) for card, to in crossing], 0.6)
+
+    def _discard(self, move: Move) -> None:
+        self._think(move.box)
+        hand = self._hands[move.box][0]
+        place = [card.thing for card in hand].index(move.card)
+        self._sweep(move.box, [hand.pop(place)])
+        if place == 0:
+            self._arrange(move.box)
+
+    def _peek(self) -> None:
+        stage, cards = self._stage, self._hands[DEALER][0]
+        stage.withdraw(RETURN * self._pace)
+        stage.now += 0.6
+        stage.reach(cards[0].pose.place, RETURN * self._pace)
+        turn = 90 if self._style.peeks_sideways and _is_ace(cards[0]) else 0
+        if not (turn or Mess.STYLE in self._mess):
+            return
+        poses = [card.pose for card in cards]
+        at_mirror = [stage.pose(DEALER, -55 + TUCKED * number, turn) for number in range(len(cards))]
+        self._carry(
+            [
+                (c, c.pose._replace(place=to.place, angle=to.angle))
+                for c, to in zip(cards, at_mirror, strict=True)
+            ]
+        )
+        stage.now += self._rng.uniform(0.4, 1)
+        self._carry(
+            [(c, p._replace(place=p.place + self._about(3))) for c, p in zip(cards, poses, strict=True)]
+        )
+
+    def _pick_up(self, box: int) -> None:
+        stage = self._stage
+        lifted = stage.now + self._rng.uniform(0.4, 0.8)
+        arm = self._holders[box] = stage.add("player", stage.pose(box, -330)._replace(layer=3 * ABOVE_CARDS))
+        arm.move(lifted - TRAVEL, TRAVEL, arm.pose._replace(place=stage.pose(box, 70).place))
+        arm.move(lifted, TRAVEL, arm.pose._replace(place=stage.pose(box, HELD - 5).place))
+        for number, card in enumerate(self._down[box]):  # tilted, with their backs to the camera
+            to = stage.pose(box, HELD + 14j * number, 15 * number)
+            card.move(lifted, TRAVEL, to._replace(turned=0.2, layer=ABOVE_CARDS + 1 + number))
+        stage.now += 1.2 if box == self._boxes[-1] else 0.1
+
+    def _tuck(self, box: int) -> None:
+        stage, turn = self._stage, self._rng.uniform(-30, 30) + self._rng.choice((0, 90))
+        for number, card in enumerate(self._down[box]):
+            to = stage.pose(box, -18 + number * 6j + self._about(5), turn + self._rng.uniform(-6, 6))
+            card.move(stage.now, TRAVEL, to._replace(layer=next(self._layers)))
+        arm = self._holders[box]
+        arm.move(stage.now, TRAVEL, arm.pose._replace(place=stage.pose(box, -25).place))
+        stage.now += TRAVEL
+        self._let_go(box)
+
+    def _let_go(self, box: int) -> None:
+        arm = self._holders.pop(box)
+        arm.move(self._stage.now, TRAVEL, arm.pose._replace(place=self._stage.pose(box, -330).place))
 
     def _spot(self, box: int, hand: int, card: int) -> Pose:
         """Where a hand's card lies, give or take what a person's hand does."""
+        style, hands = self._style, len(self._hands[box])
         if box == DEALER:
-            facing = -self._ahead
-            place = self._dealer + self._ahead * ROW * card
+            offset = 1j * style.row * card
         else:
-            facing = _unit(self._dealer - self._bets[box])
-            aside = SPLIT * (len(self._hands[box]) - 1 - 2 * hand)
-            place = self._bets[box] + facing * (FIRST_CARD + aside + STEP * card)
-        slip = complex(self._rng.uniform(-2, 2), self._rng.uniform(-2, 2))
-        return Pose(place + slip, _angle(facing) + self._rng.uniform(-3, 3))
+            step = style.step if hands == 1 else complex(style.step.real, 0.75 * style.step.imag)
+            offset = style.first_card + SPLIT * (hands - 1 - 2 * hand) + step * card
+        offset += self._shifts[box] + self._about(style.slip)
+        return self._stage.pose(box, offset, 1.5 * self._rng.uniform(-style.slip, style.slip))
 
-    def _draw(self, card: Card, to: Pose) -> Track:
-        track = Track(card, [(self._now, self._shoe), (self._now + TRAVEL, to)])
-        self._cards.append(track)
-        self._draws.append((self._now, card))
-        self._now += TRAVEL
+    def _draw(self, card: Card, to: Pose, *, carried: bool = True, layer: float = 0) -> Track:
+        stage = self._stage
+        stage.reach(stage.shoe.place, RETURN * self._pace)
+        self.draws.append((stage.now, card))
+        track, to = stage.add(card, stage.shoe), to._replace(layer=layer or next(self._layers))
+        if carried:
+            self._carry([(track, to)])
+        else:
+            track.move(stage.now, TRAVEL * self._pace, to)
+            stage.now += TRAVEL * self._pace
         return track
 
-    def _turn(self, card: Track) -> None:
-        card.move(self._now, TURN, card.pose._replace(turned=1))
-        self._now += TURN
+    def _carry(self, cards: list[tuple[Track, Pose]], seconds: float = TRAVEL) -> None:
+        """Move these cards together, the dealer's hand going with the first."""
+        for card, to in cards:
+            card.move(self._stage.now, seconds * self._pace, to)
+        self._stage.reach(cards[0][1].place, seconds * self._pace)
 
-    def _split(self, move: Move) -> None:
-        hands = self._hands[move.box]
-        hands.insert(move.hand + 1, [hands[move.hand].pop()])
-        for number, hand in enumerate(hands):
-            for place, card in enumerate(hand):
-                card.move(
-                    self._now, TRAVEL, card.pose._replace(place=self._spot(move.box, number, place).place)
-                )
-        self._now += 2 * TRAVEL
+    def _arrange(self, box: int) -> None:
+        """Slide a box's cards to where they now belong."""
+        cards = [
+            (card, card.pose._replace(place=self._spot(box, number, place).place))
+            for number, hand in enumerate(self._hands[box])
+            for place, card in enumerate(hand)
+        ]
+        if cards:
+            self._stage.reach(cards[-1][0].pose.place, RETURN * self._pace)
+            self._carry(cards[::-1])
 
-    def _sweep(self, hand: list[Track]) -> None:
-        for card in hand:
-            card.move(self._now, TRAVEL, self._rack._replace(turned=card.pose.turned))
-        self._now += TRAVEL if hand else 0
-        hand.clear()
+    def _shift(self, box: int, by: Place) -> None:
+        self._shifts[box] += by
+        self._stage.wait_for(box)
+        self._arrange(box)
 
-    def _pass_arm(self) -> None:
-        """Reach over each bet in turn, as if paying or taking it."""
-        shoulder = self._dealer - 400 * self._ahead
-        bets = [self._bets[box] for box in sorted(self._hands, reverse=True) if box != DEALER]
-        arm = Track("arm")
-        for number, hand in enumerate([shoulder + self._ahead, *bets, shoulder + self._ahead]):
-            reach = _unit(hand - shoulder)
-            angle = _angle(self._ahead) + math.degrees(cmath.phase(reach / self._ahead))
-            self._now += TRAVEL if number else 0
-            arm.keys.append((self._now, Pose(hand - reach * ARM_LENGTH / 2, angle)))
-        self._arms.append(arm)
+    def _nudge(self, card: Track, reach: float, time: float) -> None:
+        place, angle = card.pose.place + self._about(reach), card.pose.angle + self._rng.uniform(-6, 6)
+        card.move(time, 0.1, card.pose._replace(place=place, angle=angle))
 
-    def _think(self) -> None:
-        self._now += self._rng.uniform(*THINKING)
+    def _sweep(self, box: int, cards: list[Track]) -> None:
+        if cards:
+            self._stage.wait_for(box)
+            self._stage.reach(cards[0].pose.place, RETURN * self._pace / 2)
+            self._carry([(card, card.pose._replace(place=self._stage.rack.place)) for card in cards])
+            cards.clear()
+
+    def _think(self, box: int) -> None:
+        """The table waits for a decision, which is when people fidget."""
+        stage, rng = self._stage, self._rng
+        stage.withdraw(RETURN * self._pace)
+        stage.now += rng.uniform(*THINKING) * self._pace - RETURN * self._pace
+        other = rng.choice(self._boxes)
+        if other == box or other in self._holders or not (cards := self._hands[other][0]):
+            return
+        if self._happens(Mess.RESTING, 0.12):
+            stage.player_reaches(other, self._style.first_card + rng.uniform(40, 130), rng.uniform(2, 6))
+        elif box != DEALER and self._happens(Mess.RESTING, 0.12):
+            stage.reach(
+                rng.choice((cards[-1], self._hands[DEALER][0][0])).pose.place + self._about(30), TRAVEL
+            )
+            stage.now += rng.uniform(1.5, 4)
+        elif self._happens(Mess.NUDGES, 0.1):
+            self._shift(other, self._about(18))
+        elif self._happens(Mess.CHIPS, 0.12):
+            stage.chip(other, self._style.first_card - 35 + rng.choice((-1, 1)) * rng.uniform(42, 62) * 1j)
+
+    def _happens(self, mess: Mess, chance: float) -> bool:
+        return self._rng.random() < chance and mess in self._mess
+
+    def _about(self, reach: float) -> Place:
+        return complex(self._rng.uniform(-reach, reach), self._rng.uniform(-reach, reach))
+
+
+def _is_ace(card: Track) -> bool:
+    return isinstance(card.thing, Card) and card.thing.rank == "A"

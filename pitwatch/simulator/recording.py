@@ -9,7 +9,7 @@ import numpy as np
 
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.motion import Scene
-from pitwatch.simulator.simulation import FPS, LAYOUT_TOML, Simulation, shoe_reads
+from pitwatch.simulator.simulation import FPS, Simulation, shoe_reads
 from shoe_driver.log import format_read
 from vision.frames import Frame
 
@@ -20,7 +20,7 @@ def record(simulation: Simulation, rounds: Sequence[tuple[Round, Scene]], folder
     """Write `FILES`. The truth comes last, so a recording that has it is whole."""
     video, layout, log, truth = (folder / name for name in FILES)
     scenes = [scene for _, scene in rounds]
-    layout.write_text(LAYOUT_TOML, encoding="utf-8")
+    layout.write_text(simulation.layout_toml, encoding="utf-8")
     log.write_text("".join(format_read(*read) for scene in scenes for read in shoe_reads(scene)))
     _encode(
         (frame for scene in scenes for frame in simulation.frames(scene)), simulation.layout.image_size, video
@@ -35,5 +35,7 @@ def _encode(frames: Iterable[Frame], size: tuple[int, int], path: Path) -> None:
         stream.thread_type = "AUTO"
         for frame in frames:
             planes = np.concatenate([frame.y, frame.u, frame.v], axis=None).reshape(-1, size[0])
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+            picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+            picture.pts = round(frame.time * FPS)  # so that a dropped frame leaves a gap
+            file.mux(stream.encode(picture))
         file.mux(stream.encode())

@@ -10,19 +10,20 @@ import cv2
 import numpy as np
 
 from calibration.layout import CARD_WIDTH_MM, Layout
-from pitwatch.simulator.choreography import ARM_LENGTH
-from pitwatch.simulator.motion import Sprite, Thing
+from pitwatch.simulator.arms import Arm
+from pitwatch.simulator.faces import Faces
+from pitwatch.simulator.motion import ARMS, Sprite, Thing
 from table_state.cards import DECK, UNKNOWN, Card
-from vision.drawing.backs import draw_back
-from vision.drawing.canvas import die_cut, filled, ink, stamp
+from vision.drawing.backs import draw_back, draw_cut_card
+from vision.drawing.canvas import Colour, die_cut, filled, ink, stamp
 from vision.drawing.deck import Design, draw_face
-from vision.drawing.props import draw_arm, draw_chip, lettering
+from vision.drawing.props import draw_chip, lettering
 from vision.frames import Frame
 from vision.images import Floats, Image, resize
 
 Rectangle = tuple[int, int, int, int]  # left, top, right, bottom
 
-_FELT = (92, 104, 24)
+FELTS = [(92, 104, 24), (52, 112, 30), (140, 78, 28), (48, 36, 124), (104, 48, 78), (62, 58, 54)]
 _PRINT = (120, 200, 215)
 _SHADOW = 6  # pixels that a stamp may touch beyond its outline
 
@@ -34,28 +35,39 @@ class _Placed(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, layout: Layout, rng: np.random.Generator, design: Design | None = None) -> None:
+    def __init__(
+        self, layout: Layout, rng: np.random.Generator, faces: Faces | None = None, felt: Colour = FELTS[0]
+    ) -> None:
         self._layout = layout
         # Pictures of things are kept a little finer than the camera sees them.
         self._per_mm = 1.3 * layout.card_width(layout.to_pixels([layout.dealer])[0]) / CARD_WIDTH_MM
-        self._images = _draw_things(rng, design or Design(), self._per_mm)
-        self._felt = _draw_felt(layout, rng)
+        self._images = _draw_things(rng, faces, self._per_mm)
+        self._felt = _draw_felt(layout, rng, felt)
+        self._arms: dict[Thing, Arm] = {"dealer": Arm(rng), "player": Arm(rng)}
         self._clean = Frame.from_bgr(0, self._felt)
         self._noise = cycle(rng.integers(0, 3, (5, *self._clean.y.shape), np.uint8))
         self._shown: dict[Sprite, _Placed] = {}
 
-    def frame(self, time: float, sprites: Sequence[Sprite]) -> Frame:
+    def frame(self, time: float, sprites: Sequence[Sprite], light: float = 1) -> Frame:
         """The picture of these things, listed from the felt upward, with a sensor's faint noise."""
         before = self._shown
-        self._shown = {sprite: before.get(sprite) or self._place(sprite) for sprite in sprites}
+        lying = [sprite for sprite in sprites if sprite.thing not in ARMS]
+        self._shown = {sprite: before.get(sprite) or self._place(sprite) for sprite in lying}
         both = before | self._shown
         for area in _merged(both[sprite].bounds for sprite in before.keys() ^ self._shown.keys()):
             self._redraw(area)
-        clean = self._clean
-        return Frame(time, clean.y + next(self._noise), clean.u.copy(), clean.v.copy())
+        frame = Frame(time, self._clean.y.copy(), self._clean.u.copy(), self._clean.v.copy())
+        for thing, pose in sprites:
+            if thing in ARMS:
+                self._arms[thing].draw(frame, pose, self._layout)
+        if light != 1:
+            for plane, dark in ((frame.y, 16), (frame.u, 128), (frame.v, 128)):
+                cv2.convertScaleAbs(plane, plane, light, dark * (1 - light))
+        cv2.add(frame.y, next(self._noise), dst=frame.y)
+        return frame
 
     def _place(self, sprite: Sprite) -> _Placed:
-        thing, (place, angle, turned) = sprite
+        thing, (place, angle, turned, _) = sprite
         is_card = isinstance(thing, Card)
         image = self._images[UNKNOWN if is_card and turned < 0.5 else thing]
         height, width = image.shape[:2]
@@ -101,28 +113,26 @@ def _merged(rectangles: Iterable[Rectangle]) -> list[Rectangle]:
     return areas
 
 
-def _draw_things(rng: np.random.Generator, design: Design, per_mm: float) -> dict[Thing, Image]:
-    width = round(CARD_WIDTH_MM * per_mm)
-    cards = {card: draw_face(card, design, 2 * width).image for card in DECK}
-    cards[UNKNOWN] = draw_back(rng, 2 * width)
-    arm = draw_arm(rng, round(85 * per_mm))
-    sleeve = round(ARM_LENGTH * per_mm) - arm.shape[0]
+def _draw_things(rng: np.random.Generator, faces: Faces | None, per_mm: float) -> dict[Thing, Image]:
+    width, design = round(CARD_WIDTH_MM * per_mm), Design()
+    faces = faces or {card: draw_face(card, design, 2 * width).image for card in DECK}
+    cards: list[tuple[Thing, Image]] = [*faces.items(), (UNKNOWN, draw_back(rng, 2 * width))]
+    cards.append(("cut", draw_cut_card(rng, 2 * width)))
     images: dict[Thing, Image] = {
         "chip": draw_chip(rng, round(39 * per_mm)),
-        "arm": cv2.copyMakeBorder(arm, 0, sleeve, 0, 0, cv2.BORDER_REPLICATE),
         "shoe": die_cut(filled(round(200 * per_mm), round(110 * per_mm), (34, 30, 30))),
         "rack": die_cut(filled(round(130 * per_mm), round(110 * per_mm), (30, 26, 60))),
     }
-    for card, image in cards.items():
+    for card, image in cards:
         images[card] = resize(image, width, width * design.length)
     return images
 
 
-def _draw_felt(layout: Layout, rng: np.random.Generator) -> Image:
+def _draw_felt(layout: Layout, rng: np.random.Generator, shade: Colour) -> Image:
     width, height = layout.image_size
     lighting = resize(rng.integers(0, 14, (3, 4), np.uint8), width, height)
     nap = resize(rng.integers(0, 6, (height // 3, width // 3), np.uint8), width, height)
-    felt = filled(width, height, _FELT) + cv2.merge([lighting + nap] * 3)
+    felt = filled(width, height, shade) + cv2.merge([lighting + nap] * 3)
     turn = np.linspace(0, 2 * np.pi, 60)
     for bet in layout.boxes.values():
         circle = layout.to_pixels(np.add(bet, 42 * np.column_stack([np.cos(turn), np.sin(turn)])))

@@ -1,16 +1,20 @@
 import json
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import serial
 
 from pitwatch.layouts import load_layout
 from pitwatch.shoes import read_shoe_log
+from pitwatch.simulator.faces import load_faces
 from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.renderer import Renderer
 from pitwatch.simulator.simulation import FPS, Simulation, shoe_reads
+from pitwatch.simulator.style import ALL, Mess
 from shoe_driver import decoder
+from table_state.cards import DECK
 from table_state.rules import PROFILES
 from vision.sources import video_frames
 
@@ -72,3 +76,59 @@ def test_simulate_overwrites_nothing(pitwatch, tmp_path):
     done = pitwatch("simulate", tmp_path)
     assert (done.returncode, [path.name for path in tmp_path.iterdir()]) == (2, ["shoe.log"])
     assert "shoe.log already exists" in done.stderr
+
+
+@pytest.mark.parametrize("game", PROFILES)
+def test_a_messy_table_keeps_time_and_ends_each_round_bare(game):
+    for seed in range(4):
+        simulation = Simulation(PROFILES[game], seed, 9, ALL)
+        assert len(simulation.layout.boxes) == PROFILES[game].boxes
+        for number in range(15):
+            _, scene = simulation.next_round()
+            for times in (
+                [time for time, _ in keys] for keys in (scene.draws, *(t.keys for t in scene.tracks))
+            ):
+                assert times == sorted(times)
+            first, last = (
+                [t for t, _ in scene.at(time) if t in DECK] for time in (scene.start, scene.end - 2)
+            )
+            assert (bool(first), last) == (number == 0, [])
+            assert scene.joined_late == (number == 0)
+            assert not (scene.draws and game == "us-double-deck")
+
+
+def test_the_truth_names_every_round_that_the_shoe_got_wrong():
+    simulation, faults = Simulation(PROFILES["us-shoe"], 0, 2, Mess.SHOE_FAULTS), set()
+    for _ in range(400):
+        round_, scene = simulation.next_round()
+        dealt = [move.card for move in round_.moves if move.action in ("deal", "down", "double", "burn")]
+        assert ([card for _, card in scene.draws] != dealt) == bool(scene.shoe_fault)
+        faults.add(scene.shoe_fault)
+    assert faults == {None, "misread", "unread", "lost"}
+
+
+def test_faces_come_from_a_folder_however_their_names_are_spelled(tmp_path):
+    (tmp_path / "notes.txt").write_text("a deck")
+    for number, card in enumerate(DECK):
+        name = str(card).replace("T", "10").lower()
+        cv2.imwrite(str(tmp_path / f"{name}.PNG"), np.full((14, 10, 3), number, np.uint8))
+    faces = load_faces(tmp_path)
+    assert [faces[card][50, 50, 0] for card in DECK] == list(range(52))
+    (tmp_path / "as.PNG").write_text("no picture")
+    with pytest.raises(ValueError, match=r"as\.PNG: not a whole"):
+        load_faces(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--mess", "fog", "no mess is called 'fog'"),
+        ("--faces", ".", "no picture of AS"),
+        ("--faces", "x", "x"),
+    ],
+)
+def test_simulate_refuses_what_it_cannot_use(pitwatch, tmp_path, option, value, cause):
+    done = pitwatch("simulate", tmp_path / "out", option, tmp_path / value if option == "--faces" else value)
+    assert (done.returncode, (tmp_path / "out").exists()) == (2, False)
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,48 @@
+"""The tracker's accuracy on messy tables, with a noisy model in place of the camera, reader and watcher.
+
+Run: python benchmarks/noisy_rounds.py 100000
+"""
+
+import argparse
+import random
+import textwrap
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from model_watcher import ModelWatcher, Noise
+from scoring import Plan, Score, Watched, add_options, plans, score, summed
+
+from pitwatch.simulator import shoe
+
+ROUNDS_A_TABLE = 50
+
+
+def watch(noise: Noise, plan: Plan) -> Watched:
+    simulation, played = plan.play()
+    watcher = ModelWatcher(simulation.felt, noise, random.Random(plan.seed))
+    camera = [news for _, scene in played for news in watcher.watch(scene, list(simulation.shutter(scene)))]
+    return Watched.of(plan, simulation, played, camera)
+
+
+def measure(noise: Noise, plan: Plan) -> Score:
+    return score(watch(noise, plan))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_options(parser, rounds=100_000, errors=0.1)
+    parser.add_argument("--noise", type=float, default=1, help="a multiple of the camera's usual noise")
+    options = parser.parse_args()
+    noise = Noise().scaled(options.noise)
+    stated = (
+        f"Simulated input, not rendered. {noise} Each table's shoe lags by up to {shoe.MOST_LAG:g} s, and "
+        f"by up to {shoe.JITTER:g} s more for each card; in {shoe.FAULTS:.0%} of rounds it misreads a card, "
+        "cannot read one, or loses a message."
+    )
+    print(textwrap.fill(stated, 110), flush=True)
+    with ProcessPoolExecutor(options.jobs) as pool:
+        print(summed(pool.map(partial(measure, noise), plans(options, ROUNDS_A_TABLE)), options.verbose))
+
+
+if __name__ == "__main__":
+    main()
