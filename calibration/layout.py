@@ -8,7 +8,10 @@ from typing import Annotated, Any
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from calibration.lens import MAX_DISTORTION, bend, straighten
+from calibration.thumbnail import unpack
 
 Point = tuple[float, float]
 Matrix = NDArray[np.float64]
@@ -26,15 +29,17 @@ class Layout:
     image_size: tuple[int, int]
     dealer: Point  # where the up card lands
     boxes: dict[int, Point]  # each box's bet circle
-    homography: Matrix  # from pixels to millimetres
+    homography: Matrix  # from straightened pixels to millimetres
+    distortion: float = 0.0  # of the lens
+    reference: str = ""  # a packed thumbnail of the view when it was calibrated
 
     def to_mm(self, pixels: ArrayLike) -> Matrix:
         """Where these pixels (N by 2) are on the felt."""
-        return _project(self.homography, pixels)
+        return project(self.homography, straighten(pixels, self.image_size, self.distortion))
 
     def to_pixels(self, mm: ArrayLike) -> Matrix:
         """Where these places on the felt (N by 2) are in the picture."""
-        return _project(np.linalg.inv(self.homography), mm)
+        return bend(project(np.linalg.inv(self.homography), mm), self.image_size, self.distortion)
 
     def card_width(self, pixel: ArrayLike) -> float:
         """How many pixels wide a card is at this place in the picture, averaged over how it may be turned."""
@@ -73,12 +78,28 @@ class _Box(_Place):
     number: int = Field(strict=True, ge=1, le=99)
 
 
+class _Lens(_Table):
+    distortion: float = Field(strict=True, ge=-MAX_DISTORTION, le=MAX_DISTORTION)
+
+
+class _Reference(_Table):
+    picture: str
+
+    @field_validator("picture")
+    @classmethod
+    def _is_a_picture(cls, text: str) -> str:
+        unpack(text)
+        return text
+
+
 class _File(_Table):
     version: int = Field(strict=True, ge=1)
     image_size: tuple[_Side, _Side]
     points: list[_Tie] = Field(max_length=1000)
     dealer: _Place
     boxes: list[_Box] = Field(min_length=1, max_length=20)
+    lens: _Lens = _Lens(distortion=0)
+    reference: _Reference | None = None
 
 
 def parse_layout(data: dict[str, Any]) -> Layout:
@@ -91,15 +112,17 @@ def parse_layout(data: dict[str, Any]) -> Layout:
     numbers = [box.number for box in file.boxes]
     if twice := [number for number in boxes if numbers.count(number) > 1]:
         raise ValueError(f"boxes: number {twice[0]} is given twice")
-    layout = Layout(file.image_size, file.dealer.center, boxes, _fit(file.points))
+    reference = file.reference.picture if file.reference else ""
+    layout = Layout(file.image_size, file.dealer.center, boxes, _fit(file), file.lens.distortion, reference)
     _check_places(layout)
     return layout
 
 
-def _fit(points: list[_Tie]) -> Matrix:
+def _fit(file: _File) -> Matrix:
+    points = file.points
     if len(points) < 4:
         raise ValueError(f"points: at least 4 are needed, and there are {len(points)}")
-    pixels = np.array([point.pixel for point in points])
+    pixels = straighten([point.pixel for point in points], file.image_size, file.lens.distortion)
     mm = np.array([point.mm for point in points])
     for name, places in (("pixel", pixels), ("mm", mm)):
         if not _spans_a_plane(places):
@@ -110,7 +133,7 @@ def _fit(points: list[_Tie]) -> Matrix:
     if found is None or not _is_a_view(found, pixels):
         raise ValueError("points: no camera could see the felt this way; are two points swapped or mistyped?")
     homography = np.asarray(found, np.float64)
-    errors = np.linalg.norm(_project(homography, pixels) - mm, axis=1)
+    errors = np.linalg.norm(project(homography, pixels) - mm, axis=1)
     if errors.max() > MAX_POINT_ERROR_MM:
         raise ValueError(
             f"points: they disagree; point {errors.argmax() + 1} is {errors.max():.0f} mm from where "
@@ -151,7 +174,8 @@ def _check_places(layout: Layout) -> None:
             )
 
 
-def _project(matrix: NDArray[Any], points: ArrayLike) -> Matrix:
+def project(matrix: NDArray[Any], points: ArrayLike) -> Matrix:
+    """These points (N by 2) through a homography."""
     projected: Matrix = np.asarray(points, np.float64).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
     return projected[:, :2] / projected[:, 2:]
 
