@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from pitwatch.cli import analyze, audit, demo, evaluate, hub, learn, read, rules, run, shoe, simulate, train
+from pitwatch.cli import (
+    analyze,
+    audit,
+    calibrate,
+    demo,
+    evaluate,
+    hub,
+    learn,
+    read,
+    rules,
+    run,
+    shoe,
+    simulate,
+    train,
+)
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
 
@@ -21,6 +35,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(simulate.simulate)
+app.command()(calibrate.calibrate)
 app.command()(run.run)
 app.command()(hub.hub)
 app.command()(analyze.analyze)

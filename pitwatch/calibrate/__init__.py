@@ -1,0 +1,3 @@
+"""The page on which a technician makes a table's layout. Its routes serve that page alone."""
+
+__all__: list[str] = []

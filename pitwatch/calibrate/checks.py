@@ -1,0 +1,58 @@
+"""Whether this view is good enough to read cards in, in words for a technician."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+from typing import Literal, NamedTuple
+
+from calibration.layout import CARD_WIDTH_MM, Layout
+from calibration.outlines import Outline
+from vision.reader import CardRead
+
+GOOD_WIDTH, LEAST_WIDTH = 60, 50  # pixels across a card
+SOFT, BLURRED = 1.2, 1.7  # millimetres of blur on the felt
+
+
+class Check(NamedTuple):
+    level: Literal["good", "warn", "bad", "todo"]
+    text: str
+
+
+def size_check(layout: Layout, *, placed: bool) -> Check:
+    """At the worst place where cards land, or in the middle of the picture until those are known."""
+    places = {"in the middle": layout.to_mm([[side / 2 for side in layout.image_size]])[0].tolist()}
+    if placed:
+        places = {f"at box {number}": at for number, at in layout.boxes.items()}
+        places["at the dealer"] = layout.dealer
+    width, where = min((layout.card_width(layout.to_pixels([at])[0]), name) for name, at in places.items())
+    fact = f"{math.floor(width)} px wide {where}"
+    advice = f"Zoom in or raise the resolution until they are {GOOD_WIDTH} px."
+    if width >= GOOD_WIDTH:
+        return Check("good", f"Cards are big enough: {fact}.")
+    if width >= LEAST_WIDTH:
+        return Check("warn", f"Cards are on the small side: {fact}. {advice}")
+    return Check("bad", f"Cards are too small to read well: {fact}. {advice}")
+
+
+def focus_check(layout: Layout, outlines: Sequence[Outline]) -> Check:
+    if not outlines:
+        return Check("todo", "Lay a card face up, by itself, to check the focus.")
+    blur = median(
+        each.blur * CARD_WIDTH_MM / layout.card_width(each.corners.mean(axis=0)) for each in outlines
+    )
+    if blur <= SOFT:
+        return Check("good", f"The picture is sharp: {blur:.1f} mm of blur.")
+    advice = f"{blur:.1f} mm of blur. Focus on the felt, and clean the lens."
+    if blur <= BLURRED:
+        return Check("warn", f"The picture is soft: {advice}")
+    return Check("bad", f"The picture is too blurred to read well: {advice}")
+
+
+def reading_check(reads: Sequence[CardRead]) -> Check:
+    faces = [read for read in reads if read.face == "up"]
+    if not faces:
+        return Check("todo", "No card is read. Lay one face up at each box, and compare it with its label.")
+    sure = sum(not read.doubtful for read in faces)
+    if sure == len(faces):
+        return Check("good", f"{sure} of {sure} cards read surely. Compare them with their labels.")
+    return Check("warn", f"{sure} of {len(faces)} cards read surely. Look for glare where a label is amber.")

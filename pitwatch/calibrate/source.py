@@ -1,0 +1,66 @@
+"""Pictures to calibrate on, one each time the page asks."""
+
+import time
+from collections.abc import Generator
+from pathlib import Path
+from typing import Literal
+
+from pitwatch.errors import InputError
+from vision.frames import Frame
+from vision.images import ImageError, read_image
+from vision.sources import SourceError, camera_frames, video_frames
+
+Kind = Literal["camera", "video", "photo"]
+
+_PHOTOS = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+_SIDES = range(240, 8193)
+_STEP = 1.0  # seconds of a video between two looks
+
+
+class Source:
+    """Raises InputError if there is no first picture. A USB camera is asked for `size`."""
+
+    def __init__(self, name: str, size: tuple[int, int]) -> None:
+        is_camera = name.isdecimal() or "://" in name or name.startswith("/dev/")
+        is_photo = Path(name).suffix.lower() in _PHOTOS
+        self.kind: Kind = "camera" if is_camera else "photo" if is_photo else "video"
+        self.fault = ""  # why the picture is not a new one
+        self._name, self._size = name, size
+        self._frames = self._open()
+        try:
+            self.frame = next(self._frames)
+        except (SourceError, ImageError) as error:
+            raise InputError(str(error)) from None
+        if any(side not in _SIDES for side in self.frame.size):
+            self.close()
+            raise InputError(
+                "the picture is {}x{}; ".format(*self.frame.size)
+                + f"each side must be {_SIDES[0]} to {_SIDES[-1]:,} pixels"
+            )
+
+    def advance(self) -> None:
+        """Move on to a camera's newest picture, or a second of video. The last one stays if there is none."""
+        until = self.frame.time + (_STEP if self.kind == "video" else 0)
+        try:
+            for frame in self._frames:
+                if frame.size != self.frame.size:
+                    raise SourceError("The picture has changed size. Start `pitwatch calibrate` again.")
+                self.frame, self.fault = frame, ""
+                if frame.time >= until:
+                    return
+        except SourceError as error:
+            self.fault = str(error)
+            if self.kind == "camera":
+                self.close()
+                self._frames = self._open()
+
+    def close(self) -> None:
+        self._frames.close()
+
+    def _open(self) -> Generator[Frame, None, None]:
+        if self.kind == "camera":
+            yield from camera_frames(self._name, time.monotonic, self._size)
+        elif self.kind == "video":
+            yield from video_frames(Path(self._name))
+        else:
+            yield Frame.from_bgr(0, read_image(Path(self._name)))

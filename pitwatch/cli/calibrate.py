@@ -1,0 +1,59 @@
+"""`pitwatch calibrate`: make or mend a table's layout on the camera's picture."""
+
+import os
+import re
+import threading
+import webbrowser
+from contextlib import closing
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Annotated
+
+import typer
+
+from pitwatch.cli.output import JsonOption, show
+from pitwatch.cli.service import on_stop_signal
+from pitwatch.errors import InputError
+
+
+def calibrate(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE", help="A USB camera's number or device, an rtsp:// address, a video or a photo."
+        ),
+    ],
+    layout: Annotated[Path, typer.Option(help="The file to save; reopened if it exists.")] = Path(
+        "layout.toml"
+    ),
+    size: Annotated[
+        str | None,
+        typer.Option(metavar="WxH", help="Ask a USB camera for this, not the layout's size or 1920x1080."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Serve on this port; 0 is any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Open a page on which to mark the table, place its boxes, check the reads and save the layout."""
+    from pitwatch.calibrate.bench import Bench
+    from pitwatch.calibrate.source import Source
+    from pitwatch.calibrate.web import serving
+    from pitwatch.layouts import load_layout
+
+    if not os.access(layout.resolve().parent, os.W_OK):
+        raise InputError(f"{layout}: its folder is missing, or this user may not write there")
+    old = load_layout(layout) if layout.exists() else None
+    wanted = _parse_size(size) if size else old.image_size if old else (1920, 1080)
+    with closing(Source(source, wanted)) as pictures, serving(Bench(pictures, layout, old), port) as url:
+        signals: SimpleQueue[None] = SimpleQueue()
+        on_stop_signal(lambda: signals.put(None))
+        show({"url": url}, f"Calibrate the table at {url} and press Ctrl-C when it is saved.", as_json)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        signals.get()
+
+
+def _parse_size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{3,4})x(\d{3,4})", text.strip().lower())):
+        raise InputError(f"--size {text}: give a width and a height, such as 2560x1440")
+    return int(match[1]), int(match[2])
