@@ -16,6 +16,7 @@ from table_state.rules import PROFILES
 
 RULES = PROFILES["us-shoe"]
 PLAYERS = 3  # few enough that the first round, with its stand on soft 17, is over in half a minute
+SEED = 3
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def simulated_floor(
     broker: Broker, on_event: Callable[[Event], None], rounds: int | None = None, port: int = 0
 ) -> Iterator[tuple[Hub, Station]]:
     """A hub that is serving, and a station ready to `run` for that many rounds. No record is kept."""
-    simulation = Simulation(RULES, players=PLAYERS)
+    simulation = Simulation(RULES, SEED, PLAYERS)
     plan = islice(usual_errors(RULES, drawing_only=True), rounds)
     scenes = (simulation.next_round(error)[1] for error in plan)
     with (

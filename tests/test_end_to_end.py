@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
-from pitwatch.demo import PLAYERS, RULES, simulated_floor
+from pitwatch.demo import PLAYERS, RULES, SEED, simulated_floor
 from pitwatch.simulator.dealer import STOOD_ON_SOFT_17
 from pitwatch.simulator.simulation import Simulation
 from table_state.events import RoundEnded
@@ -34,7 +34,7 @@ def test_a_stand_on_soft_17_reaches_the_pit_display(mosquitto, listener, page):
         expect(alert).to_have_attribute("data-code", STOOD_ON_SOFT_17)
         expect(alert).to_contain_text("Simulated table")
 
-    twin = Simulation(RULES, players=PLAYERS)  # the same seed deals the same round
+    twin = Simulation(RULES, SEED, PLAYERS)  # the same seed deals the same round
     (truth,) = twin.truth([twin.next_round(STOOD_ON_SOFT_17)])["rounds"]
     assert cards_of(report) == cards_of(truth)
     assert listener.on("availability") == ["online", "stopped"]

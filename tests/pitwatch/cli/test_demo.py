@@ -6,12 +6,12 @@ import subprocess
 
 import httpx
 
-from pitwatch.demo import PLAYERS, RULES
+from pitwatch.demo import PLAYERS, RULES, SEED
 from pitwatch.simulator.simulation import Simulation, usual_errors
 
 
 def test_the_first_round_is_a_stand_on_soft_17_in_half_a_minute():
-    round_, scene = Simulation(RULES, players=PLAYERS).next_round(next(usual_errors(RULES)))
+    round_, scene = Simulation(RULES, SEED, PLAYERS).next_round(next(usual_errors(RULES)))
     assert round_.error == "dealer_stood_on_soft_17"
     assert scene.end <= 30
 
