@@ -269,8 +269,11 @@ class _Dance:
         if box == DEALER:
             offset = 1j * style.row * card
         else:
-            step = style.step if hands == 1 else complex(style.step.real, 0.75 * style.step.imag)
-            offset = style.first_card + SPLIT * (hands - 1 - 2 * hand) + step * card
+            # A split hand or a long one is kept narrow, to stay off its neighbour.
+            aside = style.step.imag * min(card, 2 + 0.3 * card) * (1 if hands == 1 else 0.75)
+            offset = (
+                style.first_card + SPLIT * (hands - 1 - 2 * hand) + complex(style.step.real * card, aside)
+            )
         offset += self._shifts[box] + self._about(style.slip)
         return self._stage.pose(box, offset, 1.5 * self._rng.uniform(-style.slip, style.slip))
 
