@@ -73,12 +73,13 @@ class Tripwire:
         self._places = ((centers[:, None] + pattern + 0.5) * scale).astype(np.int16)
         self._samples = sample(luma, self._places)
         self._armed, self._contrast = _centred(self._samples)
-        self._slack = 0.4 * float(np.abs(self._armed).sum())
+        self._slack = 0.3 * float(np.abs(self._armed).sum())
 
     def is_tripped(self, luma: Array) -> bool:
         samples = sample(luma, self._places)
         if cv2.norm(samples, self._samples, cv2.NORM_L1) < self._slack:  # as it is on most frames
             return False
+        self._samples = samples
         samples, contrast = _centred(samples)
         alike = np.einsum("ij,ij->i", samples, self._armed) > _ALIKE * contrast * self._contrast
         return bool(np.count_nonzero(alike & (contrast > 0.6 * self._contrast)) < 0.55 * len(alike))

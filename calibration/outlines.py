@@ -28,13 +28,14 @@ def card_outlines(image: Array) -> list[Outline]:
     felt, paper = np.percentile(white[::4, ::4], (50, 99.7))
     mask = (white > felt + 0.45 * (paper - felt)).astype(np.uint8)
     solid = cv2.drawContours(mask.copy(), _blobs(mask), -1, 1, cv2.FILLED)
-    thick = np.ones(
-        (max(max(mask.shape) // 160, 3),) * 2, np.uint8
-    )  # parts a card from print that it touches
+    # Parts a card from print that it touches.
+    thick = np.ones((max(max(mask.shape) // 160, 3),) * 2, np.uint8)
     blobs = _blobs(cv2.morphologyEx(solid, cv2.MORPH_OPEN, thick))
     quads = [quad for blob in blobs if (quad := _as_card(blob, mask)) is not None]
-    usual = np.median([cv2.contourArea(quad) for quad in quads]) if quads else 0
-    quads = [quad for quad in quads if 0.4 < cv2.contourArea(quad) / usual < 2.5]
+    if quads:  # bold letters can look like cards, and be more in number, but not in area
+        areas = np.array([cv2.contourArea(quad) for quad in quads])
+        usual = np.quantile(areas, 0.5, weights=areas, method="inverted_cdf")
+        quads = [quad for quad, area in zip(quads, areas, strict=True) if 0.4 < area / usual < 2.5]
     return _traced(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), quads)
 
 
@@ -56,7 +57,7 @@ def _as_card(blob: Array, paper: Array) -> Array | None:
         quad = quad[::-1]
     sides = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
     ratio = sides[1::2].sum() / sides[::2].sum()
-    if cv2.contourArea(hull) < 0.88 * cv2.contourArea(quad) or not 1.12 < max(ratio, 1 / ratio) < 2:
+    if cv2.contourArea(hull) < 0.88 * cv2.contourArea(quad) or not 1.2 < max(ratio, 1 / ratio) < 2:
         return None
     return np.roll(quad, int(ratio < 1), axis=0)
 

@@ -7,7 +7,7 @@ from calibration.thumbnail import Array
 
 SIDE_MM = 162  # leaves a white margin and room for words on both A4 and Letter
 _DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
-_MARKER = 7
+_MARKER = 10
 
 
 def cells() -> Array:

@@ -27,6 +27,7 @@ Pixel = tuple[_Coordinate, _Coordinate]
 
 _CARDS = {"poker": (63.0, 88.0), "bridge": (57.0, 88.0)}
 _READABLE = 25  # pixels across a card, below which reading would only be slow
+_MARKS_SHOWN = 8.0  # seconds, since sheets and cards are soon picked up
 _GRID_MM = 100
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = 45 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -51,6 +52,7 @@ class Bench:
         self._layout: Layout | None = None
         self._marked = Check("todo", "")
         self._marks: list[Outline] = []
+        self._marks_until = 0.0
         self._studied: tuple[Frame, Layout, list[CardRead], list[Outline]] | None = None
         if old:
             self._reopen(old)
@@ -75,14 +77,19 @@ class Bench:
 
     def advance(self) -> None:
         self._source.advance()
+        if self._source.frame.time > self._marks_until:
+            self._marks = []
 
     def mark(self, marking: Marking) -> None:
         image, size = self._image(), self._source.frame.size
         if marking.using == "sheets":
             name, outlines, sides = "sheets", sheet_outlines(image), (marking.side, marking.side)
+        elif sheet_outlines(image):  # paper has a card's shape, at three times its size
+            raise ValueError("Marker sheets lie on the felt. Mark from those, or take them away.")
         else:
             name, outlines, sides = "cards", card_outlines(image), _CARDS[marking.using]
         self._marks = outlines  # shown even if they will not do
+        self._marks_until = self._source.frame.time + _MARKS_SHOWN
         found = survey(outlines, sides, size, lens=marking.lens, name=name)
         self._layout = Layout(size, (0, 0), {}, found.homography, found.distortion)
         self._marks = found.outlines

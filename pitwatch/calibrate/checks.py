@@ -10,7 +10,7 @@ from calibration.outlines import Outline
 from vision.reader import CardRead
 
 GOOD_WIDTH, LEAST_WIDTH = 60, 50  # pixels across a card
-SOFT, BLURRED = 1.2, 1.7  # millimetres of blur on the felt
+SOFT, BLURRED = 1.2, 1.5  # millimetres of blur on the felt
 
 
 class Check(NamedTuple):

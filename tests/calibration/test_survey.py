@@ -68,8 +68,8 @@ def test_cards_that_overlap_are_left_out():
 @pytest.mark.parametrize(
     ("cards", "advice"),
     [
-        ([], "Found 0 cards"),
-        (CARDS[:3], "Found 3"),
+        ([], "Too few cards"),
+        (CARDS[:3], "found 3, and 4"),
         ([(x, 280, 0) for x in range(200, 1400, 200)], "one row"),
     ],
 )

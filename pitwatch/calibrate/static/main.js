@@ -64,7 +64,7 @@ function show() {
 function showSave(isPoor) {
   const isReady = view.marked.level === "good" && pins.boxes.length > 0;
   const problem = view.problem && [isReady ? "bad" : "dim", view.problem[0].toUpperCase() + view.problem.slice(1)];
-  const advice = `Writes ${start.file}, with this picture as the view that the camera must keep.`;
+  const advice = `Clear the felt if you can: ${start.file} keeps this picture, to notice a bumped camera.`;
   say($("saved"), ...(saveNote ?? (problem || ["dim", advice])));
   $("save").disabled = Boolean(view.problem);
   $("save").textContent = isPoor ? "Save anyway" : "Save";
@@ -112,7 +112,7 @@ $("hold").onclick = () => {
 };
 $("zoom").onclick = () => ($("zoom").textContent = $("stage").classList.toggle("zoomed") ? "Zoom out" : "Zoom in");
 $("using").onchange = showControls;
-$("lens").onchange = () => view.marks.length && $("mark").click();
+$("lens").onchange = () => view?.marks.length && $("mark").click();
 $("remove").onclick = () => pins.remove();
 $("clear").onclick = () => pins.clear();
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

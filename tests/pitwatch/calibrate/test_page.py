@@ -94,6 +94,7 @@ def test_sheets_and_a_wide_lens(page, calibrate, tmp_path):
     view = View(barrel=0.2)
     with calibrate(view.picture(sheets=SPREAD)) as url:
         page.goto(url)
+        mark(page, "Marker sheets lie on the felt")
         page.get_by_label("From").select_option("sheets")
         page.get_by_label("Correct the lens").check()
         mark(page, "The lens is corrected")
@@ -164,7 +165,7 @@ def test_the_sheet_is_true_to_size_and_other_origins_are_refused(page, calibrate
                 assert client.get("picture.jpg", headers=header).status_code == 403
                 assert client.post("api/save", json={}, headers=header).status_code == 403
             assert client.post("api/save", json={}).json() == {"error": "Mark the table first."}
-            assert "Found 0 cards" in client.post("api/mark", json={"using": "poker"}).json()["error"]
+            assert "Too few cards" in client.post("api/mark", json={"using": "poker"}).json()["error"]
             assert client.post("api/mark", json={"using": "sheets", "side": 0}).status_code == 400
             assert client.post("api/view", content=" " * 20_000).status_code == 413
     assert not (tmp_path / "layout.toml").exists()

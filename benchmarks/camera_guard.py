@@ -1,0 +1,38 @@
+"""What the camera guard costs on a recording, and the faults that it reports there.
+
+python benchmarks/camera_guard.py VIDEO LAYOUT
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import cv2
+
+from pitwatch.layouts import load_layout
+from vision.frames import Frame
+from vision.guard import GuardedWatcher
+from vision.sources import video_frames
+
+
+class Asleep:
+    def see(self, frame: Frame) -> tuple[()]:
+        return ()
+
+
+def main(video: str, layout: str) -> None:
+    cv2.setNumThreads(1)  # so that this thread's time is all of it
+    guard = GuardedWatcher(lambda _: Asleep(), load_layout(Path(layout)))
+    costs, start = [], time.process_time()
+    for frame in video_frames(Path(video)):
+        before = time.thread_time()
+        news = guard.see(frame)
+        costs.append(time.thread_time() - before)
+        for each in news:
+            print(each)
+    share = sum(costs) / (time.process_time() - start - sum(costs))
+    print(f"{len(costs)} frames, {1000 * sum(costs) / len(costs):.3f} ms each, {share:.1%} of decoding")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
