@@ -15,6 +15,7 @@ _SPACING = 22
 _MOST = 48
 _FAINTEST = 4e-4  # corner strength, in a picture brought to a standard brightness
 _ALIKE = 0.75  # correlation, which light does not change
+_HAZY = 0.45  # of its contrast; through more haze a card looks like felt
 _HOME = 1.5
 _NO_MAP = np.empty(0)
 
@@ -37,7 +38,9 @@ class Landmark:
             _around(thumbnail, self.x, self.y, _HALF + _SEARCH), self.patch, cv2.TM_CCOEFF_NORMED
         )
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
-        self.offset = math.hypot(x - _SEARCH, y - _SEARCH) if best > _ALIKE else None
+        match = _around(thumbnail, self.x + x - _SEARCH, self.y + y - _SEARCH, _HALF)
+        is_found = best > _ALIKE and _contrast(match) > _HAZY * _contrast(self.patch)
+        self.offset = math.hypot(x - _SEARCH, y - _SEARCH) if is_found else None
 
 
 def find_landmarks(thumbnail: Array, area: Array, time: float, known: list[Landmark]) -> list[Landmark]:
@@ -93,6 +96,12 @@ def _centred(samples: Array) -> tuple[Array, Array]:
 
 def sample(plane: Array, places: Array) -> Array:
     return cv2.remap(plane, places, _NO_MAP, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _contrast(patch: Array) -> float:
+    """Relative to the brightness above black, so that dimming leaves it alone."""
+    mean, deviation = cv2.meanStdDev(patch)
+    return float(deviation.item() / max(mean.item() - 16, 4))
 
 
 def _around(thumbnail: Array, x: int, y: int, reach: int) -> Array:

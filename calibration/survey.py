@@ -32,7 +32,7 @@ def survey(
     fewest, kept = FEWEST_FOR_LENS if lens else FEWEST, list(outlines)
     if len(kept) < fewest:
         raise ValueError(
-            f"Too few {name}: found {len(kept)}, and {fewest} are needed{' to measure the lens' if lens else ''}. "
+            f"Too few {name}: found {len(kept)}, and {fewest} are needed{' for the lens' if lens else ''}. "
             "Lay them flat, apart, and wholly in view."
         )
     while len(kept) >= max(fewest, 0.6 * len(outlines)):

@@ -68,6 +68,8 @@ FAULTS = {
     "zoomed": (bumped(DEALT, zoom=1.06), MOVED),
     "covered": (covered(DEALT, 1), COVERED),
     "mostly covered": (covered(DEALT, 0.65), COVERED),
+    "veiled": (DEALT // 12 + np.uint8([110, 130, 160]), COVERED),
+    "misted": (DEALT // 4 + 130, COVERED),
     "dark": (lit(DEALT, 0.08), DARK),
 }
 

@@ -3,11 +3,12 @@
 import json
 import subprocess
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import av
 import numpy as np
 
+from pitwatch.calibrate.source import Source
 from pitwatch.station import CameraConfig
 from table_state.observations import Sensor
 from tests.fixtures.broker import free_port, is_listening, program
@@ -44,9 +45,9 @@ def camera(address, grey):
         options = {"preset": "ultrafast", "tune": "zerolatency", "g": "5"}
         try:
             with av.open(address, "w", "rtsp", options={"rtsp_transport": "tcp"}) as feed:
-                stream = feed.add_stream("libx264", 10, options, width=320, height=180)
+                stream = feed.add_stream("libx264", 10, options, width=640, height=360)
                 while not stopping.wait(0.1):
-                    picture = av.VideoFrame.from_ndarray(np.full((180, 320, 3), grey, np.uint8), "bgr24")
+                    picture = av.VideoFrame.from_ndarray(np.full((360, 640, 3), grey, np.uint8), "bgr24")
                     feed.mux(stream.encode(picture))
                     publishing.set()
         except av.FFmpegError:
@@ -90,3 +91,16 @@ def test_a_station_watches_a_stream_through_its_servers_restart(tmp_path, mosqui
     assert story[1].time <= times(80)[-1] < story[2].time <= times(180)[0]  # the gap covers the outage
     listeners = [line for line in (tmp_path / "mediamtx.log").read_text().splitlines() if "listener" in line]
     assert len(listeners) == 1 and f"127.0.0.1:{port}" in listeners[0]
+
+
+def test_calibration_keeps_its_last_picture_until_the_stream_is_back(tmp_path):
+    port = free_port()
+    address = f"rtsp://127.0.0.1:{port}/table"
+    with mediamtx(tmp_path, port), camera(address, 80):
+        source = Source(address, (640, 360))
+    with closing(source):
+        wait_for(lambda: source.advance() or source.fault)
+        assert source.frame.y.mean() < 100
+        with mediamtx(tmp_path, port), camera(address, 180):
+            wait_for(lambda: source.advance() or not source.fault)
+            assert source.frame.y.mean() > 150
