@@ -24,14 +24,13 @@ def hub(
 ) -> None:
     """Store every table's rounds and alerts, and serve the pit display."""
     from pitwatch.hub import Hub
-    from pitwatch.hub.config import HubConfig, load_config
+    from pitwatch.hub.config import load_config
 
     log_to_stderr()
-    settings = load_config(config) if config else HubConfig(version=1)
+    settings = load_config(config)
     signals: SimpleQueue[None] = SimpleQueue()  # unlike an Event, it is safe in a signal handler
     on_stop_signal(lambda: signals.put(None))
-    with Hub(
-        settings.broker, settings.database, settings.host, settings.port if port is None else port
-    ) as hub:
+    port = settings.port if port is None else port
+    with Hub(settings.broker, settings.database, settings.host, port, site=settings, demo=False) as hub:
         show({"url": hub.url}, f"The pit display is at {hub.url}", as_json)
         signals.get()

@@ -1,15 +1,52 @@
 """hub.toml: where the hub keeps its records, serves its page and finds the broker."""
 
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, InstanceOf, ValidationInfo, field_validator, model_validator
 
 from pitwatch.files import load_toml
-from pitwatch.messaging.settings import Broker, Settings, beside_config
+from pitwatch.messaging.settings import Broker, ConfigPath, Settings, beside_config
+from pitwatch.profiles import load_rules
+from table_state.rules import PROFILES, Rules
 
 
-class HubConfig(Settings):
+class Tls(Settings):
+    certificate: ConfigPath
+    key: ConfigPath
+
+
+class Site(Settings):
+    """What differs from one casino's console to another's."""
+
+    tls: Tls | None = None
+    escalate_after: float = Field(default=120, gt=0, le=86_400)
+    pits: dict[Annotated[str, Field(min_length=1, max_length=100)], list[str]] = Field(default_factory=dict)
+    evidence: ConfigPath | None = None
+    keep_evidence_days: float = Field(default=365, ge=1, le=36_500)
+    rules: tuple[InstanceOf[Rules], ...] = ()
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _load_rules(cls, files: object, info: ValidationInfo) -> object:
+        if not isinstance(files, list):
+            return files
+        base = beside_config(Path(), info)
+        return [load_rules(file, base) if isinstance(file, str) else file for file in files]
+
+    @property
+    def games(self) -> dict[str, Rules]:
+        return PROFILES | {rules.name: rules for rules in self.rules}
+
+    def pit_of(self, table: str) -> str | None:
+        for pit, patterns in self.pits.items():
+            if any(fnmatchcase(table.lower(), pattern.strip().lower()) for pattern in patterns):
+                return pit
+        return None
+
+
+class HubConfig(Site):
     version: Literal[1]
     database: str = Field(default="hub.sqlite", min_length=1, validate_default=True)
     host: str = Field(default="127.0.0.1", min_length=1)
@@ -21,6 +58,14 @@ class HubConfig(Settings):
     def _url_or_path(cls, database: str, info: ValidationInfo) -> str:
         return database if "://" in database else str(beside_config(Path(database), info))
 
+    @model_validator(mode="before")
+    @classmethod
+    def _evidence_beside_config(cls, data: dict[str, object]) -> dict[str, object]:
+        return {"evidence": "evidence"} | data
 
-def load_config(path: Path) -> HubConfig:
+
+def load_config(path: Path | None) -> HubConfig:
+    """Without a file, the defaults."""
+    if path is None:
+        return HubConfig(version=1)
     return load_toml(path, lambda data: HubConfig.model_validate(data, context={"base": path.parent}))

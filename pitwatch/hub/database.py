@@ -1,31 +1,63 @@
-"""Opening the hub's database and bringing it up to date."""
+"""Opening the hub's database, bringing it up to date, and what may go into it."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from pydantic import AfterValidator, Field
 
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors
+
+Json = dict[str, Any]
+
+
+def plain(text: str) -> str:
+    """Text that every database can hold: PostgreSQL takes no NUL, and none takes half a surrogate pair."""
+    return text.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+Text = Annotated[str, AfterValidator(plain)]
+Key = Annotated[int, Field(ge=1, lt=2**63)]
+
+_writer = threading.Lock()
+
+
+@contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """One transaction at a time, so that what it has read is still true when it writes."""
+    with _writer, engine.connect() as db, db.execution_options(writing=True).begin():
+        yield db
+
+
+def rows(engine: sa.Engine, query: sa.Executable) -> list[Any]:
+    with engine.connect() as db:
+        return list(db.execute(query))
 
 
 def open_database(where: str | Path) -> sa.Engine:
     """`where` is a SQLite file, created if need be, or a SQLAlchemy URL."""
     try:
         url = sa.make_url(str(where)) if "://" in str(where) else _sqlite_file(Path(where))
-        engine = sa.create_engine(url, pool_pre_ping=True)
+        if url.drivername in ("postgres", "postgresql"):
+            url = url.set(drivername="postgresql+psycopg")
+        engine = sa.create_engine(url, pool_pre_ping=not url.drivername.startswith("sqlite"))
     except (sa.exc.ArgumentError, ValueError):  # not repeated back, since a URL may hold a password
         raise InputError("the database URL is not valid, or names an unknown kind of database") from None
     except ImportError as error:
-        raise InputError(f"this database needs the Python package {error.name}") from None
+        package = "pitwatch[postgresql]" if error.name == "psycopg" else error.name
+        raise InputError(f"this database needs the Python package {package}") from None
     name = url.render_as_string()
     if engine.name == "sqlite":
         name = str(url.database)
         sa.event.listen(engine, "connect", _configure_sqlite)
-        sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        sa.event.listen(engine, "begin", _begin_sqlite)
     try:
         _migrate(engine, name)
     except BaseException:
@@ -48,11 +80,16 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
     connection.execute("PRAGMA synchronous = FULL")
 
 
+def _begin_sqlite(db: sa.Connection) -> None:
+    # A transaction that reads first fails at once, without waiting, if another process has written since.
+    db.exec_driver_sql("BEGIN IMMEDIATE" if db.get_execution_options().get("writing") else "BEGIN")
+
+
 def _migrate(engine: sa.Engine, name: str) -> None:
     config = Config()
     config.set_main_option("script_location", "pitwatch.hub:migrations")
     try:
-        with engine.begin() as connection:
+        with writing(engine) as connection:
             present = sa.inspect(connection).get_table_names()
             if present and "alembic_version" not in present:
                 raise InputError(f"{name}: this database is in use for something else")

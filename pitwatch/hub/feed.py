@@ -1,69 +1,77 @@
-"""What the displays are told: the error feed, and a stream of whatever has changed."""
+"""The error feed: every finding that awaits a decision, and the latest of the rest."""
 
-import asyncio
-import json
-import threading
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from time import monotonic
+from typing import Any
 
-from pitwatch.hub.floor import Floor, Table
+import sqlalchemy as sa
+
+from pitwatch.hub import incidents
+from pitwatch.hub.database import Json, rows
+from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
-from pitwatch.hub.store import Json, Store
+from pitwatch.hub.schema import incidents as stored
+from pitwatch.hub.store import Store
 
-FEED_LENGTH = 100
+MAX_WAITING = 500
+LATEST = 100
 LINGER = timedelta(seconds=8)  # a warning that simply vanished would leave staff wondering
-HEARTBEAT = 2.0
-POLL = 0.05
 
 
-@dataclass(frozen=True)
 class Feed:
-    store: Store
-    floor: Floor
-    intake: Intake
-    stopping: threading.Event
-
-    def alerts(self) -> list[Json]:
-        standing = self.store.standing_alerts(FEED_LENGTH, datetime.now(UTC) - LINGER)
-        return [
-            alert | {"status": self._status(alert, withdrawal), "withdrawal": withdrawal}
-            for alert, withdrawal in standing
-        ]
+    def __init__(self, store: Store, floor: Floor, intake: Intake, escalate_after: float) -> None:
+        self._store, self._floor, self._intake = store, floor, intake
+        self._patience = timedelta(seconds=escalate_after)
+        self._held: tuple[int, list[tuple[Any, Json]]] = (-1, [])
 
     def status(self) -> Json:
-        connection = self.intake.connection
-        waiting = "" if connection.ready.is_set() else "The hub is not connected to the broker"
+        waiting = sa.select(sa.func.count()).select_from(stored).where(_is_waiting())
         return {
-            "problem": self.intake.problem or connection.problem or waiting,
-            "set_aside": self.store.count_aside(),
+            "problem": self.problem(),
+            "set_aside": self._store.count_aside(),
+            "waiting": rows(self._store.engine, waiting)[0][0],
         }
 
-    async def changes(self) -> AsyncIterator[str]:
-        """Server-sent events: everything at first and at each heartbeat, and changes as they come."""
-        sent: dict[str, Table] = {}
-        stored, beat = -1, float("-inf")
-        yield "retry: 1000\n\n"
-        while not self.stopping.is_set():
-            news: Json = {}
-            if is_beat := monotonic() - beat >= HEARTBEAT:
-                beat = monotonic()
-                news["status"] = await asyncio.to_thread(self.status)
-            if is_beat or stored != self.intake.stored:
-                news["stored"] = stored = self.intake.stored
-                news["alerts"] = await asyncio.to_thread(self.alerts)
-            if tables := [table for table in self.floor.all() if is_beat or sent.get(table.id) is not table]:
-                sent |= {table.id: table for table in tables}
-                news["tables"] = [table.as_json() for table in tables]
-            if news:
-                yield f"data: {json.dumps(news)}\n\n"
-            await asyncio.sleep(POLL)
+    def problem(self) -> str:
+        connection = self._intake.connection
+        away = "" if connection.ready.is_set() else "The hub is not connected to the broker"
+        return self._intake.problem or connection.problem or away
 
-    def _status(self, alert: Json, withdrawal: Json | None) -> str:
-        if withdrawal:
-            return "withdrawn"
-        if alert["type"] == "finding":
-            return "proven"
-        is_live = self.floor.is_playing(alert["table"], alert["journal"], alert["round"])
-        return "provisional" if is_live else "lapsed"
+    def alerts(self) -> list[Json]:
+        """Newest first. A withdrawn finding stays, since staff may have acted on it."""
+        now = datetime.now(UTC)
+        return [
+            incident | {"status": self._status(incident), "escalated": self._is_overdue(row, now)}
+            for row, incident in self._standing()
+            if not (row.type == "warning" and row.withdrawn and now - row.withdrawn > LINGER)
+        ]
+
+    def _standing(self) -> list[tuple[Any, Json]]:
+        if (revision := self._store.revision) != self._held[0]:
+            recent = datetime.now(UTC) - LINGER
+            found = {row.first: row for query in _queries(recent) for row in rows(self._store.engine, query)}
+            newest = sorted(found.values(), key=lambda row: (row.time, row.first), reverse=True)
+            self._held = revision, [(row, incidents.as_json(row)) for row in newest]
+        return self._held[1]
+
+    def _status(self, incident: Json) -> str:
+        at = incident["table"], incident["journal"], incident["round"]
+        status: str = incident["status"]
+        return "provisional" if status == "lapsed" and self._floor.is_playing(*at) else status
+
+    def _is_overdue(self, row: Any, now: datetime) -> bool:
+        is_unanswered = row.type == "finding" and row.review == "open" and not row.withdrawal
+        return bool(is_unanswered and now - row.received > self._patience)
+
+
+def _is_waiting() -> sa.ColumnElement[bool]:
+    return sa.and_(
+        stored.c.review.in_(incidents.WAITING), stored.c.type == "finding", stored.c.withdrawal.is_(None)
+    )
+
+
+def _queries(recent: datetime) -> list[sa.Select[Any]]:
+    query = incidents.select()
+    is_shown = (
+        (stored.c.type == "finding") | stored.c.withdrawal.is_(None) | (incidents.ENDING.c.received > recent)
+    )
+    return [query.where(_is_waiting()).limit(MAX_WAITING), query.where(is_shown).limit(LATEST)]

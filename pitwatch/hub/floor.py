@@ -1,11 +1,13 @@
 """What every table is doing now. This lives in memory: tables repeat it every few seconds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from time import monotonic
 from typing import Any, Literal
 
-from pitwatch.messaging.payloads import Availability, Health, State
+from pitwatch.messaging.payloads import Availability, Condition, Health, State
 
 SILENT_AFTER = 10.0  # seconds, or five missed health messages
 
@@ -16,6 +18,7 @@ Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline"
 class Table:
     id: str
     name: str
+    pit: str | None = None
     availability: Availability | None = None
     health: Health | None = None
     state: State | None = None
@@ -31,8 +34,16 @@ class Table:
             return "silent"
         if self.health.camera.status != "ok":
             return "blind"
-        parts = (self.health.shoe, self.health.recorder, self.health.calibration, self.health.delivery)
-        return "degraded" if self.missing or any(part.status == "fault" for part in parts) else "watching"
+        has_fault = any(part.status == "fault" for part in self._parts.values())
+        return "degraded" if self.missing or has_fault else "watching"
+
+    @property
+    def is_reporting(self) -> bool:
+        return self.status in ("watching", "degraded", "blind")
+
+    @cached_property
+    def _parts(self) -> dict[str, Condition]:
+        return {name: part for name, part in self.health or () if isinstance(part, Condition)}
 
     @property
     def live_state(self) -> State | None:
@@ -40,24 +51,42 @@ class Table:
         return self.state if self.status in ("watching", "degraded") else None
 
     def as_json(self) -> dict[str, Any]:
+        return self.glance() | {"health": self.health and self.health.model_dump(mode="json")}
+
+    def glance(self) -> dict[str, Any]:
+        """What a display shows, which a mere heartbeat does not change."""
+        parts = self._parts if self.is_reporting else {}
         return {
             "table": self.id,
             "name": self.name,
+            "pit": self.pit,
             "status": self.status,
             "missing": self.missing,
-            "health": self.health and self.health.model_dump(mode="json"),
+            "game": self.game,
+            "dealer_name": self.state.dealer_name if self.state and parts else None,
+            "parts": {name: {"status": part.status, "reason": part.reason} for name, part in parts.items()},
+            "last_heard": self.health.time.isoformat() if self.health and not parts else None,
             "state": (state := self.live_state) and state.model_dump(mode="json"),
         }
+
+    @property
+    def game(self) -> str | None:
+        return self.health.rules if self.health else None
 
 
 class Floor:
     """One thread writes and many read, so a change replaces a whole `Table`."""
 
-    def __init__(self, names: dict[str, str]) -> None:
-        self.tables = {table: Table(table, name) for table, name in names.items()}
+    def __init__(self, names: dict[str, str], pit_of: Callable[[str], str | None] = lambda _: None) -> None:
+        self._pit_of = pit_of
+        self.tables = {table: Table(table, name, pit_of(table)) for table, name in names.items()}
 
     def update(self, table: str, **changes: Any) -> None:
-        self.tables[table] = replace(self.tables.get(table) or Table(table, table), **changes)
+        known = self.tables.get(table) or Table(table, table, self._pit_of(table))
+        self.tables[table] = replace(known, **changes)
+
+    def game_at(self, table: str) -> str | None:
+        return self.tables[table].game if table in self.tables else None
 
     def hear(self, health: Health, retained: bool) -> None:
         if retained:  # the broker may have held it for days

@@ -1,28 +1,56 @@
-"""A stored round as a series of views of the felt, one for each move."""
+"""A stored round on one timeline. Every `at` is in seconds on the round's clip."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime, timedelta
 
-from pitwatch.hub.store import Json
+from pitwatch.hub import incidents
+from pitwatch.hub.database import Json, rows
+from pitwatch.hub.incidents import RoundId
+from pitwatch.hub.schema import incidents as stored
+from pitwatch.hub.store import Store
 from pitwatch.messaging.payloads import CardPlayed, RoundEnded, Step
 from pitwatch.messaging.topics import TOPICS
 from table_state.moves import Move
 from table_state.notation import MAX_MOVES, parse_round
 from table_state.public import public_view
+from table_state.rules import Rules
+from table_state.strategy import covers, decisions
 
 
-def replay(payloads: list[str]) -> Json:
-    """From a round's events. Until it ends it has no report, and its moves are as first seen."""
-    events = [TOPICS["events"].payload.validate_json(payload) for payload in payloads]
-    ended = next((event for event in reversed(events) if isinstance(event, RoundEnded)), None)
-    played = [Step(move=event.move, time=event.time) for event in events if isinstance(event, CardPlayed)]
+def replay(store: Store, at: RoundId, games: Mapping[str, Rules]) -> Json | None:
+    """Until the round ends it has no report, and its moves are as first seen."""
+    held = store.round_messages(at)
+    if not held:
+        return None
+    told = [TOPICS[row.topic].payload.validate_json(row.payload) for row in held]
+    ended = next((message for message in told if isinstance(message, RoundEnded)), None)
+    played = [Step(move=each.move, time=each.time) for each in told if isinstance(each, CardPlayed)]
+    start, end = min(message.time for message in told), max(message.time for message in told)
+    if ended and ended.duration is not None:
+        with suppress(OverflowError):
+            start, end = ended.time - timedelta(seconds=ended.duration), ended.time
+    steps, moves = _with_views(ended.moves if ended else played, start)
+    game = next((row.game for row in held if row.game), None) or store.game_at(at.table_id)
     return {
-        "time": events[0].time,
-        "report": ended and ended.report.model_dump(mode="json"),
-        "steps": _with_views(ended.moves if ended else played),
+        "table": at.table_id,
+        "journal": at.journal,
+        "round": at.round,
+        "game": game,
+        "dealer_name": next((name for each in told if (name := getattr(each, "dealer_name", None))), None),
+        "time": start,
+        "duration": (end - start).total_seconds(),
+        "report": ended and ended.report,
+        "steps": steps,
+        "shoe_reads": ended.shoe_reads if ended else [],
+        "gaps": ended.gaps if ended else [],
+        "alerts": _alerts(store, at, start),
+        "choices": _choices(moves, games.get(game or "")) if ended and len(moves) == len(steps) else None,
+        "remarks": incidents.remarks_on(store.engine, at),
     }
 
 
-def _with_views(steps: list[Step]) -> list[Json]:
+def _with_views(steps: list[Step], start: datetime) -> tuple[list[Json], list[Move]]:
     shown = []
     moves: list[Move] = []
     view = public_view(moves)
@@ -31,5 +59,18 @@ def _with_views(steps: list[Step]) -> list[Json]:
         with suppress(ValueError):
             longer = moves + parse_round(step.move)
             view, moves = public_view(longer), longer
-        shown.append({"move": step.move, "time": step.time, "view": view.as_json()})
-    return shown
+        at = (step.time - start).total_seconds() if step.at is None else step.at
+        shown.append({"move": step.move, "time": step.time, "at": at, "view": view.as_json()})
+    return shown, moves
+
+
+def _alerts(store: Store, at: RoundId, start: datetime) -> list[Json]:
+    found = rows(store.engine, incidents.select().where(at.within(stored)))
+    return [incidents.as_json(row) | {"at": (row.time - start).total_seconds()} for row in reversed(found)]
+
+
+def _choices(moves: list[Move], rules: Rules | None) -> list[Json] | None:
+    """None when the hub has no guide to hold the players' choices against."""
+    if not rules or not (covers(rules) or rules.magic):
+        return None
+    return [decision.as_json() for decision in decisions(moves, rules)]

@@ -1,6 +1,7 @@
 """The hub's tables, in types that SQLite and PostgreSQL share. Every change here needs a migration."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -34,7 +35,7 @@ tables = sa.Table(
     sa.Column("name", sa.Text, nullable=False),
 )
 
-# Events and alerts, byte for byte as they came. `rounds` and `alerts` are indexes over these.
+# Events and alerts, byte for byte as they came. `rounds` and `incidents` are indexes over these.
 messages = sa.Table(
     "messages",
     metadata,
@@ -50,28 +51,93 @@ messages = sa.Table(
     sa.Index("messages_by_round", "table_id", "journal", "round"),
 )
 
+
+def _round() -> list[sa.Column[Any]]:
+    types = {"table_id": sa.String(64), "journal": sa.String(64), "round": sa.Integer()}
+    return [sa.Column(name, kind, nullable=False) for name, kind in types.items()]
+
+
 rounds = sa.Table(
     "rounds",
     metadata,
     sa.Column("message", _Key, sa.ForeignKey("messages.key"), primary_key=True),
-    sa.Column("table_id", sa.String(64), nullable=False),
+    *_round(),
     sa.Column("time", _Utc, nullable=False),
     sa.Column("verdict", sa.String(16), nullable=False),
-    sa.Index("rounds_by_time", "time"),
+    sa.Column("dealer", sa.Text),
+    sa.Column("game", sa.Text),
+    sa.Column("faces", sa.Text, nullable=False),
+    # A search for cards or a verdict reads this index alone.
+    sa.Index("rounds_by_time", "time", "message", "verdict", "faces"),
     sa.Index("rounds_by_table", "table_id", "time"),
+    sa.Index("rounds_by_dealer", "dealer", "time"),
 )
 
-alerts = sa.Table(
-    "alerts",
+# The columns `first`, `message`, `withdrawal` and `ended` are keys of messages: the alert that began it, the
+# one that stands, the one that withdrew that, and the round's end. `remark` is staff's latest answer.
+incidents = sa.Table(
+    "incidents",
     metadata,
-    sa.Column("message", _Key, sa.ForeignKey("messages.key"), primary_key=True),
-    sa.Column("table_id", sa.String(64), nullable=False),
-    sa.Column("time", _Utc, nullable=False),
+    sa.Column("first", _Key, primary_key=True, autoincrement=False),
+    sa.Column("message", _Key, nullable=False),
+    sa.Column("withdrawal", _Key),
+    sa.Column("ended", _Key),
+    sa.Column("remark", _Key),
+    *_round(),
     sa.Column("id", sa.String(128), nullable=False),
+    sa.Column("time", _Utc, nullable=False),
+    sa.Column("received", _Utc, nullable=False),
     sa.Column("type", sa.String(16), nullable=False),
-    sa.Column("replaces", sa.String(128)),
-    sa.Index("alerts_by_time", "time"),
-    sa.Index("alerts_by_replaces", "table_id", "replaces"),
+    sa.Column("code", sa.String(64), nullable=False),
+    sa.Column("dealer", sa.Text),
+    sa.Column("review", sa.String(16), nullable=False),
+    sa.Index("incidents_by_time", "time", "first"),
+    sa.Index("incidents_by_round", "table_id", "journal", "round"),
+    sa.Index("incidents_by_end", "ended"),
+    sa.Index("incidents_by_review", "review", "type", "withdrawal"),
+)
+
+# Staff's notes on a round, and answers to its `alert`. Here and in `audit`, triggers let no row change or go.
+remarks = sa.Table(
+    "remarks",
+    metadata,
+    sa.Column("key", _Key, primary_key=True),
+    *_round(),
+    sa.Column("time", _Utc, nullable=False),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("kind", sa.String(16), nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("alert", sa.String(128)),
+    sa.Index("remarks_by_round", "table_id", "journal", "round"),
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    sa.Column("key", _Key, primary_key=True),
+    sa.Column("time", _Utc, nullable=False),
+    *(
+        sa.Column(name, sa.Text, nullable=False)
+        for name in ("user", "address", "action", "subject", "detail")
+    ),
+    sa.Index("audit_by_user", "user", "key"),
+)
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("name", sa.String(64), primary_key=True),
+    sa.Column("role", sa.String(16), nullable=False),
+    sa.Column("password", sa.Text, nullable=False),
+    sa.Column("enabled", sa.Boolean, nullable=False),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("digest", sa.String(64), primary_key=True),
+    sa.Column("user", sa.String(64), sa.ForeignKey("users.name"), nullable=False),
+    sa.Column("expires", _Utc, nullable=False),
 )
 
 set_aside = sa.Table(

@@ -1,8 +1,10 @@
-"""Starting and stopping the hub."""
+"""Starting and stopping a hub."""
 
 import ipaddress
+import logging
 import os
 import socket
+import ssl
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,15 +12,25 @@ from pathlib import Path
 from typing import Self
 
 import uvicorn
+from fastapi import FastAPI
 
 from pitwatch.errors import InputError
+from pitwatch.files import file_errors
+from pitwatch.hub.accounts import Accounts
+from pitwatch.hub.broadcast import Broadcast
+from pitwatch.hub.config import Site, Tls
 from pitwatch.hub.database import open_database
+from pitwatch.hub.evidence import Evidence
 from pitwatch.hub.feed import Feed
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
 from pitwatch.hub.store import Store
-from pitwatch.hub.web import create_app
+from pitwatch.hub.web.app import create_app
+from pitwatch.hub.web.attempts import Attempts
+from pitwatch.hub.web.console import Console
 from pitwatch.messaging.settings import Broker
+
+log = logging.getLogger(__name__)
 
 _BROKER_WAIT = 5.0
 
@@ -26,25 +38,37 @@ _BROKER_WAIT = 5.0
 class Hub:
     """`with Hub(broker, database) as hub:` serves `hub.url` from background threads. Port 0 is any free one.
 
-    By then the hub has subscribed, unless the broker is away.
+    By then the hub has subscribed, unless the broker is away. A `demo` takes every visitor for surveillance.
     """
 
     url: str
+    evidence: Evidence
 
-    def __init__(self, broker: Broker, database: str | Path, host: str = "127.0.0.1", port: int = 0) -> None:
+    def __init__(
+        self,
+        broker: Broker,
+        database: str | Path,
+        host: str = "127.0.0.1",
+        port: int = 0,
+        *,
+        site: Site | None = None,
+        demo: bool = True,
+    ) -> None:
         self._broker, self._database, self._address = broker, database, (host, port)
+        self._site, self._demo = site or Site(), demo
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             listener = stack.enter_context(_listen(*self._address))
-            engine = open_database(self._database)
-            stack.callback(engine.dispose)
-            store, stopping = Store(engine), threading.Event()
-            floor = Floor(store.table_names())
-            intake = Intake(self._broker, store, floor)
-            connection = stack.enter_context(intake.connection)
-            _in_thread(stack, lambda: intake.run(stopping), stopping.set)
-            self._serve(stack, listener, Feed(store, floor, intake, stopping))
+            hosts = self._hosts(listener)
+            stopping = threading.Event()
+            console = self._assemble(stack, stopping)
+            connection = stack.enter_context(console.intake.connection)
+            _in_thread(stack, lambda: console.intake.run(stopping), stopping.set)
+            _in_thread(stack, console.broadcast.run, stopping.set)
+            self._serve(stack, listener, create_app(console, hosts), stopping)
+            if not self._demo and not console.accounts.all():
+                log.warning("Nobody can sign in yet. Add a login with `pitwatch users add`.")
             for _ in range(round(_BROKER_WAIT / 0.05)):
                 if connection.ready.wait(0.05) or connection.problem:
                     break
@@ -54,23 +78,79 @@ class Hub:
     def __exit__(self, *_: object) -> None:
         self._close()
 
-    def _serve(self, stack: ExitStack, listener: socket.socket, feed: Feed) -> None:
+    def _hosts(self, listener: socket.socket) -> list[str]:
+        """The names that the page may answer to. Beyond loopback, its certificate sees to that."""
         address, port = listener.getsockname()[:2]
         host = f"[{address}]" if ":" in address else address
-        self.url = f"http://{host}:{port}/"
-        is_local = ipaddress.ip_address(address).is_loopback
-        app = create_app(feed, [host, "localhost", self._address[0]] if is_local else ["*"])
-        server = uvicorn.Server(
-            uvicorn.Config(
-                app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+        is_local, tls = ipaddress.ip_address(address).is_loopback, self._site.tls
+        if self._demo and not is_local:
+            raise InputError("the demo has no login, so it is served on loopback only")
+        if not tls and not is_local:
+            raise InputError(
+                f"to serve on {host}, set [tls] certificate and key: passwords cross the network"
             )
+        if tls:
+            _check_certificate(tls)
+        self.url = f"{'https' if tls else 'http'}://{host}:{port}/"
+        return ["*"] if tls else [host, "localhost", self._address[0]]
+
+    def _assemble(self, stack: ExitStack, stopping: threading.Event) -> Console:
+        site, engine = self._site, open_database(self._database)
+        stack.callback(engine.dispose)
+        floor = Floor(Store(engine).table_names(), site.pit_of)
+        store = Store(engine, floor.game_at)
+        intake = Intake(self._broker, store, floor)
+        feed = Feed(store, floor, intake, site.escalate_after)
+        beside = Path() if "://" in str(self._database) else Path(self._database).parent
+        self.evidence = Evidence(
+            engine, site.evidence or beside / "evidence", intake.send, site.keep_evidence_days
+        )
+        broadcast = Broadcast(feed, floor, stopping)
+        return Console(
+            site,
+            self._demo,
+            store,
+            floor,
+            intake,
+            feed,
+            broadcast,
+            Accounts(engine),
+            Attempts(),
+            self.evidence,
         )
 
+    def _serve(
+        self, stack: ExitStack, listener: socket.socket, app: FastAPI, stopping: threading.Event
+    ) -> None:
+        tls = self._site.tls
+        config = uvicorn.Config(
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            timeout_graceful_shutdown=2,
+            proxy_headers=False,  # or a caller could choose the address that is logged and limited
+            ssl_certfile=tls and tls.certificate,
+            ssl_keyfile=tls and tls.key,
+        )
+        server = uvicorn.Server(config)
+
         def stop() -> None:
-            feed.stopping.set()  # which ends the displays' streams
+            stopping.set()  # which ends the displays' streams
             server.should_exit = True
 
         _in_thread(stack, lambda: server.run([listener]), stop)
+
+
+def _check_certificate(tls: Tls) -> None:
+    for path in (tls.certificate, tls.key):
+        with file_errors(path):
+            path.open("rb").close()
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.certificate, tls.key, password="")
+    except ssl.SSLError:
+        cause = "not a PEM certificate with its own key, which must have no passphrase"
+        raise InputError(f"{tls.certificate} and {tls.key}: {cause}") from None
 
 
 def _in_thread(stack: ExitStack, run: Callable[[], None], stop: Callable[[], None]) -> None:

@@ -1,57 +1,111 @@
-// The error feed. Only what is proven is red.
+// An entry on the error feed, and answering it. Only what is proven is red.
 
+import { change, may, roundPath } from "./api.js";
 import { boxHands, dealerHand } from "./cards.js";
-import { badge, byId, el, roundLink, showList, when } from "./dom.js";
+import { ask, sheet } from "./dialogs.js";
+import { showRound } from "./dispute.js";
+import { badge, dotted, el, field, named, roundLink, when } from "./dom.js";
+import { REVIEWS } from "./words.js";
 
-const LOOKS = {
+export const LOOKS = {
   proven: ["bad", "Dealer error"],
-  discrepancy: ["doubt", "Discrepancy", "Equipment can cause this. It counts against no dealer."],
+  discrepancy: ["doubt", "Discrepancy", "Equipment can cause this. It counts against no dealer unless confirmed."],
   decks: ["bad", "Deck fault", "The fault is in the cards. It counts against no dealer."],
   provisional: ["warn", "Provisional", "Not an error yet: there is still time to put it right."],
+  dismissed: ["quiet", "Dismissed"],
   withdrawn: ["quiet", "Withdrawn"],
   lapsed: ["quiet", "Unconfirmed", "The table never confirmed this warning. It counts against no dealer."],
 };
+const REASONS = ["A card was misread", "Supervisor's instruction", "Put right at the table", "Equipment fault"];
+const STILL_TRIES = 5;
 
-const RECENT = 120_000; // milliseconds for which an error also marks its table
-
-/** The badge for what needs attention at this table, if anything does. */
-export function flagOf(table, alerts) {
-  const isRecent = ({ status, time }) => status === "proven" && Date.now() - new Date(time) < RECENT;
-  const own = alerts.filter((alert) => alert.table === table);
-  const alert = own.find(({ status }) => status === "provisional") ?? own.find(isRecent);
-  if (!alert) return null;
-  const [tone, word] = LOOKS[look(alert, true)];
-  return [tone, `${word} · round ${alert.round}`];
-}
-
-export function showAlerts(alerts, nameOf, hasNews) {
-  const named = alerts.map((alert) => ({ ...alert, name: nameOf(alert.table), look: look(alert, hasNews) }));
-  // A live warning comes first, since it is the one that can still be acted on.
-  named.sort((a, b) => (b.look === "provisional") - (a.look === "provisional"));
-  showList(byId("alerts"), named, entry);
-}
-
-function look({ status, finding }, hasNews) {
+export function lookOf({ status, review, finding }, hasNews = true) {
   if (status === "provisional" && !hasNews) return "lapsed";
   if (status !== "proven") return status;
+  if (review === "dismissed") return review;
   if (finding.severity === "discrepancy") return "discrepancy";
   return finding.against_dealer === false ? "decks" : "proven";
 }
 
-function entry(alert) {
-  const { finding, view, look } = alert;
+export const isWaiting = ({ status, review }) => status === "proven" && !["confirmed", "dismissed"].includes(review);
+
+/** `alert` also bears its table's `name` and its `look`. Beside its own replay it is drawn `inReplay`. */
+export function entry(alert, inReplay = false) {
+  const { finding, look, answer, review } = alert;
   const [tone, word, meaning] = LOOKS[look];
-  const box = view.boxes.find((each) => each.box === finding.box);
-  const isOver = tone === "quiet";
+  const isLive = isWaiting(alert) || look === "provisional";
+  const where = dotted(!inReplay && named(alert.name), finding.box && `Box ${finding.box}`);
   return el(
-    `li.alert.${look}`,
-    { "data-code": finding.code },
+    `li.alert.${look}${isLive ? "" : ".settled"}`,
+    { "data-code": finding.code, "data-review": review },
+    alert.escalated && el("p.escalated", "▲ Unanswered: escalated to surveillance"),
     el("header", badge(tone, word), el("time", { datetime: alert.time }, when(alert.time))),
-    el("h3", alert.name, finding.box ? ` · box ${finding.box}` : ""),
+    !inReplay && el("h3", where, el("small", alert.dealer_name ? named(alert.dealer_name) : "Dealer not named")),
     el("p.message", finding.message),
-    !isOver && el("div.hands", view.dealer.length > 0 && dealerHand(view), box && boxHands(box)),
-    (alert.withdrawal || meaning) && el("p.meaning", alert.withdrawal?.reason ?? meaning),
-    !isOver && look !== "provisional" && finding.remedy && el("p.remedy", el("b", "Remedy "), finding.remedy),
-    el("a", { href: roundLink(alert) }, `Step through round ${alert.round}`),
+    isLive && !inReplay && proof(alert),
+    (alert.withdrawal || meaning) && el("p.meaning", alert.withdrawal ?? meaning),
+    (isWaiting(alert) || inReplay) && tone !== "quiet" && finding.remedy && el("p.remedy", el("b", "Remedy "), finding.remedy),
+    answer && el("p.answer", el("b", REVIEWS[review]), ` by ${answer.user}, ${when(answer.time)}`, answer.text && el("q", answer.text)),
+    el("div.actions", (isLive || inReplay) && answers(alert), !inReplay && look !== "provisional" && opener(alert)),
   );
+}
+
+function proof(alert) {
+  const { view, finding } = alert;
+  const box = view.boxes.find((each) => each.box === finding.box);
+  return el("div.proof", el("div.hands", view.dealer.length > 0 && dealerHand(view), box && boxHands(box)), still(alert));
+}
+
+/** It reaches the hub a moment after its alert, if at all. */
+function still({ key, name, time }) {
+  const picture = () => el("img", { src: `api/v1/alerts/${key}/still`, alt: "The table at the alert" });
+  const enlarge = () => sheet(dotted(named(name), when(time)), picture()).classList.add("wide");
+  const button = el("button.still", { hidden: true, onclick: enlarge });
+  const load = (tries) => {
+    const image = picture();
+    image.onload = () => (button.hidden = false);
+    image.onerror = () => tries < STILL_TRIES && setTimeout(() => button.isConnected && load(tries + 1), 1000 * 2 ** tries);
+    button.replaceChildren(image);
+  };
+  load(0);
+  return button;
+}
+
+function opener(alert) {
+  return may("investigate")
+    ? el("a.button.plain", { href: roundLink(alert) }, "Replay")
+    : el("button.plain", { onclick: () => showRound(alert.name, roundPath(alert)) }, "Round");
+}
+
+function answers(alert) {
+  const { status, review } = alert;
+  const isUndecided = review === "open" || review === "acknowledged";
+  if (status !== "proven" || !may(isUndecided ? "answer" : "investigate")) return [];
+  const button = (label, answer, title) => review !== answer && el("button", { onclick: () => decide(alert, answer, title) }, label);
+  return [
+    review === "open" && el("button.primary", { onclick: () => send(alert, "acknowledged") }, "Acknowledge"),
+    button("Confirm", "confirmed", "Confirm the finding"),
+    button("Dismiss", "dismissed", "Dismiss the finding"),
+    !may("investigate") && button("Pass on", "passed", "Pass to surveillance"),
+  ];
+}
+
+/** The feed can move under a finger, so a decision first repeats whom it is about. */
+function decide(alert, answer, title) {
+  const isDismissal = answer === "dismissed";
+  const text = el("input", { name: "text", maxlength: 2000, required: isDismissal, autocomplete: "off" });
+  const chip = (reason) => el("button", { type: "button", onclick: () => (text.value = reason) }, reason);
+  const fields = [
+    el("p.meaning", dotted(named(alert.name), alert.dealer_name && named(alert.dealer_name), when(alert.time))),
+    el("p.message", alert.finding.message),
+    isDismissal && el("div.chips", REASONS.map(chip)),
+    field(isDismissal ? "Reason" : "Note, if any", text),
+  ];
+  ask(title, fields, title, (values) => send(alert, answer, values.text));
+}
+
+async function send({ key }, answer, text) {
+  const isTaken = await change(`alerts/${key}/answer`, "POST", { answer, text });
+  dispatchEvent(new Event("answered"));
+  return isTaken;
 }

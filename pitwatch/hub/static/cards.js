@@ -53,10 +53,13 @@ export function boxHands({ box, hands }, before) {
   });
 }
 
+/** Seen as the camera sees it: the dealer at the top, and box 1 at the dealer's left. */
 export function felt(view, before) {
+  const hands = view.boxes.flatMap((box) => boxHands(box, before));
   return el(
     "div.felt",
-    el("div.row.dealer", dealerHand(view, before)),
-    el("div.row.boxes", view.boxes.flatMap((box) => boxHands(box, before))),
+    { style: `--hands: ${Math.max(hands.length, 3)}` },
+    el("div.row.dealer", view.dealer.length > 0 && dealerHand(view, before)),
+    el("div.row.boxes", hands),
   );
 }

@@ -8,9 +8,16 @@ export function el(selector, ...children) {
   const node = document.createElement(tag);
   node.classList.add(...classes);
   if (children[0]?.constructor === Object) {
-    for (const [name, value] of Object.entries(children.shift())) node.setAttribute(name, value);
+    for (const [name, value] of Object.entries(children.shift())) {
+      if (name.startsWith("on") || name === "style") node[name] = value;
+      else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
+    }
   }
-  node.append(...children.flat().filter((child) => child || child === 0));
+  return fill(node, children);
+}
+
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
 }
 
@@ -28,13 +35,36 @@ export function showList(list, items, draw) {
   drawn.set(list, rows);
 }
 
+const CLOCK = new Intl.DateTimeFormat([], { hourCycle: "h23", timeStyle: "medium" });
+const DAY = new Intl.DateTimeFormat([], { dateStyle: "medium" });
+
 /** The time of day, with the date unless it is today's. */
-export function when(time) {
+export function when(time, withDate = false) {
   const date = new Date(time);
-  const clock = date.toLocaleTimeString([], { hourCycle: "h23", timeStyle: "medium" });
   const isToday = date.toDateString() === new Date().toDateString();
-  return isToday ? clock : `${date.toLocaleDateString([], { dateStyle: "medium" })} ${clock}`;
+  return isToday && !withDate ? CLOCK.format(date) : `${DAY.format(date)} ${CLOCK.format(date)}`;
 }
+
+export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** Names go inside this, so that one written right to left cannot reorder the words around it. */
+export const named = (name) => `\u2068${name}\u2069`;
+
+export const field = (label, control) => el("label.field", el("span", label), control);
+
+/** `choices` are pairs of a value and its label. */
+export function select(name, choices, chosen) {
+  const options = choices.map(([value, label]) => el("option", { value, selected: value === chosen }, label));
+  return el("select", { name }, options);
+}
+
+export function grid(headings, lines) {
+  const head = el("thead", el("tr", headings.map((heading) => el("th", { scope: "col" }, heading))));
+  return el("div.scroll", el("table", head, el("tbody", lines)));
+}
+
+export const line = (...cells) => el("tr", cells.map((cell) => el("td", cell)));
 
 /** Every tone has a sign as well as a colour. */
 export function badge(tone, text) {

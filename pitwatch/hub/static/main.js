@@ -1,68 +1,77 @@
-// Follows the hub's stream. When that falls silent the page says so, rather than show old news as new.
+// Signing in, and showing the page that the address names.
 
-import { flagOf, showAlerts } from "./alerts.js";
-import { byId, when } from "./dom.js";
-import { followAddress } from "./replay.js";
-import { nameTables, refreshRounds } from "./rounds.js";
-import { showTables } from "./tables.js";
+import { auditPage, changePassword, loginsPage } from "./access.js";
+import { api, may, session } from "./api.js";
+import { onSubmit, sheet } from "./dialogs.js";
+import { byId, el, fill, when } from "./dom.js";
+import { follow, live } from "./live.js";
+import { drawPit } from "./pit.js";
+import { replayPage } from "./replay.js";
+import { reportsPage } from "./reports.js";
+import { searchPage } from "./search.js";
 
-const SILENCE = 7000; // milliseconds, or three missed heartbeats
+const PAGES = { search: searchPage, round: replayPage, reports: reportsPage, audit: auditPage, logins: loginsPage };
 
-const tables = new Map();
-const nameOf = (table) => tables.get(table)?.name ?? table;
-let hub = { alerts: [], status: {} };
-let stream, watchdog;
-let isLost = false;
-let hasHeard = false;
+let leaving = new AbortController();
+let hasBegun = false;
 
-function connect() {
-  stream?.close();
-  stream = new EventSource("api/v1/stream");
-  stream.onopen = () => (hub.stored = null);
-  stream.onmessage = (event) => take(JSON.parse(event.data));
-  stream.onerror = lose;
-  expectNews();
-}
-
-function expectNews() {
-  clearTimeout(watchdog);
-  watchdog = setTimeout(() => {
-    lose();
-    connect();
-  }, SILENCE);
-}
-
-function lose() {
-  isLost = true;
-  draw();
-}
-
-function take(news) {
-  const isFirst = !hasHeard;
-  hasHeard = true;
-  if ("stored" in news && news.stored !== hub.stored) refreshRounds();
-  for (const table of news.tables ?? []) tables.set(table.table, table);
-  hub = { ...hub, ...news };
-  isLost = false;
-  expectNews();
-  draw();
-  if (isFirst) followAddress(nameOf);
+async function showPage() {
+  const [path, search] = location.hash.slice(1).split("?");
+  const [name, ...parts] = path.split("/");
+  const draw = Object.hasOwn(PAGES, name) && PAGES[name];
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const link of byId("pages").children) link.ariaCurrent = link.hash === `#${draw ? name : "pit"}` ? "page" : null;
+  byId("pit-page").hidden = Boolean(draw);
+  byId("page").hidden = !draw;
+  fill(byId("page"), draw && el("p.empty", "Loading…"));
+  if (!draw) return;
+  const address = { parts, values: Object.fromEntries(new URLSearchParams(search)), signal };
+  const contents = await draw(address).catch(({ message }) => el("p.empty", message));
+  if (!signal.aborted) fill(byId("page"), contents);
 }
 
 function draw() {
-  const problem = isLost ? "This display has lost the hub" : hub.status.problem;
-  byId("banner").hidden = !problem;
-  const warning = problem ? `${problem}. What is shown may be out of date.` : "";
+  const warning = live.problem ? `${live.problem}. What is shown may be out of date.` : "";
+  byId("banner").hidden = !warning;
   if (byId("banner").textContent !== warning) byId("banner").textContent = warning;
-  const sorted = [...tables.values()].sort((a, b) => a.name.localeCompare(b.name, [], { numeric: true }));
-  const news = ({ table }) => (problem ? { status: "unknown" } : { flag: flagOf(table, hub.alerts) });
-  showTables(sorted.map((table) => ({ ...table, ...news(table) })));
-  showAlerts(hub.alerts, nameOf, !problem);
-  nameTables(sorted);
+  drawPit();
+  if (live.hasHeard && !hasBegun) showPage(); // pages need the tables' names
+  hasBegun ||= live.hasHeard;
+}
+
+function begin(who) {
+  Object.assign(session, who);
+  byId("sign-in").hidden = true;
+  byId("console").hidden = false;
+  for (const link of byId("pages").children) link.hidden = !may(link.dataset.right);
+  byId("pages").hidden = !may("report");
+  fill(byId("me"), who.name);
+  addEventListener("hashchange", showPage);
+  let pending; // a busy floor changes far more often than anyone can read
+  follow(() => (pending ??= setTimeout(() => ((pending = null), draw()), 40)));
+}
+
+byId("me").onclick = () => {
+  const signOut = () => api("session", "DELETE").finally(() => location.reload());
+  const choices = [el("button", { onclick: changePassword }, "Change password"), el("button.primary", { onclick: signOut }, "Sign out")];
+  const role = el("p", `Signed in as ${session.role}.`, session.demo && " The demo needs no login.");
+  sheet(session.name, el("div.stack", role, !session.demo && choices)).classList.add("narrow");
+};
+
+onSubmit(byId("sign-in"), (login) =>
+  api("session", "POST", login).then(
+    (who) => (byId("sign-in").reset(), begin(who)),
+    ({ message }) => (byId("refusal").textContent = message),
+  ),
+);
+
+function start() {
+  api("session").then(begin, ({ status }) => (status === 401 ? (byId("sign-in").hidden = false) : setTimeout(start, 2000)));
 }
 
 const showClock = () => (byId("clock").textContent = when(Date.now()));
 showClock();
 setInterval(showClock, 1000);
-addEventListener("hashchange", () => followAddress(nameOf));
-connect();
+start();

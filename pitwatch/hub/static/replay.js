@@ -1,83 +1,128 @@
-// One stored round, a move at a time. The address names the round, so it can be passed on.
+// One stored round for surveillance: what was seen, what was concluded, and what is in doubt.
 
-import { cardName, felt } from "./cards.js";
-import { byId, el, verdictBadge, when } from "./dom.js";
+import { entry, lookOf } from "./alerts.js";
+import { api, change } from "./api.js";
+import { cards } from "./cards.js";
+import { ask, onSubmit, toast } from "./dialogs.js";
+import { count, dotted, el, field, fill, named, verdictBadge, when } from "./dom.js";
+import { nameOf } from "./live.js";
+import { Timeline } from "./timeline.js";
+import { REVIEWS } from "./words.js";
 
-const BARE = { dealer: [], boxes: [] };
-const DEEDS = {
-  show: "turns up", double: "doubles and gets", discard: "discards", split: "splits", switch: "switches",
-  surrender: "surrenders", insure: "insures", even: "takes even money", fee: "posts the fee", bet: "bets",
-  match: "stakes on Super Match",
+const NO_VIDEO = {
+  here: "The table had no video of this round.",
+  asked: "Waiting for the table to send the video…",
+  absent: "The hub does not have this round's video.",
+  expired: "This round's video has expired.",
 };
-const SHOE_DEEDS = { burn: "A card is burned", cut: "The cut card comes out", shuffle: "The shoe is shuffled" };
 
-const dialog = byId("replay");
-const position = byId("position");
-let round = { steps: [] };
-
-export async function followAddress(nameOf) {
-  const address = location.hash.match(/^#round\/([\w-]+)\/([\w-]+)\/(\d+)$/);
-  if (!address) return dialog.close();
-  const response = await fetch(`api/v1/rounds/${address.slice(1).join("/")}`).catch(() => null);
-  round = response?.ok ? await response.json() : { steps: [] };
-  if (location.hash !== address[0]) return;
-  const { report, steps, time } = round;
-  const failure = response ? "The hub has no record of this round." : "The hub cannot be reached.";
-  byId("replay-title").replaceChildren(`${nameOf(address[1])} · round ${address[3]}`, el("small", time && when(time)));
-  byId("replay-verdict").replaceChildren(response?.ok ? verdictBadge(report?.verdict) : "");
-  byId("replay-findings").replaceChildren(...(response?.ok ? conclusions(report) : [el("p.finding", failure)]));
-  position.max = Math.max(steps.length - 1, 0);
-  if (!dialog.open) dialog.showModal();
-  // Leave room for the whole round, so that the buttons stay under the finger.
-  const cloth = byId("replay-felt");
-  cloth.style.minHeight = "";
-  go(Infinity);
-  cloth.style.minHeight = `${cloth.offsetHeight}px`;
-  go(0);
-}
-
-function conclusions(report) {
-  if (!report) return [el("p.finding", "This round has no verdict: it is still being played, or was interrupted.")];
-  const findings = report.findings.map(({ message, remedy, severity }) =>
-    el(severity === "discrepancy" ? "p.finding" : "p.finding.proven", message, remedy && el("small", remedy)),
+export async function replayPage({ parts, signal }) {
+  const path = `rounds/${parts.slice(0, 3).map(encodeURIComponent).join("/")}`;
+  const round = await api(`${path}/replay`);
+  const timeline = new Timeline(round, signal);
+  const [findings, remarks] = [el("div.stack"), el("ol.remarks")];
+  const show = (now) => [fill(findings, conclusions(now)), fill(remarks, now.remarks.map(remark))];
+  const refresh = () => api(`${path}/replay`).then(show, ({ message }) => toast(message, "bad"));
+  addEventListener("answered", refresh, { signal });
+  show(round);
+  const { screen, tools } = evidence(path, timeline, signal);
+  const facts = dotted(when(round.time, true), round.dealer_name && named(round.dealer_name), round.game);
+  return el(
+    "div.replay",
+    el("header", el("h2", `${named(nameOf(round.table))} · round ${round.round}`, el("small", facts)), verdictBadge(round.report?.verdict), tools),
+    el("div.views", screen, timeline.felt),
+    timeline.controls,
+    el(
+      "div.panels",
+      el("section.stack", el("h2", "Findings and doubt"), findings),
+      el("section.stack.choices", el("h2", "Players' choices"), choices(round, timeline)),
+      el("section.stack", el("h2", "Notes"), remarks, noteForm(path, refresh)),
+    ),
   );
-  return report.reason ? [...findings, el("p.finding", report.reason)] : findings;
 }
 
-function go(wanted) {
-  const { steps, report } = round;
-  const place = Math.max(0, Math.min(wanted, steps.length - 1));
-  const step = steps[place];
-  const isLast = place >= steps.length - 1;
-  position.value = place;
-  byId("back").ariaDisabled = place === 0;
-  byId("forward").ariaDisabled = isLast;
-  const view = (isLast && report) || step?.view || BARE; // the report adds each hand's outcome
-  byId("replay-felt").replaceChildren(felt(view, steps[place - 1]?.view ?? BARE));
-  const count = step && el("small", `${place + 1} of ${steps.length} · ${when(step.time)}`);
-  byId("caption").replaceChildren(...(step ? [describe(step.move), count] : []));
+function conclusions({ table, report, alerts, gaps }) {
+  const doubts = [
+    report ? report.reason : "This round has no verdict: it is still being played, or its end has not arrived.",
+    ...gaps.map(({ sensor, start, end, reason }) => `No ${sensor} for ${(end - start).toFixed(1)} s. ${reason}`),
+  ].filter(Boolean);
+  // The verdict can be here before the alert that tells of it.
+  const unannounced = (report?.findings ?? []).filter(({ code }) => !alerts.some(({ finding }) => finding.code === code));
+  const all = [
+    doubts.map((doubt) => el("p.notice.doubt", doubt)),
+    unannounced.map(({ message }) => el("p.notice.quiet", message)),
+    alerts.length ? el("ol.stack", alerts.map((alert) => entry({ ...alert, name: nameOf(table), look: lookOf(alert) }, true))) : [],
+  ].flat();
+  return all.length ? all : el("p.meaning", "Nothing was found, and nothing is in doubt.");
 }
 
-/** A move in round notation, as a sentence. */
-function describe(move) {
-  const [who, ...words] = move.split(":");
-  if (who in SHOE_DEEDS) return SHOE_DEEDS[who];
-  if (!words.length) return move;
-  const action = words[0] in DEEDS ? words.shift() : "deal";
-  const hasCard = ["deal", "show", "double", "discard"].includes(action);
-  const object = hasCard && words[0] ? cardName(words[0]).replace(/^(?!a card)/, "the ") : words[0];
-  return [who === "D" ? "Dealer" : `Box ${who}`, DEEDS[action] ?? "gets", object].filter(Boolean).join(" ");
+function choices({ choices: made, game, report }, timeline) {
+  if (!made) return el("p.meaning", report ? `The hub has no guide for this round of ${game ?? "an unknown game"}.` : "The round has not ended.");
+  const odd = made.filter(({ followed }) => !followed);
+  const choice = ({ box, cards: held, played, advised, guide, move }) =>
+    el(
+      "button.choice",
+      { onclick: () => timeline.step(move ?? Infinity) },
+      cards(held),
+      el("span", `Box ${box} chose to ${played}`, el("small", `By ${guide}: ${advised}`)),
+    );
+  const summary = `${made.length - odd.length} of ${count(made.length, "choice")} followed the guide.`;
+  return [odd.map(choice), el("p.meaning", summary, odd.length > 0 && " A player's choice is never an error.")];
 }
 
-const here = () => Number(position.value);
-byId("back").onclick = () => go(here() - 1);
-byId("forward").onclick = () => go(here() + 1);
-byId("close").onclick = () => dialog.close();
-position.oninput = () => go(here());
-dialog.onclose = () => dialog.open || history.replaceState(null, "", location.pathname);
-document.addEventListener("keydown", (event) => {
-  const target = { ArrowLeft: here() - 1, ArrowRight: here() + 1, Home: 0, End: Infinity }[event.key];
-  if (!dialog.open || target === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  go(target);
-});
+function remark({ time, user, kind, text }) {
+  const label = { note: "Note", correction: "Correction", ...REVIEWS }[kind];
+  return el("li", el("small", dotted(label, user, when(time))), el("p", text));
+}
+
+function noteForm(path, refresh) {
+  const form = el(
+    "form.stack",
+    el("textarea", { name: "text", required: true, maxlength: 2000, rows: 2, "aria-label": "Note", placeholder: "Once added, it cannot be changed." }),
+    el("div.actions", ["note", "correction"].map((value) => el("button", { name: "kind", value }, `Add ${value}`))),
+  );
+  return onSubmit(form, async (values) => (await change(`${path}/remarks`, "POST", values)) && (form.reset(), refresh()));
+}
+
+/** The video and the buttons beside the title, which follow what the table has sent so far. */
+function evidence(path, timeline, signal) {
+  const [screen, tools] = [el("div.screen"), el("div.actions")];
+  let shown, video;
+
+  async function look() {
+    const now = await api(`${path}/evidence`).catch(() => null);
+    if (!now || JSON.stringify(now) === shown) return;
+    shown = JSON.stringify(now);
+    const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold } = now;
+    const fetchIt = el("button", { onclick: () => change(`${path}/evidence`, "POST").then(look) }, "Fetch it from the table");
+    if (!hasClip) fill(screen, el("p", NO_VIDEO[status]), (status === "absent" || status === "expired") && fetchIt);
+    else if (!video) play();
+    fill(
+      tools,
+      hold && el("small", { title: hold.reason }, `Held by ${hold.by} since ${when(hold.time)}`),
+      el("button", { onclick: unseal, disabled: !isUnsealed, title: "Sealed until the shoe ends. Each look is logged." }, "Show shoe reads"),
+      el("button", { onclick: () => askHold(!hold) }, hold ? "Release hold" : "Place a hold"),
+      status === "here" ? el("a.button", { href: `api/v1/${path}/export`, download: "" }, "Export evidence") : el("button", { disabled: true }, "Export evidence"),
+    );
+  }
+
+  function play() {
+    video = el("video", { src: `api/v1/${path}/clip`, playsinline: true, preload: "auto" });
+    video.muted = true;
+    video.onerror = () => fill(screen, el("p", "This browser could not play the video. It is in the evidence file too."));
+    timeline.useVideo(video);
+    fill(screen, video);
+  }
+
+  const unseal = () => api(`${path}/sealed`).then((reads) => timeline.showReads(reads), ({ message }) => toast(message, "bad"));
+
+  function askHold(held) {
+    const title = held ? "Place a hold" : "Release the hold";
+    const reason = field("Reason", el("input", { name: "reason", required: true, maxlength: 2000, autofocus: true }));
+    ask(title, reason, title, async (values) => (await change(`${path}/hold`, "PUT", { held, ...values })) && (look(), true));
+  }
+
+  const watch = () => signal.aborted || look().finally(() => setTimeout(watch, 2000));
+  watch();
+  return { screen, tools };
+}

@@ -1,7 +1,7 @@
-// The live tables. Only a table that is being watched shows green felt.
+// A table's tile. Only a table that is being watched shows green felt.
 
 import { felt } from "./cards.js";
-import { badge, byId, el, showList, when } from "./dom.js";
+import { badge, el, named, when } from "./dom.js";
 
 const STATUSES = {
   watching: ["good", "Watching"],
@@ -12,44 +12,34 @@ const STATUSES = {
   stopped: ["quiet", "Stopped", "The station was shut down."],
   unknown: ["bad", "Unknown", "This display has no news of the table."],
 };
-const PARTS = { camera: "Camera", shoe: "Shoe", recorder: "Recorder", calibration: "Layout", delivery: "Link" };
-const REPORTING = ["watching", "degraded", "blind"];
+const PARTS = { calibration: "Layout", delivery: "Link" };
+const partName = (part) => PARTS[part] ?? part[0].toUpperCase() + part.slice(1);
 
-const isWatched = (status) => status === "watching" || status === "degraded";
+export const isWatched = ({ status }) => status === "watching" || status === "degraded";
 
-export function showTables(tables) {
-  showList(byId("tables"), tables.map(outline), tile);
-  const watched = tables.filter((table) => isWatched(table.status)).length;
-  const summary = `${watched} of ${tables.length} ${tables.length === 1 ? "table" : "tables"} watched`;
-  byId("summary").replaceChildren(tables.length ? badge(watched === tables.length ? "good" : "warn", summary) : "");
-}
-
-/** Just what a tile shows, so that a heartbeat does not redraw it. */
-function outline({ table, name, status, missing, flag, health, state }) {
-  const isReporting = REPORTING.includes(status);
-  return {
-    table, name, status, missing, flag,
-    rules: health?.rules,
-    parts: isReporting ? Object.keys(PARTS).map((part) => [part, health[part]]) : [],
-    heard: isReporting ? null : health?.time,
-    state: isWatched(status) ? state : null,
-  };
-}
-
-function tile({ table, name, status, missing, flag, rules, parts, heard, state }) {
+/** `flag` is the badge for an alert at this table. */
+export function tile(table) {
+  const { name, status, missing, flag, game, dealer_name: dealer, last_heard: heard } = table;
   const [tone, word, why] = STATUSES[status];
-  const faults = parts.filter(([, { status }]) => status === "fault");
+  const parts = status === "unknown" ? [] : Object.entries(table.parts);
+  const faults = parts.filter(([, part]) => part.status === "fault");
+  const dark = () => el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why);
   return el(
     "li.table",
-    { "data-table": table, "data-status": status },
-    el("header", el("h3", name), badge(...(flag && status === "watching" ? flag : [tone, word]))),
-    why ? el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why) : cloth(state),
+    { "data-table": table.table, "data-status": status },
+    el(
+      "header",
+      el("h3", el("button", name)),
+      badge(...(flag && isWatched(table) ? flag : [tone, word])),
+    ),
+    el("p.who", el("span", dealer ? named(dealer) : parts.length > 0 && "Dealer not named"), el("span", game)),
+    why ? dark() : cloth(table.state),
     el(
       "footer",
       parts.flatMap(partBadge),
       heard && el("span", `Last heard ${when(heard)}`),
-      el("span.game", [rules, state?.round && `round ${state.round}`].filter(Boolean).join(" · ")),
-      faults.map(([part, { reason }]) => reason && el("p", `${PARTS[part]}: ${reason}`)),
+      !why && table.state?.round && el("span.number", `Round ${table.state.round}`),
+      faults.map(([part, { reason }]) => reason && el("p", `${partName(part)}: ${reason}`)),
       missing > 0 && el("p", `Messages from this table still to reach the hub: ${missing}`),
     ),
   );
@@ -60,7 +50,7 @@ function cloth(state) {
 }
 
 function partBadge([part, { status }]) {
-  if (status === "fault") return [badge("bad", `${PARTS[part]} fault`)];
+  if (status === "fault") return [badge("bad", `${partName(part)} fault`)];
   if (part !== "camera" && part !== "shoe") return [];
-  return [status === "ok" ? badge("good", PARTS[part]) : badge("quiet", `No ${part}`)];
+  return [status === "ok" ? badge("good", partName(part)) : badge("quiet", `No ${part}`)];
 }

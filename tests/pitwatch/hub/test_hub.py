@@ -1,26 +1,23 @@
-import itertools
 import json
 import socket
 import sqlite3
 import subprocess
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
-import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from pitwatch.errors import InputError
 from pitwatch.hub import Hub
 from pitwatch.hub.config import load_config
-from pitwatch.hub.database import open_database
+from pitwatch.hub.database import open_database, writing
+from pitwatch.hub.evidence.schema import metadata as evidence
 from pitwatch.hub.schema import metadata
-from pitwatch.hub.store import Store
 from pitwatch.messaging import Broker
-from pitwatch.messaging.topics import decode
 from tests.fixtures.broker import free_port
+from tests.fixtures.console import client
 from tests.fixtures.scripted import CLEAN, DEPLOY, SOFT_17, running, table_config, whole_round
 from tests.fixtures.waiting import wait_for
 
@@ -29,13 +26,13 @@ FINDING = {"code": "dealer_stood_short", "message": "Stood."}
 
 
 @pytest.fixture
-def hub(mosquitto, tmp_path):
-    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+def hub(mosquitto, database):
+    with Hub(mosquitto.broker, database, demo=True) as hub:
         yield hub
 
 
 def get(hub, path):
-    return httpx.get(f"{hub.url}api/v1/{path}", trust_env=False, timeout=30).raise_for_status().json()
+    return client(hub).get(path).raise_for_status().json()
 
 
 def message(type, seq, **more):
@@ -57,42 +54,52 @@ def test_each_message_is_stored_once_and_junk_stops_nothing(hub, listener):
     wait_for(lambda: get(hub, "status")["set_aside"] == 5)
     assert [each["round"] for each in get(hub, "rounds")] == [3, 1]
     assert [table["table"] for table in get(hub, "tables")] == ["t1"]
+    metrics = client(hub).get(f"{hub.url}metrics").text.splitlines()
+    assert {"pitwatch_messages_set_aside_total 5.0", 'pitwatch_tables{status="silent"} 1.0'} <= set(metrics)
+    assert client(hub).get(f"{hub.url}health").json() == {"ok": True}
 
 
-@pytest.mark.parametrize("move", ["1:juggle", "3c:split", "D:show:KH", ""])
-def test_a_move_that_the_hub_cannot_follow_does_not_cost_the_round(hub, listener, move):
-    listener.publish("pitwatch/t1/events", ended(1, ["D:6D", move, "D:AS"]))
-    wait_for(lambda: get(hub, "rounds"))
-    steps = get(hub, "rounds/t1/j/1")["steps"]
-    assert [step["view"]["dealer"] for step in steps] == [["6D"], ["6D"], ["6D", "AS"]]
+def test_a_move_that_the_hub_cannot_follow_does_not_cost_the_round(hub, listener):
+    for seq, move in enumerate(["1:juggle", "3c:split", "D:show:KH", ""], 1):
+        listener.publish("pitwatch/t1/events", ended(seq, ["D:6D", move, "D:AS"], round=seq))
+        wait_for(lambda seq=seq: len(get(hub, "rounds")) == seq)
+        steps = get(hub, f"rounds/t1/j/{seq}/replay")["steps"]
+        assert [step["view"]["dealer"] for step in steps] == [["6D"], ["6D"], ["6D", "AS"]]
+
+
+def test_text_that_a_database_cannot_hold_does_not_cost_the_round(hub, listener):
+    listener.publish("pitwatch/t1/events", ended(1, dealer_name="A\0nn"))
+    assert wait_for(lambda: get(hub, "dealers")) == ["Ann"]
 
 
 def test_rounds_played_before_the_hub_first_ran_are_fetched(mosquitto, listener, tmp_path):
     with running(table_config(tmp_path, mosquitto.broker)) as script:
         script.say(*whole_round(1, SOFT_17), *whole_round(2, CLEAN))
         wait_for(lambda: len(listener.on("events")) == 14)
-        with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+        with Hub(mosquitto.broker, tmp_path / "hub.sqlite", demo=True) as hub:
             wait_for(lambda: len(get(hub, "rounds")) == 2 and get(hub, "tables")[0]["status"] == "watching")
             assert [alert["status"] for alert in get(hub, "alerts")] == ["proven"]
             assert [each["round"] for each in get(hub, "rounds?verdict=error&table=t1")] == [1]
 
 
 def test_the_broker_holds_messages_for_a_hub_that_is_restarting(mosquitto, listener, tmp_path):
-    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+    with Hub(mosquitto.broker, tmp_path / "hub.sqlite", demo=True) as hub:
         listener.publish("pitwatch/t1/events", ended(1))
         wait_for(lambda: get(hub, "rounds"))
     listener.publish("pitwatch/t1/events", ended(2, round=2))
-    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+    with Hub(mosquitto.broker, tmp_path / "hub.sqlite", demo=True) as hub:
         wait_for(lambda: len(get(hub, "rounds")) == 2)
         assert get(hub, "tables")[0]["status"] == "silent"
 
 
-def test_a_message_waits_while_the_database_cannot_take_it(hub, listener, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "hub.sqlite", isolation_level=None)) as db:
-        db.execute("ALTER TABLE rounds RENAME TO away")
-        listener.publish("pitwatch/t1/events", ended(1))
-        assert "database" in wait_for(lambda: get(hub, "status")["problem"])
-        db.execute("ALTER TABLE away RENAME TO rounds")
+def test_a_message_waits_while_the_database_cannot_take_it(hub, listener, store):
+    with writing(store.engine) as db:
+        db.exec_driver_sql("ALTER TABLE rounds RENAME TO away")
+    listener.publish("pitwatch/t1/events", ended(1))
+    assert "database" in wait_for(lambda: get(hub, "status")["problem"])
+    assert client(hub).get(f"{hub.url}health").status_code == 503
+    with writing(store.engine) as db:
+        db.exec_driver_sql("ALTER TABLE away RENAME TO rounds")
     wait_for(lambda: get(hub, "rounds") and not get(hub, "status")["problem"])
 
 
@@ -103,40 +110,16 @@ def test_old_retained_news_is_not_live(mosquitto, listener, tmp_path):
     listener.publish("pitwatch/t1/availability", b"online", retain=True)
     listener.publish("pitwatch/t1/state", message("state", 1) | VIEW, retain=True)
     listener.publish("pitwatch/t1/health", health | {"time": "2020-01-01T00:00:00Z"}, retain=True)
-    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+    with Hub(mosquitto.broker, tmp_path / "hub.sqlite", demo=True) as hub:
         listener.publish("pitwatch/t1/alerts", message("warning", 1, finding=FINDING, view=VIEW))
         assert wait_for(lambda: get(hub, "alerts"))[0]["status"] == "lapsed"
         [table] = get(hub, "tables")
         assert (table["status"], table["state"], table["health"]["rules"]) == ("silent", None, "us-shoe")
 
 
-def test_the_feed_does_not_depend_on_the_order_of_arrival():
-    story = [
-        message("warning", 1, finding=FINDING, view=VIEW),
-        message("finding", 2, finding=FINDING, view=VIEW, replaces="m1"),
-        message("withdrawal", 3, replaces="m2", reason="Misread."),
-    ]
-    for order in itertools.permutations(map(json.dumps, story)):
-        engine = open_database("sqlite://")
-        store = Store(engine)
-        for text in order:
-            store.add("alerts", decode("t1", "alerts", text.encode()), text)
-        assert store.standing_alerts(10, datetime.now(UTC) + timedelta(1)) == [(story[1], story[2])]
-        engine.dispose()
-
-
-def test_the_migrations_build_the_schema(tmp_path):
-    engine = open_database(tmp_path / "hub.sqlite")
-    with engine.connect() as db:
-        assert compare_metadata(MigrationContext.configure(db), metadata) == []
-    engine.dispose()
-
-
-def test_the_schema_can_be_written_for_postgresql():
-    lines = []
-    engine = sa.create_mock_engine("postgresql://", lambda sql, *_: lines.append(str(sql.compile(engine))))
-    metadata.create_all(engine, checkfirst=False)
-    assert "key BIGSERIAL" in "".join(lines)
+def test_the_migrations_build_the_schema(store):
+    with store.engine.connect() as db:
+        assert compare_metadata(MigrationContext.configure(db), [metadata, evidence]) == []
 
 
 @pytest.mark.parametrize(
@@ -171,6 +154,7 @@ def test_bad_requests_are_refused(hub):
         paths = ["rounds/t1/j/1", "rounds/t1/j/" + "9" * 30, "rounds?limit=9999", "rounds?before=soon"]
         assert [client.get(f"api/v1/{path}").status_code for path in paths] == [404, 422, 422, 422]
         assert client.get("/", headers={"Host": "elsewhere.example"}).status_code == 400
+        assert client.post("api/v1/session", json={"name": "x" * 40_000}).status_code == 413
         assert "default-src 'self'" in client.get("/").headers["Content-Security-Policy"]
 
 
@@ -181,11 +165,15 @@ def test_the_example_settings_load():
 
 def test_the_command_serves_without_its_broker_and_stops_cleanly(command, tmp_path):
     (tmp_path / "hub.toml").write_text(f"version = 1\n[broker]\nport = {free_port()}")
+    adding = [*command, "users", "add", "Wall", "--role", "display", "--config", tmp_path / "hub.toml"]
+    subprocess.run(adding, input=b"\xef\xbb\xbfcorrect horse\r\n", check=True)
     line = [*command, "hub", tmp_path / "hub.toml", "--port", "0", "--json"]
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = json.loads(process.stdout.readline())["url"]
-            with httpx.stream("GET", f"{url}api/v1/stream", trust_env=False, timeout=30) as display:
+            assert httpx.get(f"{url}api/v1/tables", trust_env=False, timeout=30).status_code == 401
+            options = {"auth": ("wall", "correct horse"), "trust_env": False, "timeout": 30}
+            with httpx.stream("GET", f"{url}api/v1/stream", **options) as display:
                 lines = display.iter_lines()
                 assert "cannot be reached" in next(line for line in lines if line.startswith("data"))
                 process.terminate()

@@ -6,18 +6,27 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from pitwatch.hub import Hub
 from table_state.events import Alert, Withdrawal
 from table_state.findings import Finding
 from table_state.observations import Sensor
-from tests.fixtures.scripted import CLEAN, SOFT_17, deal, running, sweep, table_config, warning, whole_round
+from tests.fixtures.console import Speaker, sign_in, staffed_hub
+from tests.fixtures.scripted import SOFT_17, deal, running, sweep, table_config, warning, whole_round
+from tests.fixtures.waiting import wait_for
+
+MARKUP = "<img src=x onerror=fail()>"
 
 
 @pytest.fixture
-def display(page, mosquitto, tmp_path):
-    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
-        page.goto(hub.url)
-        yield page
+def hub(mosquitto, tmp_path):
+    with staffed_hub(
+        mosquitto.broker, tmp_path / "hub.sqlite", pits={"North": ["T1"], "South": ["s*"]}
+    ) as hub:
+        yield hub
+
+
+@pytest.fixture
+def display(page, hub):
+    return sign_in(page, hub, "pit")
 
 
 @pytest.fixture
@@ -39,7 +48,7 @@ def test_a_warning_withdraws_itself_and_another_is_confirmed(display, table, mon
 
     monkeypatch.setattr("pitwatch.hub.feed.LINGER", timedelta(hours=1))
     table.say(Withdrawal(0, 1, 1, "The dealer drew."), *sweep(1, SOFT_17 + " D:2C"))
-    expect(alerts).to_have_class("alert withdrawn")
+    expect(alerts).to_have_class("alert withdrawn settled")
     monkeypatch.setattr("pitwatch.hub.feed.LINGER", timedelta(0))
     expect(alerts).to_have_count(0)
 
@@ -56,30 +65,55 @@ def test_text_stays_text_and_doubt_blames_no_dealer(display, table):
     table.say(alert, replace(alert, number=2, finding=Finding("too_many_copies", "Seven aces.", "critical")))
     expect(display.locator(".alert .message")).to_have_text(["Seven aces.", "<img src=x>"])
     expect(display.locator(".table h3")).to_have_text("Blackjack <b>7</b>")
-    expect(display.locator("main")).not_to_contain_text("Dealer error")
+    expect(display.locator("#pit-page")).not_to_contain_text("Dealer error")
 
 
-def test_a_stored_round_is_stepped_through_by_keyboard(display, table):
-    table.say(*whole_round(1, CLEAN), *whole_round(2, SOFT_17))
-    expect(display.locator(".round")).to_have_count(2)
-    display.get_by_label("Verdict").select_option("error")
-    expect(display.locator(".round")).to_have_count(1)
-    display.locator(".round a").press("Enter")
-    replay = display.get_by_role("dialog")
-    expect(replay).to_contain_text("Box 1 gets the 10 of spades")
-    for key, shown in [
-        ("ArrowLeft", ["TS"]),
-        ("ArrowRight", ["6D", "TS"]),
-        ("End", ["6D", "AS", "TS", "8H"]),
-        ("ArrowLeft", ["6D", "??", "TS", "8H"]),
-        ("Home", ["TS"]),
-    ]:
-        display.keyboard.press(key)
-        assert cards(replay) == shown
-    display.reload()
-    expect(replay).to_contain_text("this table hits soft 17")
-    display.keyboard.press("Escape")
-    expect(replay).to_be_hidden()
+def test_an_alert_is_answered_once_for_every_display(display, table, hub, new_page):
+    wall = sign_in(new_page(), hub, "display")
+    table.say(*whole_round(1, SOFT_17))
+    expect(wall.locator(".alert")).to_have_attribute("data-review", "open")
+    expect(wall.get_by_role("button", name="Acknowledge")).to_have_count(0)
+    display.get_by_role("button", name="Acknowledge").click()
+    for page in (display, wall):
+        expect(page.locator(".alert .answer")).to_contain_text("Acknowledged by pit")
+
+    display.get_by_role("button", name="Dismiss").click()
+    display.get_by_label("Reason").fill(MARKUP)
+    display.get_by_role("button", name="Dismiss the finding").click()
+    wall.reload()
+    for page in (display, wall):
+        expect(page.locator(".alert.dismissed q")).to_have_text(MARKUP)
+
+
+def test_the_pit_settles_a_dispute_and_tells_the_table_in_two_taps(hub, listener, new_page):
+    north, south = Speaker.on(listener, "t1", dealer=MARKUP), Speaker.on(listener, "s1")
+    page = sign_in(new_page(has_touch=True), hub, "pit")
+    north.play("1:TS 2:AS D:KD 1:7H 2:KH D:?? D:show:8S")
+    south.play(SOFT_17)
+    for table in (north, south):
+        table.show("")
+        table.health()
+    expect(page.locator(".table")).to_have_count(2)
+    page.get_by_label("Pit", exact=True).select_option("North")
+    page.reload()
+    expect(page.locator(".table")).to_contain_text(MARKUP)
+    expect(page.locator(".alert")).to_have_count(0)
+
+    north.health()
+    page.locator(".table .felt").tap()
+    expect(page.locator(".owed strong")).to_have_text(["Take 1 \u00d7", "Pay 1.5 \u00d7"])
+    page.get_by_label("New dealer").fill("Ben")
+    north.health()
+    page.get_by_role("button", name="Change dealer").tap()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.locator(".table h3").tap()
+    north.health()
+    page.get_by_role("button", name="Mark a shuffle").tap()
+    told = wait_for(lambda: len(commands := listener.on("commands")) == 2 and commands)
+    assert [(each["type"], each.get("dealer_name")) for each in told] == [
+        ("dealer_change", "Ben"),
+        ("shuffle", None),
+    ]
 
 
 def test_a_table_that_is_not_watched_never_looks_clean(display, table, mosquitto, monkeypatch):
@@ -96,7 +130,7 @@ def test_a_table_that_is_not_watched_never_looks_clean(display, table, mosquitto
     with monkeypatch.context() as patch:
         patch.setattr("pitwatch.hub.floor.SILENT_AFTER", 0)
         expect(tile).to_contain_text("Not being watched")
-        expect(display.locator(".alert")).to_have_class("alert lapsed")
+        expect(display.locator(".alert")).to_have_class("alert lapsed settled")
 
     mosquitto.stop()
     expect(display.get_by_role("alert")).to_contain_text("broker")
@@ -105,13 +139,14 @@ def test_a_table_that_is_not_watched_never_looks_clean(display, table, mosquitto
 
 def test_a_display_that_loses_the_hub_says_so_and_recovers(page, mosquitto, tmp_path):
     with running(table_config(tmp_path, mosquitto.broker)) as table:
-        with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
-            page.goto(hub.url)
+        with staffed_hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+            sign_in(page, hub, "display")
             expect(page.locator(".table")).to_have_attribute("data-status", "watching")
         expect(page.get_by_role("alert")).to_contain_text("lost the hub")
         expect(page.locator(".table")).to_have_attribute("data-status", "unknown")
         table.say(*whole_round(1, SOFT_17))
-        with Hub(mosquitto.broker, tmp_path / "hub.sqlite", port=int(hub.url.split(":")[-1].strip("/"))):
+        port = int(hub.url.split(":")[-1].strip("/"))
+        with staffed_hub(mosquitto.broker, tmp_path / "hub.sqlite", port, escalate_after=0.01):
             expect(page.locator(".alert.proven")).to_have_count(1)
-            expect(page.locator(".round")).to_have_count(1)
+            expect(page.locator(".alert")).to_contain_text("escalated to surveillance")
             expect(page.get_by_role("alert")).to_be_hidden()

@@ -1,0 +1,111 @@
+"""`pitwatch users`: the hub's logins, and the tables' passwords for uploads."""
+
+import getpass
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.errors import InputError
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+    from pitwatch.hub.audit import Actor
+
+app = typer.Typer(help="Add and change the hub's logins.", no_args_is_help=True)
+
+Role = Literal["display", "pit", "surveillance", "administrator"]
+Config = Annotated[Path | None, typer.Option(metavar="HUB.TOML", help="The hub's settings, if it has any.")]
+
+
+@app.command()
+def add(
+    name: str,
+    role: Annotated[Role, typer.Option(case_sensitive=False, help="What they may do.")],
+    config: Config = None,
+) -> None:
+    """Add a login. The password is asked for, or read from a pipe."""
+    from pitwatch.hub.accounts import Accounts
+
+    with _database(config) as engine:
+        Accounts(engine).add(_actor(), name, role, _password())
+    note(f"Added {name}, as {role}.")
+
+
+@app.command()
+def change(
+    name: str,
+    role: Annotated[Role | None, typer.Option(case_sensitive=False, help="A new role.")] = None,
+    password: Annotated[bool, typer.Option("--password", help="Ask for a new password.")] = False,
+    enabled: Annotated[bool | None, typer.Option("--enable/--disable", help="Whether it works.")] = None,
+    config: Config = None,
+) -> None:
+    """Change a login, and sign it out everywhere."""
+    from pitwatch.hub.accounts import Accounts
+
+    with _database(config) as engine:
+        Accounts(engine).change(_actor(), name, role, _password() if password else None, enabled)
+    note(f"Changed {name}.")
+
+
+@app.command("list")
+def list_logins(config: Config = None, as_json: JsonOption = False) -> None:
+    """List the logins."""
+    from pitwatch.hub.accounts import Accounts
+
+    with _database(config) as engine:
+        for user in Accounts(engine).all():
+            show(user, f"{user['name']:24} {user['role']}{'' if user['enabled'] else ' (disabled)'}", as_json)
+
+
+@app.command()
+def table(table: str, config: Config = None, as_json: JsonOption = False) -> None:
+    """Print a new password for a table's uploads of evidence, in place of any earlier one."""
+    from pitwatch.hub import audit
+    from pitwatch.hub.evidence import Evidence
+    from pitwatch.messaging.payloads import check_identifier
+
+    try:
+        check_identifier(table)
+    except ValueError as error:
+        raise InputError(str(error).removesuffix(", in quotes")) from None
+    with _database(config) as engine:
+        audit.note(engine, _actor(), "enrol table", table)
+        password = Evidence(engine, Path(), lambda command: None).enrol(table)
+    show({"table": table, "password": password}, password, as_json)
+
+
+@contextmanager
+def _database(config: Path | None) -> Iterator["Engine"]:
+    from sqlalchemy.exc import DBAPIError
+
+    from pitwatch.hub.config import load_config
+    from pitwatch.hub.database import open_database
+
+    engine = open_database(load_config(config).database)
+    try:
+        yield engine
+    except DBAPIError as error:
+        raise InputError(f"cannot use the hub's database: {error.orig}") from None
+    finally:
+        engine.dispose()
+
+
+def _actor() -> "Actor":
+    from pitwatch.hub.audit import Actor
+
+    return Actor("command line", "")  # no login has a space in its name
+
+
+def _password() -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.buffer.readline(4096).decode("utf-8-sig", "replace").rstrip("\r\n")
+    password = getpass.getpass("Password: ")
+    if password != getpass.getpass("Again: "):
+        raise InputError("the two passwords differ")
+    return password

@@ -1,0 +1,102 @@
+// The pit display: the tables, the feed, and the chime. It is kept up to date behind the other pages too.
+
+import { entry, isWaiting, LOOKS, lookOf } from "./alerts.js";
+import { may } from "./api.js";
+import { showTable } from "./dispute.js";
+import { badge, byId, count, el, fill, showList } from "./dom.js";
+import { inOrder, live, nameOf, pits } from "./live.js";
+import { isWatched, tile } from "./tables.js";
+
+const CROWD = 12; // tables, beyond which their tiles are drawn small
+
+const onlyTrouble = byId("only-trouble");
+let sounded, speaker;
+
+export function drawPit() {
+  const choices = pits();
+  const pit = choices.includes(localStorage.pit) ? localStorage.pit : "";
+  showList(byId("pit"), ["", ...choices], (value) => el("option", { value }, value || "All pits"));
+  Object.assign(byId("pit"), { hidden: !choices.length, value: pit });
+  const isMine = ({ table }) => !pit || live.tables.get(table)?.pit === pit;
+  const alerts = [...live.alerts.values()]
+    .filter(isMine)
+    .map((alert) => ({ ...alert, name: nameOf(alert.table), look: lookOf(alert, !live.problem) }))
+    .sort((a, b) => urgency(a) - urgency(b) || new Date(b.time) - new Date(a.time) || b.key - a.key);
+  drawTables(inOrder([...live.tables.values()].filter(isMine)), alerts);
+  drawFeed(alerts);
+  if (live.hasHeard) chime(alerts);
+}
+
+/** A live warning comes first, since it is the one that can still be put right. */
+function urgency(alert) {
+  if (alert.look === "provisional") return 0;
+  if (alert.escalated) return 1;
+  return !isWaiting(alert) ? 4 : alert.review === "open" ? 2 : 3;
+}
+
+function drawTables(tables, alerts) {
+  const flags = new Map(alerts.filter((alert) => urgency(alert) < 3).reverse().map(({ table, look }) => [table, LOOKS[look]]));
+  const all = tables.map((table) => ({ ...table, ...(live.problem ? { status: "unknown" } : { flag: flags.get(table.table) }) }));
+  const shown = all.filter(({ status, flag }) => !onlyTrouble.checked || flag || status !== "watching");
+  showList(byId("tables"), shown, tile);
+  byId("tables").classList.toggle("crowded", shown.length > CROWD);
+  onlyTrouble.parentNode.hidden = all.length <= CROWD && !onlyTrouble.checked;
+  byId("no-tables").textContent = all.length ? "Every table is being watched." : "No table has reported yet.";
+  const watched = all.filter(isWatched).length;
+  const summary = `${watched} of ${count(all.length, "table")} watched`;
+  fill(byId("summary"), all.length > 0 && badge(watched === all.length ? "good" : "warn", summary));
+}
+
+function drawFeed(alerts) {
+  showList(byId("alerts"), alerts, (alert) => entry(alert));
+  const waiting = alerts.filter(isWaiting);
+  const unseen = live.status.waiting - [...live.alerts.values()].filter(isWaiting).length;
+  byId("waiting").textContent = waiting.length ? `${waiting.length} to decide` : "";
+  byId("unseen").textContent = unseen > 0 && live.alerts.size >= 500 ? `${count(unseen, "older finding")} will follow as these are decided.` : "";
+  const mine = waiting.filter(({ review, escalated }) => (may("investigate") ? escalated || review === "passed" : review === "open"));
+  byId("for-me").textContent = mine.length || "";
+  document.title = mine.length ? `(${mine.length}) Pitwatch` : "Pitwatch";
+}
+
+/** Once for each new warning or finding, again when it escalates, and for surveillance when it is passed on. */
+function chime(alerts) {
+  const calls = alerts
+    .filter((alert) => urgency(alert) < 3 || (alert.review === "passed" && may("investigate")))
+    .map(({ key, look, escalated, review }) => [key, look, escalated, review].join());
+  if (sounded && localStorage.sound && calls.some((call) => !sounded.has(call))) ring();
+  sounded = new Set(calls);
+}
+
+function ring() {
+  speaker ??= new AudioContext();
+  speaker.resume();
+  [660, 880].forEach((frequency, beat) => {
+    const start = speaker.currentTime + beat * 0.18;
+    const [tone, volume] = [new OscillatorNode(speaker, { frequency }), new GainNode(speaker)];
+    volume.gain.setValueAtTime(0.25, start).exponentialRampToValueAtTime(0.001, start + 0.6);
+    tone.connect(volume).connect(speaker.destination);
+    tone.start(start);
+    tone.stop(start + 0.6);
+  });
+}
+
+const showSound = () => (byId("sound").textContent = localStorage.sound ? "Sound on" : "Sound off");
+showSound();
+byId("sound").onclick = () => {
+  localStorage.sound = localStorage.sound ? "" : "on";
+  showSound();
+  if (localStorage.sound) ring();
+};
+byId("pit").onchange = ({ target }) => {
+  localStorage.pit = target.value;
+  sounded = null;
+  drawPit();
+};
+onlyTrouble.onchange = drawPit;
+
+// A tile is redrawn with every card, perhaps in the middle of a tap, so the list hears the tap.
+const tableAt = ({ target }) => target.closest("[data-table]")?.dataset.table;
+let pressed;
+byId("tables").onpointerdown = (event) => (pressed = event.button === 0 && tableAt(event));
+byId("tables").onpointerup = (event) => pressed && pressed === tableAt(event) && setTimeout(showTable, 0, live.tables.get(pressed));
+byId("tables").onclick = (event) => event.detail === 0 && tableAt(event) && showTable(live.tables.get(tableAt(event)));

@@ -1,0 +1,130 @@
+// One clock for a round's video, felt and marks. The video keeps the time when there is one.
+
+import { cardName, cards, felt } from "./cards.js";
+import { el, fill, select, when } from "./dom.js";
+import { LOOKS, lookOf } from "./alerts.js";
+import { describe, findingName } from "./words.js";
+
+const BARE = { dealer: [], boxes: [] };
+const SPEEDS = [0.25, 0.5, 1, 2, 4].map((speed) => [speed, `${speed}×`]);
+const NUDGE = 0.002; // seconds: a video may land a hair before where it was sent
+
+export class Timeline {
+  felt = el("div.rebuilt");
+  #caption = el("p.caption", { "aria-live": "polite" });
+  #play = el("button.primary", { onclick: () => this.#toggle() }, "Play");
+  #speed = select("speed", SPEEDS, 1);
+  #lanes = el("div.lanes");
+  #scrubber = el("input", { type: "range", min: 0, step: "any", "aria-label": "Time in the round" });
+  #time = 0;
+  #place = null;
+  #frame = null;
+  #video = null;
+
+  constructor(round, signal) {
+    this.round = round;
+    this.length = Math.max(round.duration, ...round.steps.map(({ at }) => at), 0.1);
+    this.#scrubber.max = this.length;
+    this.#scrubber.oninput = () => this.seek(Number(this.#scrubber.value));
+    this.#speed.ariaLabel = "Speed";
+    this.#speed.onchange = () => this.#video && (this.#video.playbackRate = Number(this.#speed.value));
+    const back = el("button", { onclick: () => this.step(this.#place - 1) }, "‹ Card");
+    const next = el("button", { onclick: () => this.step(this.#place + 1) }, "Card ›");
+    const hint = el("small.hint", "Space plays · ← → step a card · Home, End");
+    this.controls = el("section.timeline", el("div.transport", this.#play, back, next, this.#speed, this.#caption, hint), this.#lanes);
+    addEventListener("keydown", (event) => this.#press(event), { signal });
+    signal.addEventListener("abort", () => this.#pause());
+    this.showReads(round.shoe_reads);
+    this.step(round.steps.length - 1);
+  }
+
+  useVideo(video) {
+    this.#pause();
+    this.#video = video;
+    video.currentTime = this.#time;
+    video.onclick = () => this.#toggle();
+    video.addEventListener("error", () => (this.#video = null));
+  }
+
+  /** Several moves may share a moment, so a step names its move and not just its time. */
+  step(wanted) {
+    const place = Math.min(Math.max(wanted, 0), this.round.steps.length - 1);
+    this.#pause();
+    this.seek(Math.max(this.round.steps[place]?.at ?? 0, 0) + NUDGE, place);
+  }
+
+  seek(time, place) {
+    if (this.#video) this.#video.currentTime = time;
+    this.#show(time, place);
+  }
+
+  showReads(reads) {
+    const { steps, gaps, alerts, choices } = this.round;
+    const share = (at) => `${(100 * Math.min(Math.max(at, 0), this.length)) / this.length}%`;
+    const mark = (kind, at, title, face, go = () => this.seek(Math.max(at, 0))) =>
+      el(`button.mark.${kind}`, { title, "aria-label": title, tabindex: -1, style: `left: ${share(at)}`, onclick: go }, face);
+    const odd = new Set((choices ?? []).filter(({ followed }) => !followed).map(({ move }) => move));
+    const move = ({ move, at }, place) => {
+      const card = move.match(/:([A2-9TJQK?][SHDC?])/)?.[1];
+      return mark(odd.has(place) ? "move.odd" : "move", at, describe(move), card ? cards([card]) : "◆", () => this.step(place));
+    };
+    const read = ({ at, card }) => (card === "??" ? mark("tick", at, "A card left the shoe") : mark("read", at, `The shoe read the ${cardName(card)}`, cards([card])));
+    const gap = ({ sensor, start, end, reason }) => el("span.gap", { title: reason, style: `left: ${share(start)}; width: ${share(end - Math.max(start, 0))}` }, `No ${sensor}`);
+    const alert = (each) => mark(`flag.${LOOKS[lookOf(each)][0]}${each.at > this.length / 2 ? ".late" : ""}`, each.at, each.finding.message, findingName(each.finding.code));
+    const lane = (label, marks, nothing) => [el("small", label), el("div.lane", marks.length ? marks : el("small", nothing))];
+    fill(
+      this.#lanes,
+      lane("Felt", steps.map(move), "No moves"),
+      lane("Shoe", reads.map(read), "No reads"),
+      lane("Findings", alerts.map(alert), "None"),
+      gaps.length > 0 && lane("Gaps", gaps.map(gap)),
+      el("div.scrubber", el("div.head"), this.#scrubber),
+    );
+  }
+
+  #show(time, place = this.round.steps.findLastIndex(({ at }) => at <= time + NUDGE)) {
+    const { steps, report } = this.round;
+    this.#time = this.#scrubber.value = Math.min(time, this.length);
+    this.#lanes.style.setProperty("--now", this.#time / this.length);
+    if (place === this.#place) return;
+    this.#place = place;
+    const step = steps[place];
+    const view = (place === steps.length - 1 && report) || step?.view || BARE; // the report adds each outcome
+    fill(this.felt, felt(view, steps[place - 1]?.view ?? BARE));
+    fill(this.#caption, step ? [describe(step.move), el("small", `${place + 1} of ${steps.length} · ${when(step.time)}`)] : "Before the first card");
+  }
+
+  #toggle() {
+    if (this.#frame) return this.#pause();
+    if (this.#place >= this.round.steps.length - 1) this.seek(0);
+    const speed = () => Number(this.#speed.value);
+    if (this.#video) Object.assign(this.#video, { playbackRate: speed() }).play().catch(() => {});
+    this.#play.textContent = "Pause";
+    let before = performance.now();
+    const advance = () => {
+      const [now, video] = [performance.now(), this.#video];
+      this.#show(video ? video.currentTime : this.#time + (speed() * (now - before)) / 1000);
+      before = now;
+      this.#frame = requestAnimationFrame(advance);
+      if (video?.ended || this.#time >= this.length) this.#pause();
+    };
+    advance();
+  }
+
+  #pause() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = null;
+    this.#video?.pause();
+    this.#play.textContent = "Play";
+  }
+
+  #press(event) {
+    const { key, target } = event;
+    if (target.closest("dialog, textarea, select, input:not([type=range])") || event.altKey || event.ctrlKey || event.metaKey) return;
+    const place = { ArrowLeft: this.#place - 1, ArrowRight: this.#place + 1, Home: 0, End: Infinity }[key];
+    if (place !== undefined) this.step(place);
+    else if (key === " " && !target.matches("button:not(.timeline *)")) this.#toggle();
+    else return;
+    event.preventDefault();
+  }
+}

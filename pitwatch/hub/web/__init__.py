@@ -1,0 +1,1 @@
+"""The hub's routes, a module for each kind of user."""

@@ -1,0 +1,107 @@
+"""Stills, clips, exports, holds and sealed cards. Each look is logged before anything is sent."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import FileResponse, PlainTextResponse
+from pydantic import BaseModel, Field
+
+from pitwatch.hub import audit, incidents
+from pitwatch.hub.database import Json, Key, Text, rows
+from pitwatch.hub.incidents import RoundId
+from pitwatch.hub.schema import incidents as stored
+from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
+from pitwatch.hub.web.guard import Investigator, Watcher
+from pitwatch.messaging.payloads import Identifier, ShoeRead
+
+router = APIRouter(tags=["evidence"])
+
+
+class HoldChange(BaseModel):
+    held: bool
+    reason: Annotated[Text, Field(min_length=1, max_length=2000)]
+
+
+@router.get("/alerts/{key}/still", response_class=FileResponse)
+def still(hub: Hub, who: Watcher, key: Key) -> FileResponse:
+    """The table as the camera saw it at the alert. It comes a moment after the alert does."""
+    found = rows(hub.store.engine, incidents.select().where(stored.c.first == key))
+    if not found:
+        raise HTTPException(404, "The hub knows no such alert.")
+    alert = incidents.as_json(found[0])
+    # The first alert saw the mistake; one that corrects it may come when the felt is already bare.
+    path = hub.evidence.still(alert["table"], found[0].id) or hub.evidence.still(alert["table"], alert["id"])
+    path = _here(path, "still")
+    audit.note(hub.store.engine, who.actor, "view still", "{table}/{journal}/{round}".format_map(alert))
+    return FileResponse(path, media_type="image/jpeg")
+
+
+@router.get(f"{ROUND}/evidence")
+def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
+    """`status` is `here`, `asked`, `absent` or `expired`."""
+    return {
+        "status": hub.evidence.status(*at),
+        "has_clip": hub.evidence.clip(*at) is not None,
+        "is_unsealed": hub.evidence.sealed_cards(*at) is not None,
+        "hold": hub.evidence.held(*at),
+    }
+
+
+@router.post(f"{ROUND}/evidence", status_code=202)
+def fetch_evidence(hub: Hub, who: Investigator, at: Round) -> None:
+    """Ask the table for the clip and export of a round that it has not sent unasked."""
+    _check_stored(hub, at)
+    audit.note(hub.store.engine, who.actor, "fetch evidence", str(at))
+    hub.evidence.ask(*at)
+
+
+@router.put(f"{ROUND}/hold", status_code=204)
+def hold(hub: Hub, who: Investigator, at: Round, change: HoldChange) -> None:
+    """While a round is held, its evidence never expires."""
+    _check_stored(hub, at)
+    action = "place hold" if change.held else "release hold"
+    audit.note(hub.store.engine, who.actor, action, str(at), change.reason)
+    hub.evidence.hold(*at, who.user.name, change.reason, held=change.held)
+
+
+@router.get(f"{ROUND}/clip", response_class=FileResponse)
+def clip(hub: Hub, who: Investigator, at: Round) -> FileResponse:
+    path = _here(hub.evidence.clip(*at), "clip")
+    audit.note(hub.store.engine, who.actor, "view clip", str(at))
+    return FileResponse(path, media_type="video/mp4")
+
+
+@router.get(f"{ROUND}/export", response_class=FileResponse)
+def export(hub: Hub, who: Investigator, at: Round) -> FileResponse:
+    """The evidence file, as the table signed it."""
+    path = _here(hub.evidence.export(*at), "evidence file")
+    audit.note(hub.store.engine, who.actor, "export evidence", str(at))
+    return FileResponse(path, media_type="application/zip", filename=f"{at.table_id}-round-{at.round}.zip")
+
+
+@router.get(f"{ROUND}/sealed")
+def sealed_cards(hub: Hub, who: Investigator, at: Round) -> list[ShoeRead]:
+    """What the shoe read, cards never shown included. The table keeps these until the shoe has ended."""
+    if (reads := hub.evidence.sealed_cards(*at)) is None:
+        raise HTTPException(404, "The shoe's reads are still sealed at the table.")
+    audit.note(hub.store.engine, who.actor, "view sealed cards", str(at))
+    return reads
+
+
+@router.get("/tables/{table}/checkpoints", response_class=PlainTextResponse)
+def checkpoints(hub: Hub, who: Investigator, table: Identifier) -> str:
+    """For `pitwatch verify --checkpoints`."""
+    audit.note(hub.store.engine, who.actor, "export checkpoints", table)
+    return hub.evidence.checkpoints(table)
+
+
+def _here(path: Path | None, what: str) -> Path:
+    if path is None:
+        raise HTTPException(404, f"The hub does not have this {what}.")
+    return path
+
+
+def _check_stored(hub: Console, at: RoundId) -> None:
+    if not hub.store.has_round(at):
+        raise HTTPException(404, NO_ROUND)

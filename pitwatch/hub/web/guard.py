@@ -1,0 +1,100 @@
+"""Who is asking, and whether they may. A route names its right by the type of its `who`."""
+
+import base64
+import hashlib
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import APIKeyCookie
+
+from pitwatch.errors import InputError
+from pitwatch.hub import audit
+from pitwatch.hub.accounts import Right, User, login_name
+from pitwatch.hub.audit import Actor
+from pitwatch.hub.web.console import Console, Hub
+
+COOKIE = "pitwatch_session"
+DEMO = User("demo", "surveillance")
+
+_cookie = APIKeyCookie(name=COOKIE, scheme_name="session", auto_error=False)
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: User
+    actor: Actor
+    token: str  # empty without a session
+
+    @property
+    def csrf(self) -> str:
+        """Only the hub's own page can learn this, since no other may read an answer or the cookie."""
+        return hashlib.sha256(f"csrf {self.token}".encode()).hexdigest()
+
+
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def check_password(hub: Console, address: str, name: str, password: str) -> User:
+    try:
+        name = login_name(name)
+    except InputError:
+        name = ""
+    if not hub.attempts.allow(name, address):
+        raise HTTPException(429, "Too many attempts. Try again in five minutes.", {"Retry-After": "300"})
+    if user := hub.accounts.check(name, password):
+        hub.attempts.forgive(name, address)
+        return user
+    # A name that is nobody's may be a password typed in the wrong place.
+    is_known = any(login["name"] == name for login in hub.accounts.all())
+    audit.note(hub.store.engine, Actor(name if is_known else "", address), "failed sign-in")
+    raise HTTPException(401, "That name and password do not match.")
+
+
+def _caller(request: Request, hub: Hub, token: Annotated[str | None, Depends(_cookie)]) -> Caller:
+    address = address_of(request)
+    if basic := _basic(
+        request
+    ):  # for programs: the hub never asks a browser for it, so none sends it unbidden
+        user = check_password(hub, address, *basic)
+        return Caller(user, Actor(user.name, address), "")
+    holder = hub.accounts.holder(token) if token else None
+    if not holder and not hub.demo:
+        raise HTTPException(401, "Sign in first.")
+    user = holder or DEMO
+    caller = Caller(user, Actor(user.name, address), token if holder and token else "")
+    shown = request.headers.get("X-CSRF-Token", "")
+    if request.method != "GET" and not hmac.compare_digest(shown.encode(), caller.csrf.encode()):
+        raise HTTPException(403, "This did not come from the hub's own page. Reload it and try again.")
+    return caller
+
+
+def _basic(request: Request) -> tuple[str, str] | None:
+    scheme, _, coded = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "basic":
+        return None
+    try:
+        name, _, password = base64.b64decode(coded).decode().partition(":")
+    except ValueError:
+        raise HTTPException(401, "The Authorization header cannot be read.") from None
+    return name, password
+
+
+def _needs(right: Right) -> Callable[..., Caller]:
+    def check(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
+        if not caller.user.may(right):
+            raise HTTPException(403, f"The {caller.user.role} role may not do this.")
+        return caller
+
+    return check
+
+
+Watcher = Annotated[Caller, Depends(_needs("watch"))]
+Answerer = Annotated[Caller, Depends(_needs("answer"))]
+Investigator = Annotated[Caller, Depends(_needs("investigate"))]
+Reporter = Annotated[Caller, Depends(_needs("report"))]
+Auditor = Annotated[Caller, Depends(_needs("audit"))]
+Administrator = Annotated[Caller, Depends(_needs("administer"))]
