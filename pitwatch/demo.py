@@ -29,7 +29,7 @@ def simulated_floor(
     scenes = (simulation.next_round(error)[1] for error in plan)
     with (
         TemporaryDirectory(prefix="pitwatch-demo-") as folder,
-        Hub(broker, Path(folder, "hub.db"), port=port) as hub,
+        Hub(broker, Path(folder, "hub.db"), port=port, demo=True) as hub,
         LiveTable(simulation) as table,
     ):
         config = TableConfig(

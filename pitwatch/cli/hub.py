@@ -31,6 +31,6 @@ def hub(
     signals: SimpleQueue[None] = SimpleQueue()  # unlike an Event, it is safe in a signal handler
     on_stop_signal(lambda: signals.put(None))
     port = settings.port if port is None else port
-    with Hub(settings.broker, settings.database, settings.host, port, site=settings, demo=False) as hub:
+    with Hub(settings.broker, settings.database, settings.host, port, site=settings) as hub:
         show({"url": hub.url}, f"The pit display is at {hub.url}", as_json)
         signals.get()

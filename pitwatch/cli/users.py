@@ -1,4 +1,4 @@
-"""`pitwatch users`: the hub's logins, and the tables' passwords for uploads."""
+"""`pitwatch users`: the hub's logins."""
 
 import getpass
 import sys
@@ -61,23 +61,6 @@ def list_logins(config: Config = None, as_json: JsonOption = False) -> None:
     with _database(config) as engine:
         for user in Accounts(engine).all():
             show(user, f"{user['name']:24} {user['role']}{'' if user['enabled'] else ' (disabled)'}", as_json)
-
-
-@app.command()
-def table(table: str, config: Config = None, as_json: JsonOption = False) -> None:
-    """Print a new password for a table's uploads of evidence, in place of any earlier one."""
-    from pitwatch.hub import audit
-    from pitwatch.hub.evidence import Evidence
-    from pitwatch.messaging.payloads import check_identifier
-
-    try:
-        check_identifier(table)
-    except ValueError as error:
-        raise InputError(str(error).removesuffix(", in quotes")) from None
-    with _database(config) as engine:
-        audit.note(engine, _actor(), "enrol table", table)
-        password = Evidence(engine, Path(), lambda command: None).enrol(table)
-    show({"table": table, "password": password}, password, as_json)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-import threading
 import unicodedata
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -35,7 +34,6 @@ SHIFT = timedelta(hours=12)
 ON_THE_WALL = timedelta(days=365)  # nobody climbs up to sign a display in each morning
 
 _hasher = PasswordHasher(time_cost=2, memory_cost=19_456, parallelism=1)
-_hashing = threading.Semaphore(2)  # a crowd at the door must not starve the feed
 
 
 class User(NamedTuple):
@@ -96,8 +94,7 @@ class Accounts:
         """It takes as long for a name that does not exist."""
         found = rows(self._engine, sa.select(users).filter_by(name=name, enabled=True))
         try:
-            with _hashing:
-                _hasher.verify(found[0].password if found else _decoy(), _as_typed(password))
+            _hasher.verify(found[0].password if found else _decoy(), _as_typed(password))
         except VerificationError:
             return None
         return User(found[0].name, found[0].role)
@@ -125,8 +122,7 @@ class Accounts:
 def _hash(password: str) -> str:
     if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
         raise InputError(f"a password has {MIN_PASSWORD} to {MAX_PASSWORD} characters")
-    with _hashing:
-        return _hasher.hash(_as_typed(password))
+    return _hasher.hash(_as_typed(password))
 
 
 def _as_typed(password: str) -> bytes:

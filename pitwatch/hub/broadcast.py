@@ -1,12 +1,12 @@
 """Telling the displays what has changed. It is worked out once, however many are open."""
 
 import asyncio
-import json
 import threading
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field, replace
 from time import monotonic
 
+from pydantic_core import to_json
 from sqlalchemy.exc import SQLAlchemyError
 
 from pitwatch.hub.database import Json
@@ -104,4 +104,4 @@ def _same(one: Json, other: Json | None) -> bool:
 
 
 def _event(news: Json) -> bytes:
-    return f"data: {json.dumps(news, separators=(',', ':'))}\n\n".encode()
+    return b"data: %b\n\n" % to_json(news, inf_nan_mode="null")  # a browser cannot read NaN

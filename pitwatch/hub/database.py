@@ -16,6 +16,7 @@ from pitwatch.errors import InputError
 from pitwatch.files import file_errors
 
 Json = dict[str, Any]
+Query = sa.Select[*tuple[Any, ...]]
 
 
 def plain(text: str) -> str:
@@ -46,7 +47,7 @@ def open_database(where: str | Path) -> sa.Engine:
     try:
         url = sa.make_url(str(where)) if "://" in str(where) else _sqlite_file(Path(where))
         if url.drivername in ("postgres", "postgresql"):
-            url = url.set(drivername="postgresql+psycopg")
+            url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
         engine = sa.create_engine(url, pool_pre_ping=not url.drivername.startswith("sqlite"))
     except (sa.exc.ArgumentError, ValueError):  # not repeated back, since a URL may hold a password
         raise InputError("the database URL is not valid, or names an unknown kind of database") from None

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pitwatch.hub import incidents
-from pitwatch.hub.database import Json, rows
+from pitwatch.hub.database import Json, Query, rows
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
 from pitwatch.hub.schema import incidents as stored
@@ -69,7 +69,7 @@ def _is_waiting() -> sa.ColumnElement[bool]:
     )
 
 
-def _queries(recent: datetime) -> list[sa.Select[Any]]:
+def _queries(recent: datetime) -> list[Query]:
     query = incidents.select()
     is_shown = (
         (stored.c.type == "finding") | stored.c.withdrawal.is_(None) | (incidents.ENDING.c.received > recent)

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from pitwatch.hub import audit
 from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import Json, plain, rows, writing
+from pitwatch.hub.database import Json, Query, plain, rows, writing
 from pitwatch.hub.schema import incidents, messages, remarks, rounds
 
 Answer = Literal["acknowledged", "confirmed", "dismissed", "passed"]
@@ -62,7 +62,7 @@ def _chains(alerts: list[Json]) -> Iterator[list[Json]]:
     chains: dict[int, list[Json]] = {}
     start_of: dict[str, int] = {}
     for alert in alerts:
-        start = start_of[alert["id"]] = start_of.get(alert.get("replaces") or "", alert["key"])
+        start = start_of[alert["id"]] = start_of.get(alert.get("replaces") or "", int(alert["key"]))
         chains.setdefault(start, []).append(alert)
     # A withdrawal may be here before the alert that it withdraws.
     return (chain for chain in chains.values() if chain[0]["type"] != "withdrawal")
@@ -93,7 +93,7 @@ def link(db: sa.Connection, at: RoundId, ended: int) -> None:
     db.execute(incidents.update().where(at.within(incidents)).values(ended=ended))
 
 
-def select() -> sa.Select[Any]:
+def select() -> Query:
     """Incidents with all that `as_json` needs."""
     return (
         sa.select(incidents, messages.c.payload, remarks.c.user, remarks.c.text)
@@ -146,7 +146,7 @@ def add_remark(engine: sa.Engine, actor: Actor, at: RoundId, kind: str, text: st
 
 
 def remarks_on(engine: sa.Engine, at: RoundId) -> list[Json]:
-    query = sa.select(remarks.c["time", "user", "kind", "text", "alert"]).where(at.within(remarks))
+    query = sa.select(*remarks.c["time", "user", "kind", "text", "alert"]).where(at.within(remarks))
     return [row._asdict() for row in rows(engine, query.order_by(remarks.c.key))]
 
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from pitwatch.hub import incidents
-from pitwatch.hub.database import Json, rows
+from pitwatch.hub.database import Json, Query, rows
 from pitwatch.hub.schema import incidents as stored
 from pitwatch.hub.schema import rounds
 
@@ -133,18 +133,18 @@ def _named(scores: dict[str | None, Score]) -> list[Json]:
     return [{"name": name} | scores[name].as_json() for name in sorted(scores, key=lambda name: name or "")]
 
 
-def _tally(conditions: list[sa.ColumnElement[bool]], start: int, span: int) -> sa.Select[Any]:
+def _tally(conditions: list[sa.ColumnElement[bool]], start: int, span: int) -> Query:
     second = sa.cast(sa.func.floor(sa.extract("epoch", rounds.c.time)), sa.BigInteger)
     earlier = sa.func.lag(second).over(partition_by=rounds.c["table_id", "dealer"], order_by=rounds.c.time)
     each = (
-        sa.select(rounds.c["dealer", "table_id", "verdict"])
+        sa.select(*rounds.c["dealer", "table_id", "verdict"])
         .add_columns(((second - start) // span).label("place"), (second - earlier).label("gap"))
         .where(*conditions)
         .subquery()
     )
     pace = sa.case((each.c.gap <= BREAK, each.c.gap))
     return sa.select(
-        each.c["dealer", "table_id", "place"],
+        *each.c["dealer", "table_id", "place"],
         sa.func.count().label("rounds"),
         sa.func.count(sa.case((each.c.verdict != "unverified", 1))).label("verified"),
         sa.func.count(pace).label("paced"),

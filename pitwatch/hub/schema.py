@@ -53,8 +53,8 @@ messages = sa.Table(
 
 
 def _round() -> list[sa.Column[Any]]:
-    types = {"table_id": sa.String(64), "journal": sa.String(64), "round": sa.Integer()}
-    return [sa.Column(name, kind, nullable=False) for name, kind in types.items()]
+    names = [sa.Column(name, sa.String(64), nullable=False) for name in ("table_id", "journal")]
+    return [*names, sa.Column("round", sa.Integer, nullable=False)]
 
 
 rounds = sa.Table(

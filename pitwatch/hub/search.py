@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from pitwatch.hub.database import Json, Key, Text, rows
+from pitwatch.hub.database import Json, Key, Query, Text, rows
 from pitwatch.hub.incidents import Review
 from pitwatch.hub.schema import incidents, messages, rounds
 from pitwatch.messaging.payloads import Identifier, Report, Time, Verdict
@@ -50,16 +50,20 @@ class Search(BaseModel):
 
 
 def find(engine: sa.Engine, search: Search) -> list[Json]:
-    """The `round_ended` messages that match, newest first, with a `key` and their findings' `reviews`."""
+    """The rounds that match, newest first."""
     newest = (rounds.c.time.desc(), rounds.c.message.desc())
     query = sa.select(rounds.c.message).where(*_conditions(search)).order_by(*newest).limit(search.limit)
-    keys = [row.message for row in rows(engine, query)]
-    payloads = dict(rows(engine, sa.select(messages.c["key", "payload"]).where(messages.c.key.in_(keys))))
+    return ended(engine, [row.message for row in rows(engine, query)])
+
+
+def ended(engine: sa.Engine, keys: list[int]) -> list[Json]:
+    """These `round_ended` messages, each with its `key` and the `reviews` of its findings."""
+    payloads = dict(rows(engine, sa.select(*messages.c["key", "payload"]).where(messages.c.key.in_(keys))))
     found = {key: json.loads(payloads[key]) | {"key": key, "reviews": []} for key in keys}
-    for row in rows(
-        engine, _findings(incidents.c["ended", "review", "withdrawal"]).where(incidents.c.ended.in_(keys))
-    ):
-        found[row.ended]["reviews"].append("withdrawn" if row.withdrawal else row.review)
+    query = _findings(*incidents.c["ended", "code", "review", "withdrawal"])
+    for row in rows(engine, query.where(incidents.c.ended.in_(keys))):
+        review = "withdrawn" if row.withdrawal else row.review
+        found[row.ended]["reviews"].append({"code": row.code, "review": review})
     return list(found.values())
 
 
@@ -86,7 +90,7 @@ def _conditions(search: Search) -> Iterable[sa.ColumnElement[bool]]:
         yield rounds.c.message.in_(_flagged(search))
 
 
-def _flagged(search: Search) -> sa.Select[Any]:
+def _flagged(search: Search) -> Query:
     is_withdrawn = incidents.c.withdrawal.is_not(None)
     query = _findings(incidents.c.ended).where(
         is_withdrawn if search.status == "withdrawn" else ~is_withdrawn
@@ -98,5 +102,5 @@ def _flagged(search: Search) -> sa.Select[Any]:
     return query
 
 
-def _findings(columns: Any) -> sa.Select[Any]:
-    return sa.select(columns).where(incidents.c.type == "finding")
+def _findings(*columns: Any) -> Query:
+    return sa.select(*columns).where(incidents.c.type == "finding")

@@ -52,7 +52,7 @@ class Hub:
         port: int = 0,
         *,
         site: Site | None = None,
-        demo: bool = True,
+        demo: bool = False,
     ) -> None:
         self._broker, self._database, self._address = broker, database, (host, port)
         self._site, self._demo = site or Site(), demo
@@ -130,8 +130,8 @@ class Hub:
             lifespan="off",
             timeout_graceful_shutdown=2,
             proxy_headers=False,  # or a caller could choose the address that is logged and limited
-            ssl_certfile=tls and tls.certificate,
-            ssl_keyfile=tls and tls.key,
+            ssl_certfile=tls.certificate if tls else None,
+            ssl_keyfile=tls.key if tls else None,
         )
         server = uvicorn.Server(config)
 

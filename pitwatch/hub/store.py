@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from pitwatch.hub import incidents
-from pitwatch.hub.database import Json, plain, rows, writing
+from pitwatch.hub.database import plain, rows, writing
 from pitwatch.hub.incidents import RoundId
 from pitwatch.hub.schema import identity, messages, rounds, set_aside, tables
 from pitwatch.hub.search import faces
@@ -103,14 +103,11 @@ class Store:
         return bool(self._rows(sa.select(messages.c.key).where(at.within(messages)).limit(1)))
 
     def round_messages(self, at: RoundId) -> list[Any]:
-        """Each with its `topic`, `seq` and `payload`, and the round's end with its `game`, in order."""
-        query = sa.select(messages.c["topic", "seq", "payload"], rounds.c["verdict", "game"]).outerjoin(
-            rounds
-        )
+        """Each with its `key`, `topic` and `payload`, in order. The end has a `verdict` and `game`."""
+        query = sa.select(
+            *messages.c["key", "topic", "seq", "payload"], *rounds.c["verdict", "game"]
+        ).outerjoin(rounds)
         return sorted(self._rows(query.where(at.within(messages))), key=lambda row: (row.topic, row.seq))
-
-    def round_end(self, at: RoundId) -> Json | None:
-        return next((json.loads(row.payload) for row in self.round_messages(at) if row.verdict), None)
 
     def _rows(self, query: sa.Executable) -> list[Any]:
         return rows(self.engine, query)

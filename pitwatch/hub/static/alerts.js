@@ -39,14 +39,14 @@ export function entry(alert, inReplay = false) {
     `li.alert.${look}${isLive ? "" : ".settled"}`,
     { "data-code": finding.code, "data-review": review },
     alert.escalated && el("p.escalated", "▲ Unanswered: escalated to surveillance"),
-    el("header", badge(tone, word), el("time", { datetime: alert.time }, when(alert.time))),
+    el("header", badge(tone, word), !inReplay && look !== "provisional" && opener(alert), el("time", { datetime: alert.time }, when(alert.time))),
     !inReplay && el("h3", where, el("small", alert.dealer_name ? named(alert.dealer_name) : "Dealer not named")),
     el("p.message", finding.message),
     isLive && !inReplay && proof(alert),
     (alert.withdrawal || meaning) && el("p.meaning", alert.withdrawal ?? meaning),
     (isWaiting(alert) || inReplay) && tone !== "quiet" && finding.remedy && el("p.remedy", el("b", "Remedy "), finding.remedy),
     answer && el("p.answer", el("b", REVIEWS[review]), ` by ${answer.user}, ${when(answer.time)}`, answer.text && el("q", answer.text)),
-    el("div.actions", (isLive || inReplay) && answers(alert), !inReplay && look !== "provisional" && opener(alert)),
+    el("div.actions", (isLive || inReplay) && answers(alert)),
   );
 }
 
@@ -58,12 +58,12 @@ function proof(alert) {
 
 /** It reaches the hub a moment after its alert, if at all. */
 function still({ key, name, time }) {
-  const picture = () => el("img", { src: `api/v1/alerts/${key}/still`, alt: "The table at the alert" });
+  const picture = () => el("img", { loading: "lazy", src: `api/v1/alerts/${key}/still`, alt: "The table at the alert" });
   const enlarge = () => sheet(dotted(named(name), when(time)), picture()).classList.add("wide");
-  const button = el("button.still", { hidden: true, onclick: enlarge });
+  const button = el("button.still", { disabled: true, onclick: enlarge });
   const load = (tries) => {
     const image = picture();
-    image.onload = () => (button.hidden = false);
+    image.onload = () => (button.disabled = false);
     image.onerror = () => tries < STILL_TRIES && setTimeout(() => button.isConnected && load(tries + 1), 1000 * 2 ** tries);
     button.replaceChildren(image);
   };

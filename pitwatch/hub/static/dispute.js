@@ -52,13 +52,18 @@ function result(ended, title) {
       verdictBadge(report.verdict),
       may("investigate") && el("a.button", { href: roundLink(ended) }, "Replay"),
     ),
-    report.findings.map(({ message, remedy, severity }) =>
-      el(`p.notice.${severity === "discrepancy" ? "doubt" : "bad"}`, message, el("small", remedy)),
-    ),
+    report.findings.map((finding) => notice(finding, ended.reviews)),
     report.reason && el("p.notice.doubt", report.reason),
     el("div.felt", el("div.row", dealerHand(report)), el("div.row.boxes", report.boxes.map(box))),
     el("small", "Chips are not read, so these are multiples of the box's first stake, without insurance or side bets."),
   ];
+}
+
+function notice({ code, message, remedy, severity }, reviews) {
+  const own = reviews.filter((each) => each.code === code).map(({ review }) => review);
+  const isDismissed = own.length > 0 && own.every((review) => review === "dismissed");
+  const tone = isDismissed ? "quiet" : severity === "discrepancy" ? "doubt" : "bad";
+  return el(`p.notice.${tone}`, message, el("small", isDismissed ? "Staff dismissed this finding." : remedy));
 }
 
 function owed(net) {

@@ -28,11 +28,19 @@ export function showList(list, items, draw) {
   const old = drawn.get(list) ?? new Map();
   const keyed = items.map((item) => [JSON.stringify(item), item]);
   const rows = new Map(keyed.map(([key, item]) => [key, old.get(key) ?? draw(item)]));
-  for (const [key, row] of old) if (!rows.has(key)) row.remove();
-  [...rows.values()].forEach((row, place) => {
-    if (list.children[place] !== row) list.insertBefore(row, list.children[place] ?? null);
-  });
+  arrange(list, [...rows.values()]);
   drawn.set(list, rows);
+}
+
+/** Make these the children of `list`, touching as few as may be. */
+export function arrange(list, nodes) {
+  const wanted = new Set(nodes);
+  for (const child of [...list.children]) if (!wanted.has(child)) child.remove();
+  let next = list.firstElementChild;
+  for (const node of nodes) {
+    if (node === next) next = next.nextElementSibling;
+    else list.insertBefore(node, next);
+  }
 }
 
 const CLOCK = new Intl.DateTimeFormat([], { hourCycle: "h23", timeStyle: "medium" });

@@ -2,14 +2,12 @@
 
 import { entry, isWaiting, LOOKS, lookOf } from "./alerts.js";
 import { may } from "./api.js";
-import { showTable } from "./dispute.js";
-import { badge, byId, count, el, fill, showList } from "./dom.js";
+import { arrange, badge, byId, count, el, fill, showList } from "./dom.js";
 import { inOrder, live, nameOf, pits } from "./live.js";
-import { isWatched, tile } from "./tables.js";
+import { isWatched, tileOf } from "./tables.js";
 
 const CROWD = 12; // tables, beyond which their tiles are drawn small
 
-const onlyTrouble = byId("only-trouble");
 let sounded, speaker;
 
 export function drawPit() {
@@ -36,15 +34,15 @@ function urgency(alert) {
 
 function drawTables(tables, alerts) {
   const flags = new Map(alerts.filter((alert) => urgency(alert) < 3).reverse().map(({ table, look }) => [table, LOOKS[look]]));
-  const all = tables.map((table) => ({ ...table, ...(live.problem ? { status: "unknown" } : { flag: flags.get(table.table) }) }));
-  const shown = all.filter(({ status, flag }) => !onlyTrouble.checked || flag || status !== "watching");
-  showList(byId("tables"), shown, tile);
-  byId("tables").classList.toggle("crowded", shown.length > CROWD);
-  onlyTrouble.parentNode.hidden = all.length <= CROWD && !onlyTrouble.checked;
-  byId("no-tables").textContent = all.length ? "Every table is being watched." : "No table has reported yet.";
-  const watched = all.filter(isWatched).length;
-  const summary = `${watched} of ${count(all.length, "table")} watched`;
-  fill(byId("summary"), all.length > 0 && badge(watched === all.length ? "good" : "warn", summary));
+  const isCrowded = tables.length > CROWD;
+  const trouble = (table) => Number(flags.has(table.table) || !["watching", "stopped"].includes(table.status));
+  // Nobody scrolls a wall display, so where not all may fit, those that need attention come first.
+  const shown = isCrowded ? tables.toSorted((a, b) => trouble(b) - trouble(a)) : tables;
+  arrange(byId("tables"), shown.map((table) => tileOf(table, flags.get(table.table), !live.problem)));
+  byId("tables").classList.toggle("crowded", isCrowded);
+  const watched = live.problem ? 0 : tables.filter(isWatched).length;
+  const summary = `${watched} of ${count(tables.length, "table")} watched`;
+  fill(byId("summary"), tables.length > 0 && badge(watched === tables.length ? "good" : "warn", summary));
 }
 
 function drawFeed(alerts) {
@@ -92,11 +90,3 @@ byId("pit").onchange = ({ target }) => {
   sounded = null;
   drawPit();
 };
-onlyTrouble.onchange = drawPit;
-
-// A tile is redrawn with every card, perhaps in the middle of a tap, so the list hears the tap.
-const tableAt = ({ target }) => target.closest("[data-table]")?.dataset.table;
-let pressed;
-byId("tables").onpointerdown = (event) => (pressed = event.button === 0 && tableAt(event));
-byId("tables").onpointerup = (event) => pressed && pressed === tableAt(event) && setTimeout(showTable, 0, live.tables.get(pressed));
-byId("tables").onclick = (event) => event.detail === 0 && tableAt(event) && showTable(live.tables.get(tableAt(event)));

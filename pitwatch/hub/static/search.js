@@ -47,7 +47,7 @@ function row(round) {
     verdictBadge(verdict),
     cards(dealer),
     story,
-    [...new Set(round.reviews)].map((review) => REVIEWS[review]).join(", "),
+    [...new Set(round.reviews.map(({ review }) => REVIEWS[review]))].join(", "),
   );
   node.className = "round";
   node.onclick = ({ target }) => target.closest("a") || (location.hash = roundLink(round));

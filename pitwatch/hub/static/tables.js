@@ -1,6 +1,7 @@
 // A table's tile. Only a table that is being watched shows green felt.
 
 import { felt } from "./cards.js";
+import { showTable } from "./dispute.js";
 import { badge, el, named, when } from "./dom.js";
 
 const STATUSES = {
@@ -17,21 +18,34 @@ const partName = (part) => PARTS[part] ?? part[0].toUpperCase() + part.slice(1);
 
 export const isWatched = ({ status }) => status === "watching" || status === "degraded";
 
-/** `flag` is the badge for an alert at this table. */
-export function tile(table) {
-  const { name, status, missing, flag, game, dealer_name: dealer, last_heard: heard } = table;
+const tiles = new Map();
+
+/** `flag` is the look of an alert here. The face is redrawn with every card, so a button that stays takes the tap. */
+export function tileOf(table, flag, hasNews) {
+  if (!tiles.has(table.table)) {
+    const button = el("button.cover", { onclick: () => showTable(tiles.get(table.table).table) });
+    tiles.set(table.table, { button, node: el("li.table", { "data-table": table.table }, el("div"), button) });
+  }
+  const tile = tiles.get(table.table);
+  if (tile.table !== table || tile.flag !== flag || tile.hasNews !== hasNews) {
+    Object.assign(tile, { table, flag, hasNews });
+    const status = hasNews ? table.status : "unknown";
+    tile.node.dataset.status = status;
+    tile.button.ariaLabel = `Open ${table.name}`;
+    tile.node.firstChild.replaceWith(face({ ...table, status }, flag));
+  }
+  return tile.node;
+}
+
+function face(table, flag) {
+  const { name, status, missing, game, dealer_name: dealer, last_heard: heard } = table;
   const [tone, word, why] = STATUSES[status];
   const parts = status === "unknown" ? [] : Object.entries(table.parts);
   const faults = parts.filter(([, part]) => part.status === "fault");
   const dark = () => el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why);
   return el(
-    "li.table",
-    { "data-table": table.table, "data-status": status },
-    el(
-      "header",
-      el("h3", el("button", name)),
-      badge(...(flag && isWatched(table) ? flag : [tone, word])),
-    ),
+    "div.face",
+    el("header", el("h3", name), badge(...(flag && isWatched(table) ? flag : [tone, word]))),
     el("p.who", el("span", dealer ? named(dealer) : parts.length > 0 && "Dealer not named"), el("span", game)),
     why ? dark() : cloth(table.state),
     el(

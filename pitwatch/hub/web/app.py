@@ -55,7 +55,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
 
     app.include_router(api)
     app.include_router(monitoring.router)
-    app.include_router(upload_router(console.evidence), include_in_schema=False)
+    app.include_router(upload_router(console.evidence))
     app.mount("/", StaticFiles(directory=Path(__file__).parents[1] / "static", html=True))
     return app
 

@@ -14,6 +14,7 @@ from pitwatch.errors import InputError
 from pitwatch.hub import audit
 from pitwatch.hub.accounts import Right, User, login_name
 from pitwatch.hub.audit import Actor
+from pitwatch.hub.web.attempts import TooManyAttemptsError
 from pitwatch.hub.web.console import Console, Hub
 
 COOKIE = "pitwatch_session"
@@ -43,11 +44,11 @@ def check_password(hub: Console, address: str, name: str, password: str) -> User
         name = login_name(name)
     except InputError:
         name = ""
-    if not hub.attempts.allow(name, address):
-        raise HTTPException(429, "Too many attempts. Try again in five minutes.", {"Retry-After": "300"})
-    if user := hub.accounts.check(name, password):
-        hub.attempts.forgive(name, address)
-        return user
+    try:
+        if user := hub.attempts.make(name, address, lambda: hub.accounts.check(name, password)):
+            return user
+    except TooManyAttemptsError:
+        raise HTTPException(429, "Too many attempts. Try again in five minutes.") from None
     # A name that is nobody's may be a password typed in the wrong place.
     is_known = any(login["name"] == name for login in hub.accounts.all())
     audit.note(hub.store.engine, Actor(name if is_known else "", address), "failed sign-in")
@@ -56,9 +57,8 @@ def check_password(hub: Console, address: str, name: str, password: str) -> User
 
 def _caller(request: Request, hub: Hub, token: Annotated[str | None, Depends(_cookie)]) -> Caller:
     address = address_of(request)
-    if basic := _basic(
-        request
-    ):  # for programs: the hub never asks a browser for it, so none sends it unbidden
+    # This is for programs. No route here asks a browser for it, so none sends it unbidden.
+    if basic := _basic(request):
         user = check_password(hub, address, *basic)
         return Caller(user, Actor(user.name, address), "")
     holder = hub.accounts.holder(token) if token else None

@@ -102,6 +102,7 @@ def last_round(hub: Hub, who: Watcher, table: Identifier) -> Json:
 @router.get(ROUND)
 def one_round(hub: Hub, who: Watcher, at: Round) -> Json:
     """The round's `round_ended` message."""
-    if not (ended := hub.store.round_end(at)):
-        raise HTTPException(404, "This round has not ended." if hub.store.has_round(at) else NO_ROUND)
-    return ended
+    held = hub.store.round_messages(at)
+    if not (keys := [row.key for row in held if row.verdict]):
+        raise HTTPException(404, "This round has not ended." if held else NO_ROUND)
+    return search.ended(hub.store.engine, keys)[0]

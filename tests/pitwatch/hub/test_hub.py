@@ -1,4 +1,5 @@
 import json
+import math
 import socket
 import sqlite3
 import subprocess
@@ -65,6 +66,15 @@ def test_a_move_that_the_hub_cannot_follow_does_not_cost_the_round(hub, listener
         wait_for(lambda seq=seq: len(get(hub, "rounds")) == seq)
         steps = get(hub, f"rounds/t1/j/{seq}/replay")["steps"]
         assert [step["view"]["dealer"] for step in steps] == [["6D"], ["6D"], ["6D", "AS"]]
+
+
+def test_a_number_that_json_lacks_does_not_reach_a_display(hub, listener):
+    listener.publish(
+        "pitwatch/t1/alerts", message("finding", 1, finding=FINDING | {"odds": math.nan}, view=VIEW)
+    )
+    assert wait_for(lambda: get(hub, "alerts"))[0]["finding"]["odds"] is None
+    with client(hub).stream("GET", "stream") as stream:
+        assert '"odds":null' in next(line for line in stream.iter_lines() if "odds" in line)
 
 
 def test_text_that_a_database_cannot_hold_does_not_cost_the_round(hub, listener):

@@ -61,7 +61,7 @@ def test_each_filter_finds_just_its_rounds(store):
     ]:
         found = find(store.engine, Search(**filters))
         assert [datetime.fromisoformat(each["time"]).minute for each in found] == minutes, filters
-    assert find(store.engine, Search(table="t1", limit=1))[0]["reviews"] == ["confirmed"]
+    assert find(store.engine, Search(table="t1", limit=1))[0]["reviews"][0]["review"] == "confirmed"
     with pytest.raises(ValueError, match="'1S' is not a card"):
         Search(cards="1S")
 
