@@ -17,7 +17,6 @@ _FAINTEST = 4e-4  # corner strength, in a picture brought to a standard brightne
 _ALIKE = 0.75  # correlation, which light does not change
 _HAZY = 0.45  # of its contrast; through more haze a card looks like felt
 _HOME = 1.5
-_NO_MAP = np.empty(0)
 
 
 @dataclass(eq=False)
@@ -69,18 +68,22 @@ class Tripwire:
     """A few pixels on each landmark: cheap enough for every frame, and upset by any change of the view."""
 
     def __init__(self, luma: Array, landmarks: list[Landmark], scale: float) -> None:
-        steps = np.linspace(-0.7 * _HALF, 0.7 * _HALF, 7)
-        pattern = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-        some = landmarks[:: math.ceil(len(landmarks) / 16)]
+        # Few rows, since each one costs a trip to memory.
+        across, down = (np.linspace(-0.7 * _HALF, 0.7 * _HALF, count) for count in (9, 4))
+        pattern = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
+        some = landmarks[:: math.ceil(len(landmarks) / 12)]
         centers = np.array([(landmark.x, landmark.y) for landmark in some])
-        self._places = ((centers[:, None] + pattern + 0.5) * scale).astype(np.int16)
-        self._samples = sample(luma, self._places)
+        self._places = ((centers[:, None] + pattern + 0.5) * scale).astype(int)
+        self._samples = sample(luma, self._places).astype(int)
         self._armed, self._contrast = _centred(self._samples)
-        self._slack = 0.3 * float(np.abs(self._armed).sum())
+        # No one landmark can use up the slack, so a passing arm rarely does.
+        typical = np.abs(self._armed).mean(axis=1, keepdims=True)
+        self._cap = (2 * typical).astype(int)
+        self._slack = 0.12 * len(pattern) * float(self._cap.sum())
 
     def is_tripped(self, luma: Array) -> bool:
-        samples = sample(luma, self._places)
-        if cv2.norm(samples, self._samples, cv2.NORM_L1) < self._slack:  # as it is on most frames
+        samples = sample(luma, self._places).astype(int)
+        if np.minimum(abs(samples - self._samples), self._cap).sum() < self._slack:
             return False
         self._samples = samples
         samples, contrast = _centred(samples)
@@ -95,7 +98,8 @@ def _centred(samples: Array) -> tuple[Array, Array]:
 
 
 def sample(plane: Array, places: Array) -> Array:
-    return cv2.remap(plane, places, _NO_MAP, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    """The pixels at these whole (x, y)."""
+    return np.asarray(plane[places[..., 1], places[..., 0]])
 
 
 def _contrast(patch: Array) -> float:

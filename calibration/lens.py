@@ -25,7 +25,8 @@ def bend(pixels: ArrayLike, size: tuple[int, int], distortion: float) -> NDArray
     if not distortion:
         return points
     center, squares = _from_center(points, size)
-    return center + (points - center) * 2 / (1 + np.sqrt(np.maximum(1 - 4 * distortion * squares, 0)))
+    root = np.sqrt(np.maximum(1 - 4 * distortion * squares, 0))
+    return np.asarray(center + (points - center) * 2 / (1 + root))
 
 
 def _from_center(

@@ -15,9 +15,9 @@ MOVED = "the camera has moved; put it back, or calibrate the table again"
 
 Planes = tuple[Array, Array, Array]  # luma, and two chroma planes of half its size
 
-_EVERY = 10.0  # seconds between full checks while the tripwire holds
+_EVERY = 15.0  # seconds between full checks while the tripwire holds
 _FAULTY_EVERY = 0.25
-_FORGET = 20.0  # seconds away after which a learned landmark is dropped
+_FORGET = 25.0  # seconds away after which a learned landmark is dropped
 _FIXTURE = 180.0  # seconds in place after which a landmark is no card
 _ENOUGH = 6  # landmarks
 _DIM = 42  # luma, where black is 16
@@ -31,7 +31,7 @@ class Lookout:
         self._scale = max(layout.image_size) / SIDE
         self._area = _playing_area(layout, self._scale)
         rows, columns = np.nonzero(self._area[::8, ::8])
-        self._spots = (np.column_stack([columns, rows])[None] * 8 * self._scale).astype(np.int16)
+        self._spots = (np.column_stack([columns, rows])[None] * 8 * self._scale).astype(int)
         self._saved: list[Landmark] = []
         if layout.reference:
             reference = cv2.resize(unpack(layout.reference), self._area.shape[::-1])

@@ -19,39 +19,39 @@ FROZEN = "the picture is frozen"
 _STILL = 1.0  # seconds of repeats that could hide a card's coming and going
 _LONGEST_STILL = 300.0
 _NOISY = 0.1  # share of pixels that brighten in one frame while as many darken
-_MEMORY = 100  # frames over which noise is averaged
+_NOISE_EVERY = 0.4  # seconds
+_MEMORY = 25  # measurements over which noise is averaged
 _JUMP = 2.5  # squares of a card's width: nearly two cards
 
 
 class Pulse:
     def __init__(self, layout: Layout) -> None:
         width, height = layout.image_size
-        grid = np.meshgrid(np.linspace(0, width - 1, 32), np.linspace(0, height - 1, 10))
-        self._places = np.stack(grid, axis=-1).astype(np.int16)
+        grid = np.meshgrid(np.linspace(0, width - 1, 24), np.linspace(0, height - 1, 8))
+        self._places = np.stack(grid, axis=-1).astype(int)
         per_mm = layout.card_width(layout.to_pixels([layout.dealer])[0]) / CARD_WIDTH_MM
         self._card = CARD_WIDTH_MM * per_mm * SIDE / max(width, height)
         self._samples = np.zeros(self._places.shape[:2], np.uint8)
         self._luma: Array | None = None
         self._noise = 0.0
-        self._changed = self._time = -math.inf
+        self._changed = self._time = self._noise_due = -math.inf
 
     def frozen_since(self, time: float, luma: Array) -> float | None:
         """When the picture stopped, if it is frozen or has just turned out to have been."""
         samples, before, last = sample(luma, self._places), self._samples, self._luma
-        up, down = (
-            cv2.countNonZero(cv2.subtract(samples, before)),
-            cv2.countNonZero(cv2.subtract(before, samples)),
-        )
         since, previous = self._changed, self._time
         self._samples, self._luma, self._time = samples, luma, time
-        if last is not None and not up and not down:
+        if last is not None and samples.tobytes() == before.tobytes():
             limit = _STILL if self._noise > _NOISY else _LONGEST_STILL
             if time - since > limit:
                 return since
             if self._noise <= _NOISY:
                 self._noise -= self._noise / _MEMORY
             return None
-        self._noise += (min(up, down) / samples.size - self._noise) / _MEMORY
+        if time >= self._noise_due:
+            self._noise_due = time + _NOISE_EVERY
+            both_ways = min(np.count_nonzero(samples > before), np.count_nonzero(samples < before))
+            self._noise += (int(both_ways) / samples.size - self._noise) / _MEMORY
         self._changed = time
         return since if last is not None and previous - since > _STILL and self._jumped(last, luma) else None
 
