@@ -36,9 +36,7 @@ def main() -> None:
     options += ["--shoe-log", folder / "shoe.log", "--shoe-protocol", "bee-tek"]
     decoding, _ = run(DECODE, video)
     analyzing, peak = run("from pitwatch.cli import main; main()", "analyze", video, *options)
-    print(
-        f"decoding {decoding:.1f} s; analyze {analyzing:.1f} s, {analyzing / decoding:.2f} times, in {peak:.0f} MB"
-    )
+    print(f"decode {decoding:.1f} s; analyze {analyzing:.1f} s ({analyzing / decoding:.2f}x), {peak:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from table_state.cards import parse_card
+from table_state.drawing import must_draw
 from table_state.events import CardPlayed, Event, RoundEnded, RoundStarted, ShoeShuffled
 from table_state.felt import Felt
 from table_state.findings import Finding
@@ -13,13 +14,14 @@ from table_state.rules import Rules
 from table_state.tracking.alerts import Alerts
 from table_state.tracking.between import BetweenRounds
 from table_state.tracking.draws import Draw
+from table_state.tracking.hands import Hand
 from table_state.tracking.lanes import lanes
-from table_state.tracking.proof import BY_ABSENCE, STOPPED_SHORT, is_spread, prove
-from table_state.tracking.reading import Evidence, Reading, read_round
-from table_state.tracking.spots import NEVER, Spot
-from table_state.tracking.steps import Hand
+from table_state.tracking.proof import BY_ABSENCE, STOPPED_SHORT, prove
+from table_state.tracking.reading import Evidence, Reading, weigh
+from table_state.tracking.spots import NEVER, Spot, is_spread
 
 PAUSE = 3.0  # seconds on a hand that must draw, before the warning
+_SECOND_LOOK = 0.5  # seconds to wait for one
 _SETTLE = 1.0  # seconds that the felt must stay empty
 _LINGER = 2.5  # and that players' cards may outstay the dealer's
 _BRIEF_GAP = 0.7  # seconds without a picture in which no card can come and go
@@ -33,6 +35,7 @@ class Tracker:
         self._between = BetweenRounds(rules)
         self._spots: dict[int, Spot] = {}
         self._left_over: set[int] = set()  # spots from earlier rounds, which stay out of this one
+        self._spread: set[int] = set()
         self._draws: list[Draw] = []
         self._shoe_since = self._blind_since = NEVER
         self._saw_again = -NEVER
@@ -51,7 +54,7 @@ class Tracker:
                 self._lose_sight(observation)
             case Drawn():
                 self._draws = [*self._draws[-_MOST_DRAWS:], Draw(time, parse_card(observation.card))]
-                self._stale = True
+                self._expect_change(time)
             case Sensor():
                 self._sense(observation)
             case Shuffled():
@@ -61,7 +64,7 @@ class Tracker:
 
     def finish(self, time: float) -> list[Event]:
         """No more is coming: close the round, if one is open."""
-        self._stale = True
+        self._due = -NEVER
         events = self._update(time)
         if self._alerts and self._reading:
             if self._reading.hands.dealer.gone == NEVER:
@@ -84,30 +87,46 @@ class Tracker:
         self._findings: list[Finding] = []
         self._announced: set[tuple[bool, int]] = set()
         self._gap = None
-        self._stale = True
+        self._rivals: list[Reading] = []
+        self._next_pause_check = -NEVER
+        self._due = -NEVER  # when to rebuild the round
 
     def _see(self, look: Seen) -> int:
         """Take in a look, and give the number of looks at that spot."""
+        if self._spread & self._left_over:
+            self._spread.add(look.spot)
+            self._left_over.add(look.spot)
         if look.spot in self._left_over:
             return 0
         if look.spot not in self._spots:
             if len(self._spots) >= _MOST_SPOTS:
                 self._gap = "There were more cards on the felt than a round can have."
                 return 0
-            self._forget_preliminaries()
+            self._forget_preliminaries(look.time)
             self._spots[look.spot] = Spot.of(look)
             if self._spots[look.spot].since < self._saw_again - _BRIEF_GAP < look.time < self._saw_again + 1:
                 self._gap = "Cards were dealt while the camera was out of service."
-        self._spots[look.spot].add(look)
-        self._stale = True
-        return self._spots[look.spot].looks
+        spot = self._spots[look.spot]
+        before = spot.likeliest, spot.covered
+        spot.add(look)
+        if spot.looks <= 2 or before != (spot.likeliest, NEVER):
+            self._due = min(self._due, look.time + _SECOND_LOOK * (spot.looks != 2))
+        self._expect_change(look.time)
+        return spot.looks
+
+    def _expect_change(self, time: float) -> None:
+        """Lesser news is worth a rebuild only while something hangs on it."""
+        if self._rivals and self._rivals[0].report.findings:
+            self._due = min(self._due, time + _SECOND_LOOK)
 
     def _lose_sight(self, news: Covered | Gone | Clear) -> None:
-        self._stale |= not isinstance(news, Clear) or bool(self._reading and self._reading.trouble)
         if isinstance(news, Clear):
             for number, spot in self._spots.items():
-                spot.set_clear(news.time, number in news.spots)
-        elif isinstance(news, Gone):
+                if spot.clear != (number in news.spots):
+                    spot.set_clear(news.time, not spot.clear)
+            return
+        self._expect_change(news.time)
+        if isinstance(news, Gone):
             self._left_over.discard(news.spot)
             if news.spot in self._spots:
                 self._spots[news.spot].gone = news.time
@@ -127,13 +146,25 @@ class Tracker:
                     self._gap = "The camera was out of service during the round."
             self._blind_since = NEVER
 
-    def _forget_preliminaries(self) -> None:
-        """Cards that came and went with no round begun were a burn, a wash or a spread."""
-        held = self._rules.first_cards == "down" and len(self._spots) <= len(self._lanes)
-        gone = [spot for spot in self._spots.values() if spot.gone < NEVER]
-        if not self._alerts and gone and not (held and all(spot.face == "down" for spot in gone)):
-            self._spots = {number: spot for number, spot in self._spots.items() if spot not in gone}
-            self._gap = self._gap if self._spots else None
+    def _forget_preliminaries(self, time: float) -> None:
+        """Cards that came and went with no round begun were a burn or a wash, unless players hold them."""
+        spots = self._spots.values()
+        held = self._rules.first_cards == "down" and all(spot.face == "down" for spot in spots)
+        if not self._alerts and spots and max(spot.gone for spot in spots) < time - (3 if held else 0.3):
+            self._spots, self._gap = {}, None
+
+    def _set_spread_aside(self) -> None:
+        """Nothing is followed while a deck lies spread for inspection."""
+        lying = {number: spot for number, spot in self._spots.items() if spot.gone == NEVER}
+        if is_spread(list(lying.values())):
+            self._spread = set(lying)
+            self._left_over |= self._spread
+            if self._alerts:
+                self._gap = "Cards were spread on the felt."
+                for spot in lying.values():
+                    spot.gone = spot.last_seen
+            else:
+                self._spots = {}
 
     def _evidence(self, time: float, *, swept: bool) -> Evidence:
         spots = list(self._spots.values())
@@ -143,7 +174,7 @@ class Tracker:
     def _update(self, time: float) -> list[Event]:
         if self._blind_since < NEVER or not self._spots:
             return []
-        events = self._reread(time) if self._stale else []
+        events = self._reread(time) if time >= self._due else []
         if not (self._alerts and self._reading):
             return events
         if self._is_over(time, self._reading):
@@ -151,6 +182,8 @@ class Tracker:
         return events + self._alert(time, self._reading, self._alerts)
 
     def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
+        if not self._gap:  # what was proved before a gap stands; nothing after it can be
+            self._findings = prove(reading, self._rivals).findings if reading.report.findings else []
         pause = self._pause_warning(time, reading, alerts)
         drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
@@ -163,17 +196,18 @@ class Tracker:
         )
 
     def _reread(self, time: float) -> list[Event]:
-        self._stale = False
-        reading, rivals = read_round(self._evidence(time, swept=False))
+        self._set_spread_aside()
+        first = Reading(self._evidence(time, swept=False), {})
+        reading, self._rivals = weigh(first) if first.report.findings else (first, [first])
         self._reading = reading
+        # Some doubts only time removes, such as whether a card is staying.
+        self._due = time + 1.6 if first.report.findings and time - first.steps[-1].seen < 1.6 else NEVER
         events: list[Event] = []
         if not self._alerts:
             if not _is_a_round(reading):
                 return []
             self._alerts = Alerts(self._number)
             events.append(RoundStarted(min(step.seen for step in reading.steps), self._number))
-        if not self._gap:  # what was proved before a gap stands; nothing after it can be
-            self._findings = prove(reading, rivals).findings if reading.report.findings else []
         return events + self._announce(reading)
 
     def _announce(self, reading: Reading) -> list[Event]:
@@ -189,14 +223,20 @@ class Tracker:
     def _pause_warning(self, time: float, reading: Reading, alerts: Alerts) -> Finding | None:
         """The finding that a sweep now would bring, once the dealer has paused."""
         dealer = reading.hands.dealer
-        if self._gap or reading.hands.dealers_turn == NEVER or dealer.face_down or dealer.total > 17:
+        if self._gap or reading.hands.dealers_turn == NEVER or dealer.face_down:
             return None
         if time - dealer.last_seen < PAUSE and reading.sweep_began > time:
             return None
         if alerts.pause_warning and alerts.pause_warning.card == dealer.cards[-1].card:
             return alerts.pause_warning  # an arm over the row is no reason to take it back
-        proof = prove(*read_round(self._evidence(time, swept=True)))
-        return next((finding for finding in proof.findings if finding.code in STOPPED_SHORT), None)
+        if not must_draw(reading.report.dealer, self._rules) or time < self._next_pause_check:
+            return None
+        self._next_pause_check = time + 0.9
+        as_if_swept = Reading(self._evidence(time, swept=True), {})
+        if not any(finding.code in STOPPED_SHORT for finding in as_if_swept.report.findings):
+            return None
+        findings = prove(*weigh(as_if_swept)).findings
+        return next((finding for finding in findings if finding.code in STOPPED_SHORT), None)
 
     def _is_over(self, time: float, reading: Reading) -> bool:
         dealer = reading.hands.dealer
@@ -205,14 +245,19 @@ class Tracker:
         played = reading.hands.dealers_turn < NEVER
         cards = [dealt for dealt in reading.cards if dealt.first.seen < dealer.gone]
         emptied = max(dealt.latest.gone for dealt in cards)
-        return time > min(emptied + _SETTLE, dealer.gone + (_LINGER if played else 6 * _LINGER))
+        if played:
+            return time > min(emptied + _SETTLE, dealer.gone + _LINGER)
+        # The up card may only have been lifted for the peek.
+        unread = any(spot.seen > reading.evidence.time for spot in self._spots.values())
+        held = any(hand.face_down for hand in reading.hands.players)
+        return not unread and time > min(NEVER if held else emptied + _SETTLE, dealer.gone + 6 * _LINGER)
 
     def _end_round(self, time: float, alerts: Alerts) -> list[Event]:
         # A quick dealer has the next round's first card down already.
         swept = self._reading.hands.dealer.gone if self._reading else NEVER
         next_spots = {n: spot for n, spot in self._spots.items() if spot.seen > swept and spot.gone == NEVER}
         self._spots = {n: spot for n, spot in self._spots.items() if n not in next_spots}
-        reading, rivals = read_round(self._evidence(time, swept=True))
+        reading, rivals = weigh(Reading(self._evidence(time, swept=True), {}))
         report = self._verdict(reading, rivals, alerts)
         events = alerts.update(
             time, report.findings, [], report.reason or "The finished round does not bear it out."
@@ -237,7 +282,7 @@ class Tracker:
 
 def _is_a_round(reading: Reading) -> bool:
     hands = reading.hands
-    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players) and not is_spread(reading)
+    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players) and len(hands.strays) < 3
 
 
 def _on_felt(hands: list[Hand]) -> tuple[HandView, ...]:

@@ -4,7 +4,7 @@ The round is rebuilt from all its evidence whenever there is more, so hindsight 
 
     spots    looks at a card lying in one place, pooled
     pieces   spots joined where a card was moved
-    hands    pieces given to hands; turns, splits, switches and discards noticed
+    laying   pieces given to `hands`, with `dealers_row` and `rearranging` for what is done there
     draws    the shoe's reads matched with the cards
     order    the hands' steps merged into moves
     reading  one such account, judged; and the search for a kinder one

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from table_state.cards import RANKS, SUITS, UNKNOWN, Card
 from table_state.tracking.choices import PROOF, Choices
+from table_state.tracking.hands import Dealt
 from table_state.tracking.pieces import Piece
-from table_state.tracking.steps import Dealt
 
 SHOE_WEIGHT = 6.0  # a shoe is right about 400 times in 401
 _USUAL_LAG = 0.8  # seconds from the read to the landing

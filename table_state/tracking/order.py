@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from table_state.cards import UNKNOWN
 from table_state.moves import DEALER, Move
 from table_state.rules import UP_VALUES, Rules
-from table_state.tracking.steps import Hand, Step
+from table_state.tracking.hands import Hand, Step
 
 _FIRST, _UP, _SECOND, _HOLE, _PEEK, _PLAY, _DEALER_PLAYS = range(7)
 

@@ -1,15 +1,19 @@
 """Following a card from spot to spot, and leaving out what was never a card."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import pairwise
 
 from table_state.observations import Point
 from table_state.rules import Rules
 from table_state.tracking.choices import PROOF, Choices
 from table_state.tracking.spots import NEVER, Spot, pooled
 
-_NUDGE, _REACH = 30.0, 135.0  # millimetres: put straight; and moved aside, as for a split
+_NUDGE, _REACH = 16.0, 135.0  # millimetres: put straight; and moved aside, as for a split
+_OVER_ITSELF = 60.0  # moved no further, a card hides its old place; but a twin beneath would be seen again
 _ACROSS = 340.0  # to the next box
+_TWIN = 4.0  # the cost of the same face coming fresh from the shoe
+_CARRY, _PAUSES = 0.5, 1.5  # seconds: to move a card; and the most that one rests on its way
 _OVERLAP = 0.6  # seconds by which the news that a card has left may trail the news of its arrival
 _FLEETING = 0.45  # seconds: a card that lay no longer was probably only passing
 
@@ -26,15 +30,15 @@ class Piece:
 
     def add(self, spot: Spot) -> None:
         self.spots.append(spot)
-        looks = sum(spot.looks for spot in self.spots)
+        looks = sum([spot.looks for spot in self.spots])
         self.ranks = pooled([spot.ranks for spot in self.spots], looks)
         self.suits = pooled([spot.suits for spot in self.spots], looks)
-        self.rank, self.suit = (costs.index(0) if costs else -1 for costs in (self.ranks, self.suits))
+        self.rank, self.suit = (self.ranks.index(0), self.suits.index(0)) if self.ranks else (-1, -1)
 
     def spot_at(self, time: float) -> Spot:
         """Where it lay then. A card on the move counts as already where it was next seen."""
-        for spot in self.spots:
-            if spot.ended > time:
+        for spot, after in pairwise(self.spots):
+            if min(spot.ended, after.seen) > time:
                 return spot
         return self.spots[-1]
 
@@ -43,8 +47,6 @@ class Piece:
 
     def unlikeness(self, other: "Piece") -> float:
         """The cost of the two having the same face."""
-        if self.face != "up":
-            return 0
         ranks = min(self.ranks[other.rank], other.ranks[self.rank])
         return ranks + min(self.suits[other.suit], other.suits[self.suit]) if ranks < 2 * PROOF else ranks
 
@@ -70,41 +72,49 @@ class Piece:
         return min(evidence, 2) if self.gone - self.seen < _FLEETING else evidence
 
 
-def follow(spots: Iterable[Spot], rules: Rules, choices: Choices) -> list[Piece]:
+def follow(spots: Sequence[Spot], time: float, rules: Rules, choices: Choices) -> list[Piece]:
     """The cards behind these spots, in the order first seen."""
     pieces: list[Piece] = []
     for spot in spots:
         new = Piece(spot)
-        earlier = {
-            piece: cost
+        costs = {
+            piece.number: piece.unlikeness(new) + _move_cost(old, spot, spots, time, rules)
             for piece in pieces
-            if piece.ended < NEVER
-            and piece.face == spot.face
-            and (cost := _move_cost(piece, new, rules)) < 2 * PROOF
+            if piece.face == spot.face == "up" and piece.ranks[new.rank] < PROOF
+            if (old := piece.spots[-1]).last_seen < spot.seen
         }
-        answers = [(0, 4.0), *((piece.number, cost) for piece, cost in earlier.items())]
-        moved = choices.pick(("moved", spot.number), answers) if earlier else 0
-        if moved:
-            next(piece for piece in earlier if piece.number == moved).add(spot)
+        if costs and (moved := choices.pick(("moved", spot.number), [(0, _TWIN), *costs.items()])):
+            next(piece for piece in pieces if piece.number == moved).add(spot)
         else:
             pieces.append(new)
     return [piece for piece in pieces if choices.whether(("real", piece.number), piece.reality)]
 
 
-def _move_cost(piece: Piece, new: Piece, rules: Rules) -> float:
-    """The cost of `new` being `piece` in another place; a twin fresh from the shoe costs 4."""
-    old, spot = piece.spots[-1], new.spots[0]
-    both_there = old.last_seen >= spot.seen or old.ended > spot.seen + _OVERLAP
-    if both_there or (unlike := piece.unlikeness(new)) >= 2 * PROOF:
+def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: Rules) -> float:
+    """The cost of one card having gone from the old spot to the new."""
+    distance = math.dist(old.center, new.center)
+    if old.ended > new.seen + _OVERLAP and distance > _OVER_ITSELF:
         return NEVER
-    distance = math.dist(old.center, spot.center)
     # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
-    away = max(0.0, max(spot.since, spot.seen - (6 if distance < _REACH else 2)) - old.gone)
-    if spot.face != "up":  # backs all look alike, so only a nudge is followed
-        return 0 if distance < _NUDGE and away < 1 and old.gone < NEVER else NEVER
-    if distance < _NUDGE:
-        return unlike + min(away, 5) - 4
+    away = max(0.0, max(new.since, new.seen - (6 if distance < _REACH else 1.5)) - old.gone - _CARRY)
+    left = old.gone < new.seen + _OVERLAP
+    swept = left and _was_swept(old, spots)
+    if distance < _NUDGE or (distance < _OVER_ITSELF and not left):
+        return min(2 * away, 6) + 8 * swept - (4 if left or distance < _NUDGE else 0.5)
     if distance < _REACH or (rules.switch and distance < _ACROSS):
-        return unlike + 3 * away + distance / 100 - (4 if old.gone < NEVER else 0)
-    carried = spot.gone - spot.seen < 1.5
-    return unlike + 2 * away + (0 if carried else 3 if old.gone < NEVER else 5)
+        return 5 * away + distance / 100 - 4.5 + 12 * swept
+    # Further off, it can only be pausing on its way to the discards.
+    stayed = min(new.gone, time) - new.seen > _PAUSES
+    return 5 * away + (12 if stayed else 5 if new.gone == NEVER or old.gone == NEVER else 1)
+
+
+def _was_swept(old: Spot, spots: Sequence[Spot]) -> bool:
+    """Whether the cards that lay with it left when it did, and none of them came back."""
+    with_it = [
+        spot.likeliest
+        for spot in spots
+        if spot is not old and abs(spot.gone - old.gone) < 0.35 and math.dist(spot.center, old.center) < 70
+        if spot.face == "up" and spot.likeliest != old.likeliest
+    ]
+    back = (spot for spot in spots if -_OVERLAP < spot.seen - old.gone < 2.5)
+    return bool(with_it) and not any(spot.likeliest in with_it for spot in back)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from table_state.findings import Finding
 from table_state.tracking.choices import PROOF
+from table_state.tracking.hands import Hand
 from table_state.tracking.reading import FINDING, MOST_TRIES, Reading
-from table_state.tracking.steps import Hand
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
 # These say that a card is missing, which only a clear view can show.
@@ -38,24 +38,10 @@ def prove(reading: Reading, rivals: Sequence[Reading]) -> Proof:
     return Proof(findings, reason)
 
 
-def is_spread(reading: Reading) -> bool:
-    """Whether these are cards spread for inspection or washed, rather than dealt."""
-    pieces = reading.pieces
-    if len(pieces) < 9:
-        return False
-    places = [piece.spots[0].center for piece in pieces if piece.face == "up"]
-    tight = sum(any(0 < math.dist(here, there) < 19 for there in places) for here in places)
-    hands = (reading.hands.dealer, *reading.hands.players)
-    heaped = any(len(hand.cards) > 6 and hand.last_seen - hand.cards[0].first.seen < 3 for hand in hands)
-    return heaped or tight > max(len(places) * 0.6, 7) or len(reading.hands.strays) > 4
-
-
 def _unsound(reading: Reading) -> str | None:
     """Why nothing at all can be concluded."""
     if any(dealt.first.since == -math.inf for dealt in reading.cards):
         return "Watching began in the middle of the round."
-    if is_spread(reading):
-        return "Cards were spread on the felt."
     if reading.hands.strays:
         return "A card lay where no hand was."
     if reading.vanished:
@@ -70,7 +56,7 @@ def _loose_end(reading: Reading) -> str | None:
 
 
 def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) -> str | None:
-    untried = len(reading.choices.alternatives) >= MOST_TRIES
+    untried = len(set(rivals[0].choices.alternatives)) >= MOST_TRIES
     if untried or any(_clears(rival, finding, reading) for rival in rivals):
         return "The cards can be read in more than one way."
     hands = reading.hands.boxes[finding.box or 0]

@@ -1,27 +1,27 @@
 """One account of a round, and the search for a kinder one."""
 
-import heapq
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 from table_state.cards import UNKNOWN
 from table_state.findings import Finding
+from table_state.public import View
 from table_state.referee import judge
+from table_state.report import Report
 from table_state.rules import Rules
-from table_state.tracking.choices import PROOF, Choices
+from table_state.tracking.choices import Choices
 from table_state.tracking.draws import SHOE_WEIGHT, Draw, disagreement, match, name
-from table_state.tracking.hands import Hands
+from table_state.tracking.hands import Dealt, Hand
 from table_state.tracking.lanes import Lane
+from table_state.tracking.laying import lay_out
 from table_state.tracking.order import as_move, in_order
 from table_state.tracking.pieces import follow
 from table_state.tracking.spots import NEVER, Spot
-from table_state.tracking.steps import Dealt, Hand
 
 # How much less likely an account is for each of these. Dealers err less often than this, but an account
 # is only adopted on that ground when the camera nearly preferred it anyway.
 FINDING, _DISCREPANCY, _LOOSE_END = 3.5, 5.0, 2.0
-MOST_TRIES = 48
+MOST_TRIES = 40
 _IN_FLIGHT = 2.5  # seconds in which a read or a card may still be waiting for the other
 
 
@@ -40,8 +40,8 @@ class Reading:
     def __init__(self, evidence: Evidence, forced: Mapping[Hashable, Hashable]) -> None:
         self.evidence, rules = evidence, evidence.rules
         self.choices = Choices(forced)
-        self.pieces = follow(evidence.spots, rules, self.choices)
-        self.hands = Hands(self.pieces, evidence.lanes, rules, self.choices)
+        self.pieces = follow(evidence.spots, evidence.time, rules, self.choices)
+        self.hands = lay_out(self.pieces, evidence.lanes, rules, self.choices)
         self.cards = self.hands.cards
         self.matching = match(self.cards, evidence.draws)
         for dealt in self.cards:
@@ -56,11 +56,14 @@ class Reading:
         self.steps = in_order(self.hands.steps, self.hands.dealer, rules)
         self.moves = [as_move(step) for step in self.steps]
         self.report = judge(self.moves, rules, swept=evidence.swept, camera=True)
+        if self.hands.hole_exposed:
+            self.report = self._with_hole_exposed(self.report)
         self.discrepancies = self._discrepancies() if self.shoe_heard else []
 
     @property
     def trouble(self) -> float:
-        loose_ends = len(self.vanished) + len(self.hands.strays)
+        unshown = sum(len(hand.face_down) > 1 for hand in self.hands.players) * self.evidence.swept
+        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown
         return (
             FINDING * len(self.report.findings)
             + _DISCREPANCY * len(self.discrepancies)
@@ -86,6 +89,16 @@ class Reading:
         )
         tucked = self.evidence.rules.hole_card and len(self.hands.dealer.cards) < 2
         return [draw for draw in self.matching.spare if start < draw.time < end][tucked:]
+
+    def _with_hole_exposed(self, report: Report) -> Report:
+        """Moves alone cannot tell this from a tucked hole card turned too soon; only the timing can."""
+        if self.hands.dealer.natural and self.evidence.rules.peek != "none":
+            return report
+        card = self.hands.dealer.cards[1].card
+        message = f"Dealer's hole card, {card.pretty}, was dealt face up."
+        exposed = self.evidence.rules.finding("hole_card_error", message, card=card, favoured="player")
+        others = [finding for finding in report.findings if finding.code != "dealer_played_early"]
+        return Report.of(View(report.dealer, report.boxes), [exposed, *others], report.reason)
 
     def _differs(self, dealt: Dealt) -> bool:
         return dealt.shown and disagreement(dealt.latest, self.matching.draws[dealt].card) > SHOE_WEIGHT
@@ -129,22 +142,29 @@ class Reading:
         return found + [finding("card_unaccounted", message) for _ in self.unseen_draws]
 
 
-def read_round(evidence: Evidence) -> tuple[Reading, list[Reading]]:
-    """The likeliest account and, if it holds any trouble, the others that cannot be ruled out."""
-    readings = [Reading(evidence, {})]
-    waiting: list[tuple[float, int, dict[Hashable, Hashable]]] = []
-    tried: set[frozenset[tuple[Hashable, Hashable]]] = set()
-    order = count()
-    while readings[-1].trouble and len(readings) < MOST_TRIES:
-        last = readings[-1]
-        for cost, question, answer in last.choices.alternatives:
-            forced = {**last.choices.forced, question: answer}
-            if last.choices.cost + cost < PROOF and (key := frozenset(forced.items())) not in tried:
-                tried.add(key)
-                # Every single change is tried before any pair, unless the first of the pair has helped.
-                patience = PROOF * (bool(last.choices.forced) and last.trouble >= readings[0].trouble)
-                heapq.heappush(waiting, (last.choices.cost + cost + patience, next(order), forced))
-        if not waiting:
-            break
-        readings.append(Reading(evidence, heapq.heappop(waiting)[2]))
+def weigh(first: Reading) -> tuple[Reading, list[Reading]]:
+    """The likeliest account and, if `first` holds any trouble, the others that cannot be ruled out.
+
+    Each of its guesses is changed in turn, cheapest first. A change that lessens the trouble is built on.
+    """
+    readings = [first]
+    waiting = _changes(first) if first.trouble else []
+    tried = set()
+    while waiting and len(readings) < MOST_TRIES:
+        _, forced, parent = waiting.pop()
+        if (key := frozenset(forced.items())) not in tried:
+            tried.add(key)
+            readings.append(reading := Reading(first.evidence, forced))
+            if 0 < reading.trouble < parent.trouble:
+                waiting[:0] = _changes(reading)
     return min(readings, key=lambda reading: reading.choices.cost + reading.trouble), readings
+
+
+def _changes(reading: Reading) -> list[tuple[float, dict[Hashable, Hashable], Reading]]:
+    """Dearest first."""
+    choices = reading.choices
+    changes = [
+        (choices.cost + cost, {**choices.forced, question: answer}, reading)
+        for cost, question, answer in set(choices.alternatives)
+    ]
+    return sorted(changes, key=lambda change: (-change[0], str(change[1])))

@@ -47,6 +47,10 @@ class Spot:
         self.clear = clear
 
     @property
+    def likeliest(self) -> tuple[int, ...]:
+        return tuple(logs.index(max(logs)) for logs in (self.ranks, self.suits) if logs)
+
+    @property
     def ended(self) -> float:
         """When the camera lost it for good, so far as is known."""
         return min(self.covered, self.gone)
@@ -61,3 +65,18 @@ def pooled(logs: Sequence[Sequence[float]], looks: int) -> list[float]:
     totals = logs[0] if len(logs) == 1 else [sum(column) for column in zip(*logs, strict=True)]
     best, weight = max(totals, default=0), min(looks, 4) ** 0.3 / looks
     return [(best - total) * weight for total in totals]
+
+
+def is_spread(spots: Sequence[Spot]) -> bool:
+    """Whether these cards lie in a ribbon, closer and more together than any hands that were dealt."""
+    faces = [spot for spot in spots if spot.face == "up" and spot.covered == NEVER]
+    if len(faces) < 8:
+        return False
+    ribbon = sum(
+        sum(
+            abs(spot.seen - other.seen) < 1.5 and math.dist(spot.center, other.center) < 45 for other in faces
+        )
+        > 3
+        for spot in faces
+    )
+    return ribbon >= 6

@@ -28,7 +28,7 @@ class Script:
         self.tracker = Tracker(PROFILES[rules], FELT)
         self.events, self.time, self.shoe = [], 0.0, shoe
         self.lying, self.hidden, self.hands = {}, set(), {}
-        self._numbers = count(1)
+        self._numbers, self._faces = count(1), {}
         if shoe:
             self.say(Sensor(0, "shoe", True))
         self.wait(1)
@@ -59,8 +59,12 @@ class Script:
     def lay(self, card, at, angle, hidden_for=0.3, **look):
         spot = next(self._numbers)
         self.lying[spot] = at, angle, None if hidden_for is None else self.time - hidden_for
+        self._faces[spot] = card, look
+        nearby = [other for other, (there, _, _) in self.lying.items() if abs(there - at) < 60]
         for _ in range(2):
-            self.look(spot, card, **look)
+            for other in nearby:  # the camera reads a whole hand at a time
+                if other == spot or self._faces[other][0] != "??":
+                    self.look(other, self._faces[other][0], **self._faces[other][1])
             self.wait(0.1)
         self.survey()
         return spot
