@@ -9,6 +9,17 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.uint8]
 
 
+@dataclass(frozen=True, slots=True)
+class Coded:
+    """One picture as a camera compressed it, to be shown `delay` seconds after it is decoded."""
+
+    time: float
+    codec: str
+    data: bytes
+    is_key: bool
+    delay: float = 0.0
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Frame:
     """4:2:0 planes in video range (BT.601). Width and height are even; `u` and `v` are half of each."""

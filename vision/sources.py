@@ -15,9 +15,11 @@ from av.container import InputContainer
 from av.video.reformatter import ColorRange
 from av.video.stream import VideoStream
 
-from vision.frames import Frame
+from vision.frames import Coded, Frame
 
 Clock = Callable[[], float]
+Packets = Iterator["av.Packet[VideoStream]"]
+Tap = Callable[[Coded], None]
 Shot = Callable[[], Frame]  # a picture that is converted only if somebody wants it
 
 TIMEOUT = 5.0  # seconds without a picture before a camera counts as lost
@@ -52,16 +54,21 @@ def video_frames(path: Path) -> Generator[Frame, None, None]:
 
 
 def camera_frames(
-    source: str | int, clock: Clock, size: tuple[int, int] | None = None, timeout: float = TIMEOUT
+    source: str | int,
+    clock: Clock,
+    size: tuple[int, int] | None = None,
+    timeout: float = TIMEOUT,
+    tap: Tap | None = None,
 ) -> Generator[Frame, None, None]:
     """The newest frame each time one is asked for, stamped by `clock` as it arrived.
 
     `source` is an `rtsp://` address, a USB camera's number, or its device. A USB camera is asked for `size`.
+    `tap` gets every packet of an RTSP stream in H.264 or H.265, on the camera's thread.
     Raises SourceError when the camera cannot be opened or stops; call again to reconnect.
     """
     name = "camera " + re.sub(r"(?<=://).*@|\?.*", "", str(source))  # no password in a message
     if re.match(r"rtsps?://", str(source), re.IGNORECASE):
-        shots = _rtsp_shots(str(source), name, clock, timeout)
+        shots = _rtsp_shots(str(source), name, clock, timeout, tap)
     else:
         shots = _usb_shots(str(source), name, clock, size)
     with closing(_Drain(shots)) as drain:
@@ -136,12 +143,16 @@ def _usb_shots(
         capture.release()
 
 
-def _rtsp_shots(address: str, name: str, clock: Clock, timeout: float) -> Generator[Shot, None, None]:
+def _rtsp_shots(
+    address: str, name: str, clock: Clock, timeout: float, tap: Tap | None
+) -> Generator[Shot, None, None]:
     try:
         # On timing out FFmpeg gives up one last, stale picture, so the reader's own timeout must come first.
         with av.open(address, options=_RTSP_OPTIONS, timeout=(timeout, 2 * timeout)) as feed:
             # Decoding several frames at once would hold each back by as many.
-            for picture in _pictures(feed, _video_stream(feed, name, threads="SLICE")):
+            stream = _video_stream(feed, name, threads="SLICE")
+            packets = feed.demux(stream)
+            for picture in _pictures(_tapped(packets, stream, clock, tap) if tap else packets, stream):
                 yield partial(_frame, clock(), picture)
     except av.FFmpegError as error:
         silent = isinstance(error, av.ExitError | av.InvalidDataError)  # a timeout shows as either
@@ -150,13 +161,25 @@ def _rtsp_shots(address: str, name: str, clock: Clock, timeout: float) -> Genera
     raise SourceError(f"{name}: the stream ended")
 
 
+def _tapped(packets: Packets, stream: VideoStream, clock: Clock, tap: Tap) -> Packets:
+    codec = stream.codec_context.name
+    for packet in packets:
+        if packet.size and codec in ("h264", "hevc"):
+            # Many cameras describe their stream once, when asked; a recording must be able to start anywhere.
+            header = (packet.is_keyframe and stream.codec_context.extradata) or b""
+            ahead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
+            delay = min(max(float(ahead * (stream.time_base or 0)), 0), 1)
+            tap(Coded(clock(), codec, header + bytes(packet), packet.is_keyframe, delay))
+        yield packet
+
+
 def _whole_film(file: InputContainer, name: str) -> Iterator[Frame]:
     stream = _video_stream(file, name, threads="AUTO")
     tick = float(stream.time_base or 0)
     start = (stream.start_time or 0) * tick
     step = 1 / float(stream.average_rate or stream.guessed_rate or 25)
     time = None
-    for picture in _pictures(file, stream):
+    for picture in _pictures(file.demux(stream), stream):
         expected = 0.0 if time is None else time + step
         stamp = expected if picture.pts is None else picture.pts * tick - start
         if time is not None and stamp < time:  # recordings joined end to end start their clocks again
@@ -190,8 +213,8 @@ def _video_stream(container: InputContainer, name: str, threads: str) -> VideoSt
     return stream
 
 
-def _pictures(container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
-    for packet in container.demux(stream):
+def _pictures(packets: Packets, stream: VideoStream) -> Iterator[av.VideoFrame]:
+    for packet in packets:
         try:
             pictures = stream.decode(packet)
         except av.InvalidDataError:

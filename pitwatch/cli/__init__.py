@@ -13,15 +13,18 @@ from pitwatch.cli import (
     calibrate,
     demo,
     evaluate,
+    evidence,
     hub,
     learn,
     read,
+    replay,
     rules,
     run,
     shoe,
     simulate,
     train,
     users,
+    verify,
 )
 from pitwatch.cli.output import note
 from pitwatch.errors import InputError
@@ -40,12 +43,16 @@ app.command()(calibrate.calibrate)
 app.command()(run.run)
 app.command()(hub.hub)
 app.command()(analyze.analyze)
+app.command()(replay.replay)
+app.command()(verify.verify)
+app.command()(verify.export)
 app.command()(read.read)
 app.command()(evaluate.evaluate)
 app.command()(learn.learn)
 app.command()(train.train)
 app.command()(audit.audit)
 app.command()(rules.rules)
+app.add_typer(evidence.app, name="evidence")
 app.add_typer(shoe.app, name="shoe")
 app.add_typer(users.app, name="users")
 

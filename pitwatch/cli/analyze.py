@@ -21,18 +21,24 @@ def analyze(
         Path | None, typer.Option(metavar="FILE", help="What the shoe sent, on the video's clock.")
     ] = None,
     shoe_protocol: Annotated[str | None, typer.Option(metavar="NAME", help="The shoe's protocol.")] = None,
+    models: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Other models than the shipped ones.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording through the same pipeline as a live table, and report each round."""
     from pitwatch.layouts import load_layout
     from pitwatch.profiles import load_rules
     from pitwatch.station import recording
+    from pitwatch.station.pipeline import CardWatchers
 
     if (shoe_log is None) != (shoe_protocol is None):
         raise InputError("--shoe-log and --shoe-protocol go together; give both or neither")
     log_to_stderr()
     shoe = (shoe_log, shoe_protocol) if shoe_log and shoe_protocol is not None else None
-    events = recording.analyze(video, load_layout(layout), load_rules(rules), shoe)
+    events = recording.analyze(
+        video, load_layout(layout), load_rules(rules), shoe, make_watcher=CardWatchers(models)
+    )
     if not sum(show_round(event, as_json) for event in events):
         note(f"No round was seen in {video}. Is {layout} the layout for this camera?")
 

@@ -1,21 +1,22 @@
 """Noticing messages that the broker took from a table but never gave to us."""
 
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import accumulate, islice, pairwise
 from time import monotonic
 
 from pitwatch.hub.store import Store
-from pitwatch.messaging.payloads import Health, Resend, Stream
+from pitwatch.messaging.payloads import MAX_RESEND, Health, Resend, Stream
 
-ASK_EVERY = 5.0  # seconds
+ASK_EVERY = 5.0  # seconds, for what has been asked for already
 MAX_REQUESTS = 10
+MAX_ASKED = 1000  # messages at once, since that is all that Mosquitto queues for us
 
 
 class Gaps:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._whole: dict[tuple[str, str, str], int] = {}  # we hold every seq up to this
-        self._asked: dict[str, float] = {}
+        self._asked: dict[str, tuple[float, list[Resend]]] = {}
 
     def find(self, health: Health) -> list[Resend]:
         """A request for each run of messages that is missing."""
@@ -28,14 +29,30 @@ class Gaps:
 
     def due(self, table: str, requests: list[Resend]) -> list[Resend]:
         """Those to send now, leaving the table time to answer the last ones."""
-        if not requests or monotonic() - self._asked.get(table, float("-inf")) < ASK_EVERY:
+        when, asked = self._asked.get(table, (0.0, []))
+        is_open = any(
+            (old.journal, old.topic) == (new.journal, new.topic)
+            and old.first <= new.last
+            and new.first <= old.last
+            for old in asked
+            for new in requests
+        )
+        if not requests or (is_open and monotonic() - when < ASK_EVERY):
             return []
-        self._asked[table] = monotonic()
-        return sorted(requests, key=lambda request: request.topic != "alerts")[:MAX_REQUESTS]
+        parts = (
+            request.model_copy(update={"first": first, "last": min(first + MAX_RESEND - 1, request.last)})
+            for request in sorted(requests, key=lambda request: request.topic != "alerts")
+            for first in range(request.first, request.last + 1, MAX_RESEND)
+        )
+        urgent = list(islice(parts, MAX_REQUESTS))
+        sizes = accumulate(request.last - request.first + 1 for request in urgent)
+        due = [request for request, size in zip(urgent, sizes, strict=True) if size <= MAX_ASKED]
+        self._asked[table] = monotonic(), due
+        return due
 
     def _runs(self, health: Health, topic: Stream, delivered: int) -> list[tuple[int, int]]:
         key = (health.table, health.journal, topic)
-        whole = self._whole.get(key, 0)
+        whole = max(self._whole.get(key, 0), health.expired.get(topic, 0))
         if whole >= delivered:
             return []
         held = [

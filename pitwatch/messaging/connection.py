@@ -6,6 +6,7 @@ import ssl
 import sys
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple, Self
 
@@ -161,9 +162,14 @@ def _secure(client: Client, broker: Broker) -> None:
         password = read_text(broker.password_file, 4096).strip("\r\n") if broker.password_file else None
         client.username_pw_set(broker.username, password)
     if broker.tls:
-        try:
-            client.tls_set_context(ssl.create_default_context(cafile=broker.ca_file))
-        except ssl.SSLError:
-            raise InputError(f"{broker.ca_file}: not a certificate in PEM form") from None
-        except OSError as error:
-            raise InputError(f"{broker.ca_file}: {error.strerror}") from None
+        client.tls_set_context(tls_context(broker.ca_file))
+
+
+def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """Checks the other side's certificate and name, against this authority or the system's."""
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except ssl.SSLError:
+        raise InputError(f"{ca_file}: not a certificate in PEM form") from None
+    except OSError as error:
+        raise InputError(f"{ca_file}: {error.strerror}") from None

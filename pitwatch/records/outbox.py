@@ -1,9 +1,10 @@
 """Which of the journal's events and alerts the broker has yet to accept."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pitwatch.records.journal import Journal, Record
+from pitwatch.records.journal import Journal
 
 
 class Letter(NamedTuple):
@@ -16,45 +17,58 @@ class Outbox:
     """Rows stay after delivery, so that `seq` never restarts and any message can be sent again."""
 
     def __init__(self, journal: Journal) -> None:
-        self._journal, self._db = journal, journal.db
+        self._journal = journal
+        self._accepted: set[int] = set()  # by the broker, while the disk would not take note of it
+        self._expired: dict[str, int] = {}
 
     def next_seq(self, topic: str) -> int:
-        [last] = self._db.execute("SELECT max(seq) FROM outbox WHERE topic = ?", (topic,)).fetchone()
-        return int(last or 0) + 1
-
-    def add(self, record: Record, seq: int) -> None:
-        """Journal a message and queue it on the topic of its kind. Call inside a transaction."""
-        number = self._journal.append(record)
-        self._db.execute(
-            "INSERT INTO outbox (record, topic, seq) VALUES (?, ?, ?)", (number, record.kind, seq)
-        )
+        return self._journal.highest("SELECT max(seq) FROM outbox WHERE topic = ?", topic) + 1
 
     def waiting(self, limit: int) -> list[Letter]:
         """The oldest messages that are still to go."""
-        rows = self._db.execute(
-            "SELECT record, topic, body FROM outbox JOIN records ON number = record"
-            " WHERE waiting ORDER BY record LIMIT ?",
-            (limit,),
+        rows = self._journal.query(
+            "SELECT record, topic, seq, body FROM outbox INDEXED BY outbox_waiting"
+            " JOIN records ON number = record WHERE waiting AND body IS NOT NULL ORDER BY record LIMIT ?",
+            limit + len(self._accepted),
         )
-        return [Letter(*row) for row in rows]
+        return [
+            Letter(record, topic, body if seq else json.loads(body)[1])  # one carried from a damaged journal
+            for record, topic, seq, body in rows
+            if record not in self._accepted
+        ]
 
     def depth(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM outbox WHERE waiting").fetchone()[0])
+        return self._journal.highest("SELECT count(*) FROM outbox WHERE waiting")
 
     def delivered(self, topic: str) -> int:
         """The `seq` up to which the broker has accepted everything."""
-        first = self._db.execute(
-            "SELECT seq FROM outbox INDEXED BY outbox_waiting WHERE waiting AND topic = ? ORDER BY record",
-            (topic,),
-        ).fetchone()
-        return int(first[0] if first else self.next_seq(topic)) - 1
+        first = self._journal.highest(
+            "SELECT seq FROM outbox INDEXED BY outbox_waiting WHERE waiting AND topic = ? AND seq"
+            " ORDER BY record LIMIT 1",
+            topic,
+        )
+        return (first or self.next_seq(topic)) - 1
+
+    def expired(self, topic: str) -> int:
+        """The `seq` up to which messages may have expired. They go oldest first, so halving finds it."""
+        sql = "SELECT body IS NULL FROM outbox JOIN records ON number = record WHERE topic = ? AND seq = ?"
+        gone, kept = self._expired.get(topic, 0), self.next_seq(topic)
+        while kept - gone > 1:
+            middle = (gone + kept) // 2
+            gone, kept = (middle, kept) if self._journal.highest(sql, topic, middle) else (gone, middle)
+        self._expired[topic] = gone
+        return gone
 
     def mark_delivered(self, records: Iterable[int]) -> None:
-        with self._journal.transaction(durable=False):  # forgetting this only sends a message twice
-            self._db.executemany("UPDATE outbox SET waiting = 0 WHERE record = ?", [(n,) for n in records])
+        self._accepted.update(records)
+        sql, rows = "UPDATE outbox SET waiting = 0 WHERE record = ?", [(n,) for n in self._accepted]
+        # Forgetting this only sends a message twice, so it need not be durable.
+        if rows and self._journal.write(lambda: self._journal.db.executemany(sql, rows), durable=False):
+            self._accepted.clear()
 
     def resend(self, topic: str, first: int, last: int) -> None:
-        with self._journal.transaction(durable=False):
-            self._db.execute(
-                "UPDATE outbox SET waiting = 1 WHERE topic = ? AND seq BETWEEN ? AND ?", (topic, first, last)
-            )
+        sql = (
+            "UPDATE outbox SET waiting = 1 WHERE topic = ? AND seq BETWEEN ? AND ?"
+            " AND (SELECT body IS NOT NULL FROM records WHERE number = record)"
+        )
+        self._journal.write(lambda: self._journal.db.execute(sql, (topic, first, last)), durable=False)

@@ -1,6 +1,19 @@
 """One table's station: camera and shoe in, a journal on disk, and messages out to the broker."""
 
-from pitwatch.station.config import CameraConfig, ShoeConfig, TableConfig, load_config
-from pitwatch.station.live import Station
+from typing import TYPE_CHECKING
 
-__all__ = ["CameraConfig", "ShoeConfig", "Station", "TableConfig", "load_config"]
+from pitwatch.station.config import CameraConfig, HubLink, ShoeConfig, StorageConfig, TableConfig, load_config
+
+if TYPE_CHECKING:
+    from pitwatch.station.live import Station
+
+__all__ = ["CameraConfig", "HubLink", "ShoeConfig", "Station", "StorageConfig", "TableConfig", "load_config"]
+
+
+def __getattr__(name: str) -> "type[Station]":
+    """A live station's parts are loaded only for a live station, so that `analyze` stays small."""
+    if name != "Station":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from pitwatch.station.live import Station
+
+    return Station

@@ -11,7 +11,7 @@ from typing import Self
 from calibration.layout import Layout
 from pitwatch.errors import InputError
 from pitwatch.station.config import CameraConfig
-from vision.frames import Frame
+from vision.frames import Coded, Frame
 from vision.sources import SourceError, camera_frames, video_frames
 
 RETRY = 1.0  # seconds between attempts to reopen a camera
@@ -37,6 +37,7 @@ class Camera:
         self.ended = False
         self.fault = ""  # why there are no frames at the moment
         self.newest = 0.0  # the time of the last frame fetched
+        self.on_packet: Callable[[Coded], None] | None = None  # gets an RTSP camera's own stream
         self._source, self._size, self._clock = source, size, clock
         self._is_live = isinstance(source, CameraConfig) and not isinstance(source.source, Path)
         self._seen: tuple[int, int] | None = None
@@ -101,7 +102,13 @@ class Camera:
         elif isinstance(config.source, Path):
             yield from self._paced(video_frames(config.source))
         else:
-            yield from camera_frames(config.source, lambda: self._clock() - config.delay, self._size)
+            yield from camera_frames(
+                config.source, lambda: self._clock() - config.delay, self._size, tap=self._tap
+            )
+
+    def _tap(self, packet: Coded) -> None:
+        if on_packet := self.on_packet:
+            on_packet(packet)
 
     def _paced(self, film: Iterator[Frame]) -> Iterator[Frame]:
         """A film at its own speed, as if it were happening now."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, InstanceOf, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, InstanceOf, ValidationInfo, field_validator, model_validator
 
 from calibration.layout import Layout
 from pitwatch.errors import InputError
@@ -71,6 +72,51 @@ class ShoeConfig(Settings):
         return protocol.lower()
 
 
+class StorageConfig(Settings):
+    video: bool = True
+    routine_days: float = Field(default=7, gt=0, le=36500)
+    flagged_days: float = Field(default=365, gt=0, le=36500)
+    max_video_gb: float = Field(default=400, gt=0, le=1e6)
+    min_free_gb: float = Field(default=0.5, ge=0, le=1e6)
+    reserve_gb: float = Field(default=0.1, ge=0, le=1000)
+
+    @model_validator(mode="after")
+    def _flagged_last(self) -> Self:
+        if self.flagged_days < self.routine_days:
+            raise ValueError("flagged_days cannot be less than routine_days")
+        return self
+
+    @property
+    def max_video(self) -> int:
+        return round(self.max_video_gb * 1e9)
+
+    @property
+    def min_free(self) -> int:
+        return round(self.min_free_gb * 1e9)
+
+    @property
+    def reserve(self) -> int:
+        return round(self.reserve_gb * 1e9)
+
+
+class HubLink(Settings):
+    """Where evidence goes. The login is the table's id."""
+
+    url: str
+    password_file: ConfigPath
+    ca_file: ConfigPath | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _private(cls, url: str) -> str:
+        address = urlsplit(url.strip())
+        if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
+            raise ValueError("should be an address such as https://hub.example:8021")
+        if address.scheme == "http" and address.hostname not in ("127.0.0.1", "::1", "localhost"):
+            raise ValueError("a password and shoe reads go this way, so a hub on another machine needs https")
+        return address.geturl()
+
+
 class TableConfig(Settings):
     version: Literal[1] = 1
     table: Annotated[str, BeforeValidator(check_identifier)]
@@ -80,7 +126,10 @@ class TableConfig(Settings):
     journal: ConfigPath
     camera: CameraConfig | None = None  # only a station that is handed its frames has none
     shoe: ShoeConfig | None = None
+    models: ConfigPath | None = None
+    storage: StorageConfig = StorageConfig()
     broker: Broker = Broker()
+    hub: HubLink | None = None
 
 
 def load_config(path: Path) -> TableConfig:

@@ -90,8 +90,7 @@ class Courier:
                     self._resume = monotonic() + RETRY
                 elif record:
                     accepted.append(record)
-        if accepted:
-            self._outbox.mark_delivered(accepted)
+        self._outbox.mark_delivered(accepted)
 
     def _note(self, topic: str, refusal: str) -> None:
         if not refusal:

@@ -3,27 +3,26 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from time import monotonic
 
 from pitwatch.errors import InputError
 from pitwatch.messaging.connection import Connection
-from pitwatch.messaging.payloads import MAX_RESEND, Resend, Shuffle
-from pitwatch.messaging.topics import encode
 from pitwatch.records.journal import Journal
-from pitwatch.records.outbox import Outbox
+from pitwatch.records.signing import file_digest
 from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
+from pitwatch.station.clock import Clock
 from pitwatch.station.config import ShoeConfig, TableConfig
-from pitwatch.station.courier import Courier
-from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher
-from pitwatch.station.scribe import Scribe
-from pitwatch.station.status import Status
+from pitwatch.station.desk import Desk
+from pitwatch.station.pipeline import CardWatchers, MakeTracker, MakeWatcher, Pipeline
+from pitwatch.station.uploader import HubClient
 from shoe_driver import baud_rate
 from shoe_driver.log import Read
 from shoe_driver.port import PortError, ShoePort
-from table_state.events import Event, RoundEnded, RoundStarted
+from table_state.events import Event
 from table_state.felt import Felt
-from table_state.observations import Sensor, Shuffled
+from table_state.observations import Sensor
 from table_state.tracker import Tracker
 from vision.frames import Frame
 
@@ -40,6 +39,9 @@ class Station:
     `on_event` gets each event once it is in the journal.
     """
 
+    _pipeline: Pipeline
+    _latest: Frame
+
     def __init__(
         self,
         config: TableConfig,
@@ -47,7 +49,7 @@ class Station:
         frames: Iterable[Frame] | None = None,
         clock: Callable[[], float] | None = None,
         on_event: Callable[[Event], object] = lambda event: None,
-        make_watcher: MakeWatcher = card_watcher,
+        make_watcher: MakeWatcher | None = None,
         make_tracker: MakeTracker = Tracker,
     ) -> None:
         source = config.camera if frames is None else frames
@@ -62,7 +64,7 @@ class Station:
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
         self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
-        self._round: int | None = None
+        self._shoe = Sensor(0, "shoe", True)
 
     def stop(self) -> None:
         """Ask `run` to return. Safe from any thread and from a signal handler."""
@@ -70,40 +72,38 @@ class Station:
 
     def run(self) -> None:
         """Raises InputError for anything missing or broken at the start. A broker may be away."""
-        table = self._config.table
+        config, table = self._config, self._config.table
         with ExitStack() as stack:
             connection = Connection(
-                self._config.broker, f"pitwatch-table-{table}", {(table, "commands"): 1}, will=table
+                config.broker, f"pitwatch-table-{table}", {(table, "commands"): 1}, will=table
             )
-            journal = stack.enter_context(Journal(self._config.journal, table))
-            port = self._config.shoe and self._open_shoe(self._config.shoe, stack)
+            hub = config.hub and HubClient(config.hub, table)
+            make_watcher = self._make_watcher or CardWatchers(config.models)
+            journal = stack.enter_context(Journal(config.journal, table))
+            port = config.shoe and self._open_shoe(config.shoe, stack)
             stack.enter_context(self._camera)
-            if not (first := self._first_frame()):
+            if not (frame := self._first_frame()):
                 return
-            self._assemble(journal, connection, first)
+            self._assemble(journal, connection, hub, make_watcher, frame)
             if port:
-                self._pipeline.hear(Sensor(first.time, "shoe", True))
                 port.start()
             stack.enter_context(connection)
             log.info("Watching table %s; its journal is %s.", table, journal.path)
             try:
-                self._watch(first)
+                while self._watch(journal):
+                    journal.start_afresh()
+                    self._assemble(journal, connection, hub, make_watcher, self._latest)
             finally:
-                if port:
-                    port.stop()
-                self._finish()
+                self._say_goodbye()
 
     def _open_shoe(self, shoe: ShoeConfig, stack: ExitStack) -> ShoePort:
-        in_service = True  # `run` says so itself, ahead of the first frame
-
         def on_bytes(data: bytes) -> None:
             self._pipeline.hear(Read(self._clock(), data))
 
         def on_status(ok: bool, reason: str) -> None:
-            nonlocal in_service
-            if ok != in_service:
-                in_service = ok
-                self._pipeline.hear(Sensor(self._clock(), "shoe", ok, reason))
+            if ok != self._shoe.ok:
+                self._shoe = Sensor(self._clock(), "shoe", ok, reason)
+                self._pipeline.hear(self._shoe)
 
         port = ShoePort(shoe.port, shoe.baud or baud_rate(shoe.protocol), on_bytes, on_status)
         try:
@@ -119,62 +119,64 @@ class Station:
                 return frame
         return None
 
-    def _assemble(self, journal: Journal, connection: Connection, first: Frame) -> None:
-        config, first_round = self._config, journal.next_round()
-        layout = fit(config.layout, first, "camera")
-        self._journal_id, self._outbox = journal.id, Outbox(journal)
-        self._scribe = Scribe(config.table, journal, self._clock)
-        self._courier = Courier(config.table, self._outbox, connection)
-        self._status = Status(config, journal.id, self._outbox, self._courier)
-        self._pipeline: Pipeline = Pipeline(
-            self._make_watcher(layout),
-            self._make_tracker(config.rules, Felt(layout.dealer, layout.boxes), first_round),
-            self._decoder,
-            self._scribe.record,
-        )
-        self._scribe.begin(first.time, config, layout, first_round)
+    def _assemble(
+        self,
+        journal: Journal,
+        connection: Connection,
+        hub: HubClient | None,
+        watchers: MakeWatcher,
+        first: Frame,
+    ) -> None:
+        config, last = self._config, journal.latest("observations")
+        layout, self._latest = fit(config.layout, first, "camera"), first
+        models = {path.name: file_digest(path) for path in getattr(watchers, "files", ())}
+        clock = Clock(self._clock, last and last.record.utc)
+        self._desk = desk = Desk(config, journal, connection, hub, clock, (first.time, layout, models))
+        self._camera.on_packet = desk.recorder and desk.recorder.add_packet
+        tracker = self._make_tracker(config.rules, Felt(layout.dealer, layout.boxes), desk.scribe.first_round)
+        pipeline = Pipeline(watchers(layout), tracker, self._decoder, desk.scribe.hear)
+        if config.shoe:
+            pipeline.hear(replace(self._shoe, time=first.time))
+        self._pipeline = pipeline
 
-    def _watch(self, frame: Frame | None) -> None:
-        while not self._stopping and not self._camera.ended:
-            if frame:
-                self._conclude(self._pipeline.see(frame))
-            elif self._camera.fault:
-                delay = self._config.camera.delay if self._config.camera else 0
-                self._conclude(self._pipeline.blind(self._clock() - delay, self._camera.fault))
-            self._obey()
-            self._status.show_health(self._pipeline.sensors)
-            self._courier.deliver()
-            frame = self._camera.take(_WAIT)
+    def _watch(self, journal: Journal) -> bool:
+        """Until the end, or until the journal proves damaged and another must take over: then True."""
+        frame: Frame | None = self._latest
+        with self._desk:
+            try:
+                while not (self._stopping or self._camera.ended or journal.damaged):
+                    self._step(frame)
+                    frame = self._camera.take(_WAIT)
+            finally:
+                self._conclude(self._pipeline.drain())
+                self._desk.scribe.stop(self._pipeline.time)
+                self._conclude(self._pipeline.tracker.finish(self._pipeline.time))
+            if not journal.damaged:
+                self._desk.courier.flush()  # now, since the last uploads may take a while
+        return bool(journal.damaged)
+
+    def _step(self, frame: Frame | None) -> None:
+        if frame:
+            self._latest = frame
+            self._desk.film(frame)
+            self._conclude(self._pipeline.see(frame))
+        elif self._camera.fault:
+            delay = self._config.camera.delay if self._config.camera else 0
+            self._conclude(self._pipeline.blind(self._clock() - delay, self._camera.fault))
+        for news in self._desk.obey():
+            self._pipeline.hear(news)
+        self._desk.report(self._pipeline.sensors)
 
     def _conclude(self, events: Sequence[Event]) -> None:
-        view = self._pipeline.tracker.view().as_json()
-        if events:
-            self._scribe.announce(events, view)
+        self._desk.conclude(events, self._pipeline.tracker.view().as_json())
         for event in events:
-            if isinstance(event, RoundStarted | RoundEnded):
-                self._round = event.round if isinstance(event, RoundStarted) else None
             self._on_event(event)
-        self._status.show_felt(self._round, view)
 
-    def _obey(self) -> None:
-        for command in self._courier.commands():
-            self._scribe.note(self._clock(), "command", encode(command))
-            if isinstance(command, Shuffle):
-                self._pipeline.hear(Shuffled(self._clock()))
-            elif isinstance(command, Resend) and command.journal == self._journal_id:
-                last = min(command.last, command.first + MAX_RESEND - 1)
-                self._outbox.resend(command.topic, command.first, last)
-
-    def _finish(self) -> None:
-        """Close the open round and say goodbye. Nothing else would: a clean disconnect sends no will."""
+    def _say_goodbye(self) -> None:
+        """Nothing else would: a clean disconnect sends no will."""
+        courier = self._desk.courier
         try:
-            self._conclude(self._pipeline.drain())
-            self._scribe.note(self._pipeline.time, "stop")
-            self._conclude(self._pipeline.tracker.finish(self._pipeline.time))
-            self._courier.flush()
-            self._status.show_health(self._pipeline.sensors, now=True)
+            self._desk.report(self._pipeline.sensors, now=True)
         finally:
-            self._courier.post(
-                "availability", "stopped" if self._stopping or self._camera.ended else "offline"
-            )
-            self._courier.flush()
+            courier.post("availability", "stopped" if self._stopping or self._camera.ended else "offline")
+            courier.flush()

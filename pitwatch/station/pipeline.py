@@ -4,9 +4,12 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 from calibration.layout import Layout
+from pitwatch.errors import InputError
 from shoe_driver import CardDrawn, Decoder, Message
 from shoe_driver.log import Read
 from table_state.events import Event
@@ -35,12 +38,29 @@ MakeWatcher = Callable[[Layout], Watcher]
 MakeTracker = Callable[[Rules, Felt, int], Tracker]
 
 
-def card_watcher(layout: Layout) -> Watcher:
-    # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
-    from vision.reader import Reader
-    from vision.watcher import Watcher
+class CardWatchers:
+    """Makes the real watcher, with the reader in `models` or the shipped one. Raises InputError."""
 
-    return Watcher(Reader(), layout)
+    def __init__(self, models: Path | None = None) -> None:
+        # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
+        from vision.reader import Reader
+        from vision.runtime import ModelError
+
+        try:
+            self._reader = Reader(models) if models else Reader()
+        except ModelError as error:
+            raise InputError(str(error)) from None
+        self.files = [path for path in self._reader.files if path]
+
+    def __call__(self, layout: Layout) -> Watcher:
+        from vision.guard import GuardedWatcher
+        from vision.watcher import Watcher
+
+        return GuardedWatcher(partial(Watcher, self._reader), layout)
+
+
+def card_watcher(layout: Layout) -> Watcher:
+    return CardWatchers()(layout)
 
 
 class Pipeline:

@@ -1,108 +1,166 @@
-"""Writes a table's inputs into its journal, and its events into the journal and outbox as messages."""
+"""Writes a table's inputs, and what was concluded from them, into its journal."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from importlib.metadata import version
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from calibration.layout import Layout
-from pitwatch.messaging import payloads
-from pitwatch.messaging.topics import encode
-from pitwatch.records.journal import Journal, Kind, Record
+from pitwatch.messaging.payloads import Alert, Stream
+from pitwatch.records.bodies import Request, Span
+from pitwatch.records.chain import INPUTS, MESSAGES, Kind, Record
+from pitwatch.records.herald import LEAD, Herald, read_message
+from pitwatch.records.journal import Journal
 from pitwatch.records.outbox import Outbox
+from pitwatch.records.replay import READS
+from pitwatch.records.sealing import Sealing
+from pitwatch.station.clock import Clock
 from pitwatch.station.config import TableConfig
 from pitwatch.station.pipeline import Input
 from shoe_driver.log import Read
-from table_state.events import Alert, CardPlayed, Event, RoundEnded, RoundStarted, ShoeShuffled, Withdrawal
-from table_state.notation import write_round
-from table_state.observations import Tick
-from table_state.public import public_moves
-from table_state.rules import Rules
+from table_state import events
+from table_state.observations import Drawn, Observation, Tick
+
+IDLE = 10.0  # seconds that ticks may wait: they come all day, and are not worth wearing out a memory card for
+SAME_DEALER = timedelta(minutes=30)  # a station that was off for longer no longer knows who is dealing
 
 
 class Scribe:
-    def __init__(self, table: str, journal: Journal, clock: Callable[[], float]) -> None:
-        self._table, self._journal, self._outbox, self._clock = table, journal, Outbox(journal), clock
+    """Inputs and their conclusions are written together, so a crash never parts them."""
 
-    def begin(self, time: float, config: TableConfig, layout: Layout, first_round: int) -> None:
-        """Everything that judging this run again would need. Addresses, which may hold passwords, are not."""
+    def __init__(self, config: TableConfig, journal: Journal, clock: Clock) -> None:
+        self._config, self._journal, self._clock = config, journal, clock
+        seqs: dict[Stream, int] = {topic: Outbox(journal).next_seq(topic) for topic in ("events", "alerts")}
+        self.herald = Herald(config.table, journal.id, seqs, clock.utc)
+        self.first_round, self.run = journal.last_round() + 1, 0
+        self._sealing, self._unsealed = Sealing(config.rules), journal.unsealed()
+        self._flagged: int | None = None
+        self._observations: list[Observation] = []
+        self._records: list[Record] = []
+
+    def begin(self, time: float, layout: Layout, models: Mapping[str, str]) -> None:
+        """Note all that judging this run again would need. Addresses, which may hold passwords, are not."""
+        config = self._config
+        self.herald.dealer_name = self._last_dealer(time)
         run = {
             "software": version("pitwatch"),
-            "first_round": first_round,
-            "rules": TypeAdapter(Rules).dump_python(config.rules, mode="json"),
-            "layout": asdict(layout) | {"homography": layout.homography.tolist()},
+            "models": models,
+            "first_round": self.first_round,
+            "dealer_name": self.herald.dealer_name,
+            "rules": config.rules.model_dump(mode="json"),
+            "layout": asdict(layout),
             "shoe_protocol": config.shoe and config.shoe.protocol,
         }
-        self.note(time, "run", json.dumps(run))
+        self.run = self._journal.append(*self._close_last_run(), self._record(time, "run", _json(run)))
 
-    def note(self, time: float, kind: Kind, body: str = "{}") -> None:
-        with self._journal.transaction():
-            self._journal.append(Record(time, self._utc(time), kind, body))
+    def hear(self, inputs: Sequence[Input]) -> None:
+        """Take in what the tracker is about to be given. `announce` writes it."""
+        for each in inputs:
+            if isinstance(each, Read):
+                self._add(each.time, "shoe_bytes", _json({"hex": each.data.hex()}))
+                continue
+            if isinstance(each, Drawn):
+                self._add(each.time, "shoe_read", _json([asdict(each)]))
+            else:
+                self._observations.append(each)
+            self._records += self.herald.hear(each)
 
-    def record(self, inputs: Sequence[Input]) -> None:
-        # Ticks come all day, and are not worth wearing out a memory card for.
-        with self._journal.transaction(durable=not all(isinstance(each, Tick) for each in inputs)):
-            for each in inputs:
-                kind: Kind = "shoe_bytes" if isinstance(each, Read) else "observation"
-                body = {"hex": each.data.hex()} if isinstance(each, Read) else asdict(each)
-                text = json.dumps(body, default=lambda number: number.item())  # NumPy's numbers
-                self._journal.append(Record(float(each.time), self._utc(each.time), kind, text))
+    def stop(self, time: float) -> None:
+        self._add(time, "stop")
 
-    def announce(self, events: Sequence[Event], view: dict[str, Any]) -> None:
-        """Journal and queue these events, all or none. `view` is the felt as it is now."""
+    def announce(self, news: Sequence[events.Event], view: dict[str, Any]) -> None:
+        """Write the inputs so far, and journal and queue these events. `view` is the felt as it is now."""
+        seen = self._observations
+        is_idle = all(isinstance(each, Tick) and each.time < seen[0].time + IDLE for each in seen)
+        if is_idle and not news and not self._records:
+            return
+        self._gather()
         # An error that only the sweep proves comes when the felt is already bare.
-        swept = {end.round: end.report.as_json(end.round) for end in events if isinstance(end, RoundEnded)}
-        with self._journal.transaction():
-            for event in events:
-                topic: payloads.Stream = "alerts" if isinstance(event, Alert | Withdrawal) else "events"
-                number = None if isinstance(event, ShoeShuffled) else event.round
-                seq = self._outbox.next_seq(topic)
-                envelope = {
-                    "table": self._table,
-                    "time": self._utc(event.time),
-                    "journal": self._journal.id,
-                    "id": f"{self._journal.id}-{topic}-{seq}",
-                    "seq": seq,
-                    "round": number,
-                }
-                message = self._message(event, envelope, swept.get(number or 0, view))
-                self._outbox.add(Record(float(event.time), message.time, topic, encode(message), number), seq)
+        swept = {
+            end.round: end.report.as_json(end.round) for end in news if isinstance(end, events.RoundEnded)
+        }
+        for event in news:
+            self._records.append(self.herald.tell(event, swept.get(getattr(event, "round", 0), view)))
+            self._follow_up(event)
+        records, self._records = self._records, []
+        self._journal.append(*records)
 
-    def _message(self, event: Event, envelope: dict[str, Any], view: dict[str, Any]) -> payloads.Sequenced:
-        match event:
-            case RoundStarted():
-                return payloads.RoundStarted(**envelope)
-            case CardPlayed():
-                return payloads.CardPlayed(**envelope, move=str(*public_moves([event.move])))
-            case RoundEnded():
-                timed = zip(write_round(public_moves(event.moves)).split(), event.times, strict=True)
-                return payloads.RoundEnded(
-                    **envelope,
-                    report=payloads.Report.model_validate(event.report.as_json(event.round)),
-                    moves=[payloads.Step(move=move, time=self._utc(time)) for move, time in timed],
-                )
-            case ShoeShuffled():
-                return payloads.ShoeShuffled(**envelope)
-            case Alert():
-                envelope["id"] = self._alert_id(event.round, event.number)  # so that a later one can name it
-                return payloads.Alert(
-                    **envelope,
-                    type="warning" if event.provisional else "finding",
-                    finding=payloads.Finding.model_validate(event.finding.as_json()),
-                    view=payloads.View.model_validate(view),
-                    replaces=None if event.replaces is None else self._alert_id(event.round, event.replaces),
-                )
-            case Withdrawal():
-                replaces = self._alert_id(event.round, event.replaces)
-                return payloads.Withdrawal(**envelope, replaces=replaces, reason=event.reason)
+    def note(self, kind: Kind, body: str, round_number: int | None = None) -> None:
+        self._journal.append(self._record(self._clock.now(), kind, body, round_number))
 
-    def _alert_id(self, round_number: int, number: int) -> str:
-        return f"{self._journal.id}-round-{round_number}-alert-{number}"
+    def equipment(self, part: str, ok: bool, reason: str) -> None:
+        self._journal.append(self.herald.equipment(self._clock.now(), part, ok, reason))
 
-    def _utc(self, time: float) -> datetime:
-        """Counted back from now, so that it follows the system clock over months of running."""
-        return datetime.now(UTC) - timedelta(seconds=self._clock() - float(time))
+    def _follow_up(self, event: events.Event) -> None:
+        if isinstance(event, events.Alert) and not event.provisional:
+            self._flagged = event.round  # even if it is withdrawn, staff may have acted on it
+        if isinstance(event, events.RoundEnded):
+            self._add(
+                event.time, "dealt", READS.dump_json(self.herald.dealt.pop(event.round)).decode(), event.round
+            )
+            start = self._record(self.herald.start, "round", round_number=event.round)
+            flagged = self._flagged == event.round or bool(event.report.findings)
+            self._records += self._summary(self.run, start, event.time, flagged)
+        if (over := self._sealing.unseals(event)) > self._unsealed:
+            self._unsealed = over
+            self._add(event.time, "unseal", round_number=over)
+
+    def _summary(self, run: int, start: Record, end: float, flagged: bool) -> list[Record]:
+        """The records that close a round whose clip begins at `start`."""
+        before = self._journal.highest(
+            "SELECT number FROM records NOT INDEXED WHERE number > ? AND kind = 'observations' AND time < ?"
+            " ORDER BY number DESC LIMIT 1",
+            run,
+            start.time,
+        )
+        span = Span(run=run, first=(before or run) + 1, start=start.time, end=end, utc=start.utc)
+        utc = start.utc + timedelta(seconds=end - start.time)
+        summary = Record(end, utc, "round", span.model_dump_json(), start.round)
+        request = summary._replace(kind="request", body=Request(flagged=True).model_dump_json())
+        return [summary, request] if flagged else [summary]
+
+    def _close_last_run(self) -> list[Record]:
+        """Give a round that a crash cut off its verdict."""
+        journal, number = self._journal, self.first_round - 1
+        story = [row.record for row in journal.rows(*MESSAGES, round=number)]
+        run, last = journal.latest("run"), journal.latest(*INPUTS)
+        if not story or not run or not last or journal.span(number):
+            return []
+        first, end = story[0], max(last.time, story[-1].time)
+        records = self.herald.cut_short(story, end)
+        messages = [read_message(record) for record in story]
+        flagged = any(isinstance(message, Alert) and message.type == "finding" for message in messages)
+        start = first._replace(time=first.time - LEAD, utc=first.utc - timedelta(seconds=LEAD))
+        return records + self._summary(run.number, start, end, flagged)
+
+    def _last_dealer(self, time: float) -> str | None:
+        last = self._journal.latest("observations")
+        if not last or abs(self._clock.utc(time) - last.record.utc) > SAME_DEALER:
+            return None
+        run = self._journal.latest("run")
+        change = self._journal.latest(
+            "command",
+            where=f'number > {run.number if run else 0} AND instr(body, \'"type":"dealer_change"\')',
+        )
+        said = change or run
+        name: str | None = json.loads(said.record.body)["dealer_name"] if said else None
+        return name
+
+    def _add(self, time: float, kind: Kind, body: str = "{}", round_number: int | None = None) -> None:
+        self._gather()
+        self._records.append(self._record(time, kind, body, round_number))
+
+    def _gather(self) -> None:
+        if seen := self._observations:
+            body = _json([asdict(each) for each in seen])
+            self._records.append(self._record(max(each.time for each in seen), "observations", body))
+            self._observations = []
+
+    def _record(self, time: float, kind: Kind, body: str = "{}", round_number: int | None = None) -> Record:
+        return Record(float(time), self._clock.utc(time), kind, body, round_number)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), default=lambda numbers: numbers.tolist())  # NumPy's

@@ -1,11 +1,12 @@
 """A table's retained topics, health and state, posted when they change."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from time import monotonic
 from typing import Any
 
+from calibration.lookout import MOVED
 from pitwatch.messaging.payloads import Condition, Health, State
 from pitwatch.records.outbox import Outbox
 from pitwatch.station.config import TableConfig
@@ -18,8 +19,18 @@ HEARTBEAT = 2.0  # seconds
 
 
 class Status:
-    def __init__(self, config: TableConfig, journal: str, outbox: Outbox, courier: Courier) -> None:
+    """`on_change` hears of each piece of the table's own equipment that fails or recovers."""
+
+    def __init__(
+        self,
+        config: TableConfig,
+        journal: str,
+        outbox: Outbox,
+        courier: Courier,
+        on_change: Callable[[str, bool, str], None],
+    ) -> None:
         self._config, self._journal, self._outbox, self._courier = config, journal, outbox, courier
+        self._on_change = on_change
         self._felt: dict[str, Any] | None = None
         self._parts: dict[str, Condition] = {}
         self._beat = 0.0
@@ -30,39 +41,47 @@ class Status:
             self._felt = felt
             self._courier.post("state", State.model_validate(self._envelope() | felt))
 
-    def show_health(self, sensors: Mapping[SensorName, Sensor], *, now: bool = False) -> None:
-        problem = self._courier.problem
-        parts = {
-            "camera": _condition(sensors.get("camera")),
-            "shoe": _condition(sensors.get("shoe")),
-            "recorder": Condition(status="absent"),
-            "calibration": Condition(status="ok"),  # a station whose layout does not fit never starts
-            "delivery": Condition(status="fault" if problem else "ok", reason=problem),
-        }
+    def show_health(
+        self, sensors: Mapping[SensorName, Sensor], problems: Mapping[str, str | None], *, now: bool = False
+    ) -> None:
+        """A problem is empty for a part that is well, and None for one that the table does not have."""
+        camera, shoe = _problem(sensors.get("camera")), _problem(sensors.get("shoe"))
+        bump = camera if camera and camera.startswith(MOVED) else ""
+        everything = {"camera": camera, "shoe": shoe, "calibration": bump, **problems}
+        parts = {name: _condition(problem) for name, problem in everything.items()}
         if now or parts != self._parts or monotonic() - self._beat >= HEARTBEAT:
-            self._log_changes(parts)
+            self._tell_changes(parts)
             self._parts, self._beat = parts, monotonic()
             details = {
                 "name": self._config.name or self._config.table,
                 "rules": self._config.rules.name,
                 "outbox": self._outbox.depth(),
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},
+                "expired": {topic: self._outbox.expired(topic) for topic in ("events", "alerts")},
             }
             self._courier.post("health", Health.model_validate(self._envelope() | parts | details))
 
     def _envelope(self) -> dict[str, Any]:
         return {"table": self._config.table, "time": datetime.now(UTC), "journal": self._journal}
 
-    def _log_changes(self, parts: dict[str, Condition]) -> None:
-        for name in ("camera", "shoe"):
-            was_out = name in self._parts and self._parts[name].status == "fault"
-            if parts[name].status == "fault" and not was_out:
-                log.warning("The %s is out of service: %s", name, parts[name].reason)
-            elif parts[name].status == "ok" and was_out:
-                log.info("The %s is back.", name)
+    def _tell_changes(self, parts: dict[str, Condition]) -> None:
+        for name, part in parts.items():
+            was = self._parts[name].reason if name in self._parts else ""
+            if part.reason == was or name in ("delivery", "calibration"):  # the courier, or the camera, tells
+                continue
+            if part.reason:
+                log.warning("Fault in the %s: %s", name, part.reason)
+            else:
+                log.info("No more fault in the %s.", name)
+            if name != "uploads":
+                self._on_change(name, not part.reason, part.reason)
 
 
-def _condition(sensor: Sensor | None) -> Condition:
-    if sensor is None:
-        return Condition(status="absent")
-    return Condition(status="ok" if sensor.ok else "fault", reason=sensor.reason)
+def _problem(sensor: Sensor | None) -> str | None:
+    return sensor and ("" if sensor.ok else sensor.reason or "out of service")
+
+
+def _condition(problem: str | None) -> Condition:
+    return Condition(
+        status="absent" if problem is None else "fault" if problem else "ok", reason=problem or ""
+    )

@@ -3,8 +3,8 @@
     evidence = Evidence(engine, folder, intake.send)
     app.include_router(upload_router(evidence))
 
-The router checks each table's own login, so it needs no user's session and no CSRF token. A station reaches it
-through `TableConfig(hub=HubLink(url=..., password_file=...))`, with the password that `Evidence.enrol` gives.
+The router checks each table's own login, so it needs no user's session and no CSRF token. A station
+reaches it through the `[hub]` section of its settings, with the password that `Evidence.enrol` gives.
 """
 
 from pitwatch.hub.evidence.routes import upload_router

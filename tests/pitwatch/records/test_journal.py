@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -5,8 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from pitwatch.errors import InputError
-from pitwatch.records.journal import Journal, Record
+from pitwatch.records.archive import Archive
+from pitwatch.records.chain import Record
+from pitwatch.records.journal import Journal
 from pitwatch.records.outbox import Outbox
+from pitwatch.records.verify import verify_journal
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -18,31 +22,75 @@ def path(tmp_path):
 
 def queue(journal, *topics, round=1):
     outbox = Outbox(journal)
-    with journal.transaction():
-        for topic in topics:
-            seq = outbox.next_seq(topic)
-            outbox.add(Record(0, NOW, topic, f"{topic} {seq}", round), seq)
+    for topic in topics:
+        journal.append(Record(0, NOW, topic, json.dumps({"seq": outbox.next_seq(topic)}), round))
     return outbox
+
+
+def waiting(outbox):
+    return [f"{letter.topic} {json.loads(letter.text)['seq']}" for letter in outbox.waiting(10_000)]
 
 
 def test_a_reopened_journal_carries_on(path):
     with Journal(path, "t1") as first:
-        assert first.next_round() == 1
+        assert first.last_round() == 0
         outbox = queue(first, "events", "alerts", "events", round=7)
         outbox.mark_delivered([outbox.waiting(1)[0].record])
     with Journal(path, "t1") as second:
-        assert (second.id, second.next_round()) == (first.id, 8)
-        texts = [letter.text for letter in queue(second, "alerts", "events").waiting(10)]
-    assert texts == ["alerts 1", "events 2", "alerts 2", "events 3"]
+        assert (second.id, second.last_round(), second.mishap) == (first.id, 7, "")
+        assert waiting(queue(second, "alerts", "events")) == ["alerts 1", "events 2", "alerts 2", "events 3"]
+    assert verify_journal(path).last == 5
 
 
-def test_a_failed_transaction_leaves_no_record_and_no_gap(path):
+def test_what_the_disk_refuses_waits_in_memory_and_is_not_published(path, monkeypatch):
+    monkeypatch.setattr("pitwatch.records.journal.RETRY", 0)
     with Journal(path, "t1") as journal:
-        with pytest.raises(KeyError), journal.transaction():
-            Outbox(journal).add(Record(0, NOW, "events", "lost"), 1)
-            raise KeyError
-        queue(journal, "events")
-        assert list(journal.records()) == [Record(0, NOW, "events", "events 1", 1)]
+        (reserve := path.with_name("t1.journal.reserve")).touch()
+        journal.db.execute("PRAGMA max_page_count = 1")
+        journal.append(Record(0, NOW, "events", json.dumps({"seq": 1, "padding": "x" * 50_000})))
+        assert ("disk is full" in journal.problem, reserve.exists(), waiting(Outbox(journal))) == (
+            True,
+            False,
+            [],
+        )
+        journal.db.execute("PRAGMA max_page_count = 1000")
+        assert (journal.flush(), journal.problem, waiting(Outbox(journal))) == (True, "", ["events 1"])
+    assert verify_journal(path).last == 1
+
+
+@pytest.mark.parametrize("harm", ["header", "last page", "cut short", "key lost"])
+def test_a_damaged_journal_is_kept_and_its_messages_go_on(path, harm):
+    with Journal(path, "t1") as old:
+        old.append(*(Record(0, NOW, "events", json.dumps({"seq": n, "x": "x" * 300})) for n in range(1, 101)))
+        last_page = old.highest("PRAGMA page_count") - 1
+    data = bytearray(path.read_bytes())
+    if harm == "key lost":
+        path.with_name("t1.journal.key").unlink()
+    elif harm == "cut short":
+        del data[last_page * 4096 :]
+    else:
+        start = 0 if harm == "header" else data.index(b'{"seq": 100') // 4096 * 4096
+        data[start : start + 4096] = b"\xff" * 4096
+    path.write_bytes(data)
+    with Journal(path, "t1") as new:
+        assert (new.id != old.id, "was damaged" in new.mishap) == (True, True)
+        carried = waiting(Outbox(new))
+    assert [file.read_bytes() == data for file in path.parent.glob("*.damaged-*[0-9]")] == [True]
+    assert carried == [f"events {n}" for n in range(1, len(carried) + 1)]
+    assert len(carried) >= (0 if harm == "header" else 90)  # a page holds nine
+
+
+def test_reading_goes_on_past_a_damaged_page(path):
+    with Journal(path, "t1") as journal:
+        journal.append(*(Record(0, NOW, "command", f'"{n:04}{"x" * 300}"') for n in range(1, 101)))
+    data = bytearray(path.read_bytes())
+    start = data.index(b'"0050x') // 4096 * 4096
+    lost = {n for n in range(1, 101) if b'"%04dx' % n in data[start : start + 4096]}
+    data[start : start + 4096] = bytes(4096)
+    path.write_bytes(data)
+    with Archive(path) as archive:
+        assert [row.number for row in archive.rows()] == [n for n in range(1, 101) if n not in lost]
+        assert "malformed" in archive.damaged
 
 
 def test_delivered_stops_at_the_first_message_still_waiting(path):
@@ -54,10 +102,12 @@ def test_delivered_stops_at_the_first_message_still_waiting(path):
         outbox.mark_delivered([two])
         assert outbox.delivered("events") == 3
         outbox.resend("events", 2, 99)
-        assert [letter.text for letter in outbox.waiting(10)] == ["events 2", "events 3"]
+        assert waiting(outbox) == ["events 2", "events 3"]
 
 
-@pytest.mark.parametrize("statement", ["UPDATE records SET body = ''", "DELETE FROM records"])
+@pytest.mark.parametrize(
+    "statement", ["UPDATE records SET body = ''", "UPDATE records SET time = 1", "DELETE FROM records"]
+)
 def test_records_cannot_be_changed(path, statement):
     with Journal(path, "t1") as journal:
         queue(journal, "events")
@@ -68,7 +118,7 @@ def test_records_cannot_be_changed(path, statement):
 def test_every_file_is_private(path):
     with Journal(path, "t1") as journal:
         queue(journal, "events")
-        assert [file.stat().st_mode & 0o777 for file in path.parent.iterdir()] == [0o600] * 3
+        assert {file.stat().st_mode & 0o777 for file in path.parent.iterdir()} == {0o600}
 
 
 def test_one_station_and_one_table_to_a_journal(path):
@@ -83,7 +133,6 @@ def test_one_station_and_one_table_to_a_journal(path):
     [
         ("PRAGMA user_version = 2", "newer Pitwatch"),
         ("PRAGMA application_id = 0", "not a Pitwatch journal"),
-        ("DROP TABLE identity", "cannot open"),
     ],
 )
 def test_a_database_that_is_not_ours_to_write_is_refused(path, statement, cause):

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import cv2
 import pytest
 
-from pitwatch.records.journal import Journal
+from pitwatch.records.archive import Archive
 from pitwatch.station import CameraConfig, ShoeConfig
 from table_state.events import CardPlayed, RoundStarted
 from table_state.notation import parse_round
@@ -33,8 +33,8 @@ def config(tmp_path, mosquitto):
 
 
 def records(config, *kinds):
-    with Journal(config.journal, config.table) as journal:
-        return [json.loads(record.body) for record in journal.records() if record.kind in kinds]
+    with Archive(config.journal) as archive:
+        return [json.loads(row.body) for row in archive.rows(*kinds)]
 
 
 def health(listener, part):
@@ -115,7 +115,10 @@ def test_a_shoe_is_replugged_and_its_reads_stay_in_the_journal(tmp_path, mosquit
         cable.send(b"<Card:QH>")
         wait_for(lambda: any(isinstance(each, Drawn) for each in script.observed))
         script.say(CardPlayed(0, 1, *parse_round("D:down:QH")))  # even from a careless tracker
-        assert wait_for(lambda: listener.on("events"))[0]["move"] == "D:??"
+        wait_for(lambda: len(listener.on("events")) == 3)
+    lost, back, card = listener.on("events")
+    assert [(each["part"], each["ok"]) for each in (lost, back)] == [("shoe", False), ("shoe", True)]
+    assert card["move"] == "D:??"
     cable.unplug()
     assert sensor_story(script, "shoe") == [True, False, True]
     assert "".join(read["hex"] for read in records(config, "shoe_bytes")) == b"<Card:QH>".hex()

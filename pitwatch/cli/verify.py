@@ -1,0 +1,97 @@
+"""`pitwatch verify` and `pitwatch export`: evidence that can be shown to be unaltered."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.errors import InputError
+
+if TYPE_CHECKING:
+    from pitwatch.records.signing import Checkpoint
+    from pitwatch.records.verify import Intact
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="A table's journal, or an export.")],
+    checkpoints: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The hub's checkpoints for this table.")
+    ] = None,
+    key: Annotated[str | None, typer.Option(metavar="HEX", help="The key that must have signed it.")] = None,
+    video: Annotated[bool, typer.Option(help="Check a journal's video files too.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that a journal or an export is as its table signed it. Exits with 1 if it is not."""
+    from pitwatch.records.verify import TamperError, read_checkpoints
+
+    hubs = read_checkpoints(checkpoints) if checkpoints else []
+    with _tampering(file, as_json):
+        intact = _check(file, hubs, video)
+        if key is not None and key.strip().lower() != intact.key:
+            raise TamperError(f"It is signed by another key: {intact.key}")
+    lines = [f"{file}: intact. Table {intact.table}, records {intact.first} to {intact.last}."]
+    lines.append(f"Signed by key {intact.key}")
+    if intact.witnessed:
+        lines.append(f"The hub's checkpoints agree, up to record {intact.witnessed}.")
+    if not hubs and key is None:
+        lines.append("Nothing here shows whose key that is: give --key, or the hub's --checkpoints.")
+    show({"file": str(file), "intact": True, **intact._asdict()}, "\n  ".join(lines), as_json)
+
+
+def export(
+    journal: Annotated[Path, typer.Argument(help="The table's journal, with its key beside it.")],
+    number: Annotated[int, typer.Option("--round", min=1, max=2**31 - 1, help="The round's number.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, TABLE-round-N.zip.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one round's report, clip, stills, records and signatures as one file for a regulator."""
+    from pitwatch.files import file_errors
+    from pitwatch.records import export as exporting
+    from pitwatch.records.archive import Archive, beside
+    from pitwatch.records.signing import Key
+
+    with Archive(journal) as archive, _tampering(journal, as_json):
+        path = output or Path(Path(f"{archive.table}-round-{number}.zip").name)
+        with file_errors(path, "write"):
+            if path.exists():
+                raise InputError(f"{path}: it already exists")
+            done = exporting.export(archive, Key(beside(journal, "key")), number, path)
+    for problem in [*done.problems, *([] if done.has_clip else ["There is no video of this round."])]:
+        note(problem)
+    record = {"file": str(path), "round": number, "clip": done.has_clip, "key": archive.key}
+    show(record, f"Wrote {path}, signed by key {archive.key}", as_json)
+
+
+def _check(file: Path, hubs: "list[Checkpoint]", video: bool) -> "Intact":
+    from pitwatch.files import file_errors
+    from pitwatch.records.archive import DamagedError, beside
+    from pitwatch.records.bundle import verify_export
+    from pitwatch.records.verify import TamperError, verify_journal
+
+    with file_errors(file), file.open("rb") as opened:
+        start = opened.read(6)
+    if start.startswith(b"PK") or (start != b"SQLite" and file.suffix.lower() == ".zip"):
+        return verify_export(file, hubs)[0]
+    if start != b"SQLite" and not beside(file, "key").exists() and ".journal" not in file.name:
+        raise InputError(f"{file}: neither a journal nor an export")
+    try:
+        return verify_journal(file, hubs, video=video)
+    except DamagedError:
+        raise TamperError("The start of the file is damaged, so that no record can be read.", 1) from None
+
+
+@contextmanager
+def _tampering(file: Path, as_json: bool) -> Iterator[None]:
+    from pitwatch.records.verify import TamperError
+
+    try:
+        yield
+    except TamperError as error:
+        record = {"file": str(file), "intact": False, "problem": str(error), "record": error.record}
+        show(record, f"{file}: NOT INTACT. {error}", as_json)
+        raise typer.Exit(1) from None

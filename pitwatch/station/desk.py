@@ -1,0 +1,140 @@
+"""All that a station does with a conclusion or a command, for as long as one journal lasts."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from time import monotonic
+from typing import Any, Self
+
+from calibration.layout import Layout
+from pitwatch.messaging.connection import Connection
+from pitwatch.messaging.payloads import MAX_RESEND, DealerChange, Hold, Resend, SendClip, Shuffle
+from pitwatch.messaging.topics import encode
+from pitwatch.records.bodies import Request
+from pitwatch.records.journal import Journal
+from pitwatch.records.outbox import Outbox
+from pitwatch.station.clock import ALARM, Clock
+from pitwatch.station.config import TableConfig
+from pitwatch.station.courier import Courier
+from pitwatch.station.keeper import Keeper
+from pitwatch.station.scribe import Scribe
+from pitwatch.station.status import Status
+from pitwatch.station.uploader import HubClient, Uploader
+from pitwatch.video.recorder import Recorder, recover
+from table_state.events import Alert, CardPlayed, Event, RoundEnded, RoundStarted
+from table_state.observations import DealerChanged, Observation, Sensor, SensorName, Shuffled
+from vision.frames import Frame
+
+
+class Desk:
+    """Begins a run in the journal. Entering it starts the threads for video, housekeeping and uploads."""
+
+    def __init__(
+        self,
+        config: TableConfig,
+        journal: Journal,
+        connection: Connection,
+        hub: HubClient | None,
+        clock: Clock,
+        first: tuple[float, Layout, Mapping[str, str]],
+    ) -> None:
+        self._journal, self._connection, self._clock = journal, connection, clock
+        self._outbox, self._torn = Outbox(journal), recover(journal)
+        self.scribe = Scribe(config, journal, clock)
+        self.scribe.begin(*first)
+        self.courier = Courier(config.table, self._outbox, connection)
+        self._status = Status(config, journal.id, self._outbox, self.courier, self.scribe.equipment)
+        storage = config.storage
+        self.recorder = (
+            Recorder(journal, self.scribe.run, clock.utc, storage.min_free) if storage.video else None
+        )
+        self._keeper = Keeper(journal, storage, clock)
+        self._uploader = hub and Uploader(journal, hub, has_video=storage.video)
+        self._began, self._connects = monotonic(), 0
+        self._round: int | None = None
+        self._picture: Frame | None = None
+        self._last_card: Frame | None = None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            for worker in (
+                self._uploader,
+                self._keeper,
+                self.recorder,
+            ):  # so the uploader is the last to stop
+                if worker:
+                    stack.enter_context(worker)
+            self._close = stack.pop_all().close
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def film(self, frame: Frame) -> None:
+        self._picture = frame
+        if self.recorder:
+            self.recorder.add_frame(frame)
+
+    def conclude(self, events: Sequence[Event], view: dict[str, Any]) -> None:
+        self.scribe.announce(events, view)
+        is_swept = any(isinstance(event, RoundEnded) for event in events)
+        for event in events:
+            if isinstance(event, RoundStarted | RoundEnded):
+                self._round = event.round if isinstance(event, RoundStarted) else None
+            elif isinstance(event, CardPlayed):
+                self._last_card = self._picture
+            # Once the felt is bare, the picture to show is the one with the last card.
+            elif (
+                isinstance(event, Alert)
+                and self.recorder
+                and (frame := (is_swept and self._last_card) or self._picture)
+            ):
+                self.recorder.add_still(
+                    frame, event.round, self.scribe.herald.alert_id(event.round, event.number)
+                )
+        if is_swept and self.recorder:
+            self.recorder.cut()
+        self._status.show_felt(self._round, view | {"dealer_name": self.scribe.herald.dealer_now})
+
+    def obey(self) -> list[Observation]:
+        """Journal and carry out the hub's commands. Those that bear on the game come back as observations."""
+        news: list[Observation] = []
+        for command in self.courier.commands():
+            is_ours = getattr(command, "journal", None) == self._journal.id
+            if isinstance(command, Hold) and is_ours:
+                self.scribe.note("hold", encode(command), command.round)
+            else:
+                self.scribe.note("command", encode(command))
+            match command:
+                case Shuffle():
+                    news.append(Shuffled(self._clock.now()))
+                case DealerChange():
+                    news.append(DealerChanged(self._clock.now(), command.dealer_name))
+                case Resend() if is_ours:
+                    self._outbox.resend(
+                        command.topic, command.first, min(command.last, command.first + MAX_RESEND - 1)
+                    )
+                case SendClip() | Hold(held=True) if is_ours:
+                    self._request(command.round)
+        return news
+
+    def report(self, sensors: Mapping[SensorName, Sensor], *, now: bool = False) -> None:
+        """Attend to the journal, health and the broker. Call it often."""
+        self._journal.flush()
+        if self._uploader and self._connects != self._connection.connects:
+            self._connects = self._connection.connects
+            self._uploader.nudge()
+        is_early = monotonic() < self._began + ALARM
+        problems = {
+            "recorder": self.recorder and (self.recorder.problem or self._torn * is_early),
+            "storage": self._journal.problem or self._keeper.problem or self._journal.mishap * is_early,
+            "clock": self._clock.problem(),
+            "uploads": self._uploader and self._uploader.problem,
+            "delivery": self.courier.problem,
+        }
+        self._status.show_health(sensors, problems, now=now)
+        self.courier.deliver()
+
+    def _request(self, number: int) -> None:
+        sql = "SELECT 1 FROM uploads JOIN records ON number = record WHERE round = ? AND kind = 'request'"
+        if (number == self._round or self._journal.span(number)) and not self._journal.query(sql, number):
+            self.scribe.note("request", Request().model_dump_json(), number)

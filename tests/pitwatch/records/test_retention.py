@@ -1,0 +1,118 @@
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from pitwatch.messaging.payloads import Hold
+from pitwatch.records.archive import Archive
+from pitwatch.records.chain import Record
+from pitwatch.records.journal import Journal
+from pitwatch.records.outbox import Outbox
+from pitwatch.records.replay import compare, rounds
+from pitwatch.records.verify import TamperError, verify_journal
+from pitwatch.station import StorageConfig
+from pitwatch.station.clock import Clock
+from pitwatch.station.keeper import Keeper
+from tests.pitwatch.records.test_export import export_round
+from tests.pitwatch.records.test_verify import alter
+
+
+def hold(path, number, held=True):
+    with Journal(path, "t1") as journal:
+        command = Hold(table="t1", time=datetime.now(UTC), journal=journal.id, round=number, held=held)
+        journal.append(Record(0, command.time, "hold", command.model_dump_json(), number))
+
+
+@pytest.fixture
+def keep(journal, monkeypatch):
+    """Let the keeper make its first pass, this many days from now."""
+
+    def run(days, jump=False, **settings):
+        clock = Clock(lambda: 0, None)
+        monkeypatch.setattr(
+            "pitwatch.station.clock.time", lambda: time.time() + timedelta(days).total_seconds()
+        )
+        with Journal(journal, "t1") as opened:
+            config = StorageConfig(reserve_gb=0, **{"min_free_gb": 0} | settings)
+            with Keeper(opened, config, clock if jump else Clock(lambda: 0, None)) as keeper:
+                pass
+        return keeper
+
+    return run
+
+
+def filmed(path):
+    """The rounds whose video is all there."""
+    with Archive(path) as archive:
+        assert {file.name for file in archive.video.glob("*.ts")} == {
+            name
+            for [name] in archive.query(
+                "SELECT json_extract(body, '$.file') FROM records WHERE kind = 'video'"
+            )
+            if name
+        }
+        return [
+            each.ended.round
+            for each in rounds(archive)
+            if (film := archive.footage(each.span))
+            and film[0][1].start <= max(each.span.start, 0) + 1
+            and film[-1][1].end >= each.span.end - 1
+        ]
+
+
+def test_nothing_expires_early_or_by_a_clock_that_has_jumped(journal, keep):
+    keep(6.9)
+    keep(400, jump=True)
+    assert filmed(journal) == [1, 2, 3, 4]
+
+
+def test_routine_rounds_expire_and_flagged_and_held_ones_stay_whole(journal, keep, tmp_path):
+    hold(journal, 4)
+    records = verify_journal(journal).last
+    keep(8)
+    assert (filmed(journal), verify_journal(journal).last) == ([2, 4], records + 1)
+    with Archive(journal) as archive:
+        results = [each["result"] for each in compare(archive, 1, list(rounds(archive)), None)]
+    assert (results[1], results[3], "expired" in results) == ("same", "same", True)
+    assert export_round(journal, 2, tmp_path)[0] == (True, [])
+
+
+def test_after_a_year_only_a_hold_keeps_a_round(journal, keep):
+    hold(journal, 4)
+    hold(journal, 3)
+    hold(journal, 3, held=False)
+    keep(366)
+    with Journal(journal, "t1") as opened:
+        outbox = Outbox(opened)
+        waiting = outbox.waiting(1000)
+        assert len(waiting) == outbox.depth() > 20  # what has not been delivered never expires
+        outbox.mark_delivered(letter.record for letter in waiting)
+    keep(366)
+    with Journal(journal, "t1") as opened:
+        assert [each.ended.round for each in rounds(opened)] == filmed(journal) == [4]
+        assert Outbox(opened).expired("events") > 10
+    verify_journal(journal)
+
+
+@pytest.mark.parametrize("limit", [{"max_video_gb": 1e-9}, {"min_free_gb": 1e6}])
+def test_want_of_space_takes_only_routine_video(journal, keep, limit):
+    hold(journal, 4)
+    keeper = keep(1, **limit)
+    assert (filmed(journal), "nearly full" in keeper.problem) == ([2, 4], "min_free_gb" in limit)
+    verify_journal(journal)
+
+
+def test_a_note_of_expiry_cannot_be_stretched(journal, keep):
+    keep(8)
+    alter(
+        journal,
+        "UPDATE records SET body = NULL, salt = NULL WHERE kind = 'alerts';"
+        """UPDATE records SET body = '{"reason":"age","records":[[1,99999]]}' WHERE kind = 'expiry'""",
+    )
+    with pytest.raises(TamperError, match="has been changed"):
+        verify_journal(journal, video=False)
+
+
+def test_the_patrol_finds_a_changed_record(journal, keep):
+    alter(journal, "UPDATE records SET time = 0 WHERE number = 40")
+    assert keep(0).problem == "Record 40 of the journal has been changed or damaged."
