@@ -74,16 +74,20 @@ class Tripwire:
         some = landmarks[:: math.ceil(len(landmarks) / 12)]
         centers = np.array([(landmark.x, landmark.y) for landmark in some])
         self._places = ((centers[:, None] + pattern + 0.5) * scale).astype(int)
-        self._samples = sample(luma, self._places).astype(int)
+        self._samples = sample(luma, self._places)
         self._armed, self._contrast = _centred(self._samples)
         # No one landmark can use up the slack, so a passing arm rarely does.
         typical = np.abs(self._armed).mean(axis=1, keepdims=True)
-        self._cap = (2 * typical).astype(int)
-        self._slack = 0.12 * len(pattern) * float(self._cap.sum())
+        self._cap = np.repeat(np.minimum(2 * typical, 255), len(pattern), axis=1).astype(np.uint8)
+        self._slack = 0.12 * float(self._cap.sum())
 
     def is_tripped(self, luma: Array) -> bool:
-        samples = sample(luma, self._places).astype(int)
-        if np.minimum(abs(samples - self._samples), self._cap).sum() < self._slack:
+        samples = sample(luma, self._places)
+        # Every call counts here, with caches that the decoder has just emptied; most frames need only one.
+        if (
+            cv2.norm(samples, self._samples, cv2.NORM_L1) < self._slack
+            or cv2.norm(cv2.min(cv2.absdiff(samples, self._samples), self._cap), cv2.NORM_L1) < self._slack
+        ):
             return False
         self._samples = samples
         samples, contrast = _centred(samples)
