@@ -1,5 +1,6 @@
 """Reading a journal, also while its station writes it, and around any part of it that is damaged."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -125,8 +126,11 @@ class Archive:
         return (row and row.round) or 0
 
     def _connect(self) -> None:
-        with file_errors(self.path), self.path.open("rb"):
-            address = self.path.resolve().as_uri()
+        # Not by opening it: closing any descriptor of a file drops the locks that SQLite holds on it.
+        with file_errors(self.path):
+            address = self.path.resolve(strict=True).as_uri()
+        if not self.path.is_file() or not os.access(self.path, os.R_OK):
+            raise InputError(f"{self.path}: not a file that this user may read")
         for mode in ("mode=ro", "immutable=1"):  # the second is for a copy on a disk that cannot be written
             self.db = sqlite3.connect(f"{address}?{mode}", uri=True, isolation_level=None)
             try:

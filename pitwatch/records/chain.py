@@ -51,14 +51,19 @@ class Row(NamedTuple):
     def record(self) -> Record:
         return Record(self.time, datetime.fromisoformat(self.utc), self.kind, self.body or "", self.round)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the body is there, and is the one that the digest was made of."""
+        if not isinstance(self.salt, bytes) or not isinstance(self.body, str):
+            return False
+        return self.digest == _hash(f"{self.salt.hex()} {self.body}")
+
     def follows(self, chain: bytes) -> bool:
         """Whether this is, unchanged, the record that was chained after `chain`."""
-        try:
-            withheld = self.body is None and self.salt is None
-            whole = withheld or self.digest == _hash(f"{self.salt.hex()} " + self.body)  # type: ignore[union-attr,operator]
-            return whole and self.chain == _hash(f"{chain.hex()} {self.heading}")
-        except (AttributeError, TypeError, UnicodeError):  # SQLite lets any column hold any type
+        if not isinstance(self.digest, bytes):  # SQLite lets any column hold any type
             return False
+        is_withheld = self.body is None and self.salt is None
+        return (is_withheld or self.is_whole) and self.chain == _hash(f"{chain.hex()} {self.heading}")
 
 
 def genesis(table: str, journal: str, key: str) -> bytes:

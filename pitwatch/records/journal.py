@@ -192,8 +192,15 @@ class Journal(Archive):
         self._chain = last.chain if last else genesis(table, self.id, self.key)
         if self.signer.public != self.key:
             self.damaged = "its key is lost"
+        elif not all(row.is_whole or row.body is None for row in self._foundations()):
+            self.damaged = "a record has been changed"
         elif not self.damaged and not self._ends_as_signed():
             self.damaged = "its end is not as it was signed"  # and to carry on would be to sign for that
+
+    def _foundations(self) -> list[Row]:
+        """The records that a new run reads back. The keeper's patrol checks the others."""
+        latest = (self.latest(kind) for kind in ("run", "observations", "command"))
+        return [*filter(None, latest), *self.rows(round=self.last_round())]
 
     def _ends_as_signed(self) -> bool:
         try:
@@ -277,7 +284,7 @@ def _undelivered(path: Path) -> list[Row]:
             newest = old.query("SELECT record FROM outbox ORDER BY 1 DESC LIMIT ?", _CARRIED_AGAIN)
             waiting = old.query("SELECT record FROM outbox WHERE waiting ORDER BY 1 LIMIT 1")
             first = 0 if old.damaged else min(newest + waiting, default=(0,))[0]
-            return [row for row in old.rows(first=first) if _is_letter(row) and isinstance(row.body, str)]
+            return [row for row in old.rows(first=first) if _is_letter(row) and row.is_whole]
     except InputError:
         return []
 

@@ -26,7 +26,9 @@ class Retention:
             if row.utc >= stamp(self._flagged) and Request.model_validate_json(row.record.body).flagged
         }
         self._kept = {number for number in flagged | archive.holds() if number}
-        self._extents = sorted(archive.extent(*found) for n in self._kept if (found := archive.span(n)))
+        spans = [found for number in self._kept if (found := archive.span(number))]
+        self._extents = sorted((span.first, row.number) for row, span in spans)
+        self._footage = {row.number for _, span in spans for row, _ in archive.footage(span)}
 
     def by_age(self) -> Expiry | None:
         unsent = self._archive.highest("SELECT min(record) FROM outbox WHERE waiting") or END
@@ -52,6 +54,9 @@ class Retention:
         return (row for row in rows if row.utc < before and row.round not in self._kept)
 
     def _unprotected(self, kind: Kind) -> Iterator[Row]:
+        if kind in FILES:  # which are entered when they are finished, so not in their round's stretch
+            yield from (row for row in self._archive.rows(kind) if row.number not in self._footage)
+            return
         first = 0
         for start, end in [*self._extents, (END, END)]:
             yield from self._archive.rows(kind, first=first, last=start - 1)

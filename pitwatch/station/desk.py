@@ -123,10 +123,10 @@ class Desk:
         if self._uploader and self._connects != self._connection.connects:
             self._connects = self._connection.connects
             self._uploader.nudge()
-        is_early = monotonic() < self._began + ALARM
+        torn, mishap = (self._torn, self._journal.mishap) if monotonic() < self._began + ALARM else ("", "")
         problems = {
-            "recorder": self.recorder and (self.recorder.problem or self._torn * is_early),
-            "storage": self._journal.problem or self._keeper.problem or self._journal.mishap * is_early,
+            "recorder": self.recorder and (self.recorder.problem or torn),
+            "storage": self._journal.problem or mishap or self._keeper.problem,
             "clock": self._clock.problem(),
             "uploads": self._uploader and self._uploader.problem,
             "delivery": self.courier.problem,

@@ -68,6 +68,7 @@ class Keeper:
             and self._free() > size + self._config.min_free
         ):
             with suppress(OSError), path.open("wb") as file:
+                path.chmod(0o600)
                 try:
                     os.posix_fallocate(file.fileno(), 0, size)
                 except OSError:
