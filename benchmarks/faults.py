@@ -39,7 +39,7 @@ from tests.fixtures.waiting import wait_for
 
 # Forking a server that has done the imports lets a victim come back at once, so kills land on work.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["benchmarks.faults", "pitwatch.station.live"])
+PROCESSES.set_forkserver_preload(["pitwatch.hub", "tests.fixtures.played"])
 PATIENCE = 600
 
 

@@ -5,7 +5,7 @@ from itertools import accumulate, islice, pairwise
 from time import monotonic
 
 from pitwatch.hub.store import Store
-from pitwatch.messaging.payloads import MAX_RESEND, Health, Resend, Stream
+from pitwatch.messaging.payloads import MAX_RESEND, Health, Resend
 
 ASK_EVERY = 5.0  # seconds, for what has been asked for already
 MAX_REQUESTS = 10
@@ -15,16 +15,23 @@ MAX_ASKED = 1000  # messages at once, since that is all that Mosquitto queues fo
 class Gaps:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._whole: dict[tuple[str, str, str], int] = {}  # we hold every seq up to this
+        self._whole: dict[tuple[str, str, str, int], int] = {}  # we hold every seq from one up to the other
         self._asked: dict[str, tuple[float, list[Resend]]] = {}
 
     def find(self, health: Health) -> list[Resend]:
         """A request for each run of messages that is missing."""
         now = datetime.now(UTC)
+        streams = [
+            *(
+                (health.journal, topic, health.expired.get(topic, 0), last)
+                for topic, last in health.delivered.items()
+            ),
+            *((old.journal, old.topic, old.first - 1, old.last) for old in health.rescued),
+        ]
         return [
-            Resend(table=health.table, time=now, journal=health.journal, topic=topic, first=first, last=last)
-            for topic, delivered in health.delivered.items()
-            for first, last in self._runs(health, topic, delivered)
+            Resend(table=health.table, time=now, journal=journal, topic=topic, first=first, last=last)
+            for journal, topic, after, delivered in streams
+            for first, last in self._runs((health.table, journal, topic), after, delivered)
         ]
 
     def due(self, table: str, requests: list[Resend]) -> list[Resend]:
@@ -50,9 +57,8 @@ class Gaps:
         self._asked[table] = monotonic(), due
         return due
 
-    def _runs(self, health: Health, topic: Stream, delivered: int) -> list[tuple[int, int]]:
-        key = (health.table, health.journal, topic)
-        whole = max(self._whole.get(key, 0), health.expired.get(topic, 0))
+    def _runs(self, key: tuple[str, str, str], after: int, delivered: int) -> list[tuple[int, int]]:
+        whole = self._whole.get((*key, after), after)
         if whole >= delivered:
             return []
         held = [
@@ -60,6 +66,6 @@ class Gaps:
             *(seq for seq in self._store.seqs(*key, after=whole) if seq <= delivered),
             delivered + 1,
         ]
-        runs = [(before + 1, after - 1) for before, after in pairwise(held) if after > before + 1]
-        self._whole[key] = runs[0][0] - 1 if runs else delivered
+        runs = [(one + 1, other - 1) for one, other in pairwise(held) if other > one + 1]
+        self._whole[*key, after] = runs[0][0] - 1 if runs else delivered
         return runs

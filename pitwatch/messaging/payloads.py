@@ -114,6 +114,15 @@ class Condition(_Part):
     reason: str = ""
 
 
+class Rescued(_Part):
+    """Messages of an earlier, damaged journal that the broker has accepted, and that can be asked for."""
+
+    journal: Identifier
+    topic: Stream
+    first: Serial
+    last: Serial
+
+
 class Message(_Part):
     version: Literal[1] = 1
     table: Identifier
@@ -137,6 +146,7 @@ class Health(Message):
     journal: Identifier
     delivered: dict[Stream, Count] = Field(description="The broker has accepted every `seq` up to these.")
     expired: dict[Stream, Count] = Field(default={}, description="No `seq` up to these can be asked for.")
+    rescued: list[Rescued] = Field(default=[], max_length=100)
 
 
 class State(Message, View):

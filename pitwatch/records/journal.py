@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 RETRY = 1.0  # seconds between attempts on a disk that refuses
 MAX_PENDING = 200_000  # records in memory, past which inputs are dropped and only conclusions kept
 CHECKPOINT_EVERY = 300.0  # seconds at most between the checkpoints that stay
-_CARRIED_AGAIN = 2000  # messages that the broker accepted, but that the hub could no longer ask for
+_CARRIED_AGAIN = 2000  # messages that the broker accepted, but that the hub may yet ask for
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -59,7 +59,7 @@ CREATE TABLE checkpoints (
 CREATE TABLE outbox (
     record INTEGER PRIMARY KEY REFERENCES records,
     topic TEXT NOT NULL,
-    seq INTEGER,
+    seq INTEGER NOT NULL,
     waiting INTEGER NOT NULL DEFAULT 1,
     UNIQUE (topic, seq)
 );
@@ -240,9 +240,9 @@ class Journal(Archive):
         self.db.executemany("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", self._pending)
         for row in self._pending:
             if _is_letter(row):
-                letter = json.loads(row.record.body)
-                place = (letter[0], None) if row.kind == "carried" else (row.kind, letter["seq"])
-                self.db.execute("INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, 1)", (row.number, *place))
+                self.db.execute(
+                    "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, 1)", (row.number, *_place(row))
+                )
             elif row.kind in ("still", "request"):
                 self.db.execute("INSERT OR IGNORE INTO uploads VALUES (?)", (row.number,))
             elif row.kind == "expiry":
@@ -275,6 +275,15 @@ class Journal(Archive):
 
 def _is_letter(row: Row) -> bool:
     return row.kind in (*MESSAGES, "carried")
+
+
+def _place(row: Row) -> tuple[str, int]:
+    """A message's stream and `seq`. The stream of one from an earlier journal is `JOURNAL/TOPIC`."""
+    if row.kind != "carried":
+        return row.kind, json.loads(row.record.body)["seq"]
+    topic, text = json.loads(row.record.body)
+    message = json.loads(text)
+    return f"{message.get('journal')}/{topic}", message["seq"]
 
 
 def _undelivered(path: Path) -> list[Row]:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pitwatch.messaging.payloads import Rescued
 from pitwatch.records.journal import Journal
 
 
@@ -20,6 +21,7 @@ class Outbox:
         self._journal = journal
         self._accepted: set[int] = set()  # by the broker, while the disk would not take note of it
         self._expired: dict[str, int] = {}
+        self._runs: list[tuple[str, int, int]] | None = None
 
     def next_seq(self, topic: str) -> int:
         return self._journal.highest("SELECT max(seq) FROM outbox WHERE topic = ?", topic) + 1
@@ -27,13 +29,13 @@ class Outbox:
     def waiting(self, limit: int) -> list[Letter]:
         """The oldest messages that are still to go."""
         rows = self._journal.query(
-            "SELECT record, topic, seq, body FROM outbox INDEXED BY outbox_waiting"
+            "SELECT record, topic, body FROM outbox INDEXED BY outbox_waiting"
             " JOIN records ON number = record WHERE waiting AND body IS NOT NULL ORDER BY record LIMIT ?",
             limit + len(self._accepted),
         )
         return [
-            Letter(record, topic, body if seq else json.loads(body)[1])  # one carried from a damaged journal
-            for record, topic, seq, body in rows
+            Letter(record, *(json.loads(body) if "/" in topic else (topic, body)))
+            for record, topic, body in rows
             if record not in self._accepted
         ]
 
@@ -43,11 +45,30 @@ class Outbox:
     def delivered(self, topic: str) -> int:
         """The `seq` up to which the broker has accepted everything."""
         first = self._journal.highest(
-            "SELECT seq FROM outbox INDEXED BY outbox_waiting WHERE waiting AND topic = ? AND seq"
+            "SELECT seq FROM outbox INDEXED BY outbox_waiting WHERE waiting AND topic = ?"
             " ORDER BY record LIMIT 1",
             topic,
         )
         return (first or self.next_seq(topic)) - 1
+
+    def rescued(self) -> list[Rescued]:
+        """The unbroken runs of messages from damaged journals that have gone out."""
+        if self._runs is None:
+            self._runs = self._journal.query(
+                "SELECT topic, min(seq), max(seq) FROM (SELECT topic, seq,"
+                " seq - row_number() OVER (PARTITION BY topic ORDER BY seq) AS run"
+                " FROM records JOIN outbox ON number = record WHERE kind = 'carried' AND body IS NOT NULL)"
+                " GROUP BY topic, run LIMIT 100"
+            )
+        runs = [
+            (*stream.split("/"), first, min(last, self.delivered(stream)))
+            for stream, first, last in self._runs
+        ]
+        return [
+            Rescued.model_validate({"journal": journal, "topic": topic, "first": first, "last": last})
+            for journal, topic, first, last in runs
+            if first <= last
+        ]
 
     def expired(self, topic: str) -> int:
         """The `seq` up to which messages may have expired. They go oldest first, so halving finds it."""

@@ -109,10 +109,9 @@ class Desk:
                     news.append(Shuffled(self._clock.now()))
                 case DealerChange():
                     news.append(DealerChanged(self._clock.now(), command.dealer_name))
-                case Resend() if is_ours:
-                    self._outbox.resend(
-                        command.topic, command.first, min(command.last, command.first + MAX_RESEND - 1)
-                    )
+                case Resend(first=first):
+                    stream = command.topic if is_ours else f"{command.journal}/{command.topic}"
+                    self._outbox.resend(stream, first, min(command.last, first + MAX_RESEND - 1))
                 case SendClip() | Hold(held=True) if is_ours:
                     self._request(command.round)
         return news

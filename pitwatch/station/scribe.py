@@ -97,17 +97,18 @@ class Scribe:
         if isinstance(event, events.Alert) and not event.provisional:
             self._flagged = event.round  # even if it is withdrawn, staff may have acted on it
         if isinstance(event, events.RoundEnded):
+            ended = self._records[-1]
             self._add(
                 event.time, "dealt", READS.dump_json(self.herald.dealt.pop(event.round)).decode(), event.round
             )
             start = self._record(self.herald.start, "round", round_number=event.round)
             flagged = self._flagged == event.round or bool(event.report.findings)
-            self._records += self._summary(self.run, start, event.time, flagged)
+            self._records += self._summary(self.run, start, ended, flagged)
         if (over := self._sealing.unseals(event)) > self._unsealed:
             self._unsealed = over
             self._add(event.time, "unseal", round_number=over)
 
-    def _summary(self, run: int, start: Record, end: float, flagged: bool) -> list[Record]:
+    def _summary(self, run: int, start: Record, ended: Record, flagged: bool) -> list[Record]:
         """The records that close a round whose clip begins at `start`."""
         before = self._journal.highest(
             "SELECT number FROM records NOT INDEXED WHERE number > ? AND kind = 'observations' AND time < ?"
@@ -115,9 +116,8 @@ class Scribe:
             run,
             start.time,
         )
-        span = Span(run=run, first=(before or run) + 1, start=start.time, end=end, utc=start.utc)
-        utc = start.utc + timedelta(seconds=end - start.time)
-        summary = Record(end, utc, "round", span.model_dump_json(), start.round)
+        span = Span(run=run, first=(before or run) + 1, start=start.time, end=ended.time, utc=start.utc)
+        summary = ended._replace(kind="round", body=span.model_dump_json())
         request = summary._replace(kind="request", body=Request(flagged=True).model_dump_json())
         return [summary, request] if flagged else [summary]
 
@@ -133,7 +133,7 @@ class Scribe:
         messages = [read_message(record) for record in story]
         flagged = any(isinstance(message, Alert) and message.type == "finding" for message in messages)
         start = first._replace(time=first.time - LEAD, utc=first.utc - timedelta(seconds=LEAD))
-        return records + self._summary(run.number, start, end, flagged)
+        return records + self._summary(run.number, start, records[-1], flagged)
 
     def _last_dealer(self, time: float) -> str | None:
         last = self._journal.latest("observations")

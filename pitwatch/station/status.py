@@ -55,6 +55,7 @@ class Status:
             details = {
                 "name": self._config.name or self._config.table,
                 "rules": self._config.rules.name,
+                "rescued": self._outbox.rescued(),
                 "outbox": self._outbox.depth(),
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},
                 "expired": {topic: self._outbox.expired(topic) for topic in ("events", "alerts")},
