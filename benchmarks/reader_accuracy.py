@@ -81,12 +81,24 @@ def photo(deck: str, cards: list[Card], width: int, rng: np.random.Generator, co
     return compressed(np.clip(image * 0.92 + rng.normal(0, 2, image.shape), 0, 255).astype(np.uint8), 85)
 
 
-def measure(reader: Reader, decks: list[str], width: int, condition: Condition, total: Score | None) -> Score:
+def fan(deck: str, cards: list[Card], width: int, rng: np.random.Generator, condition: Condition) -> Image:
+    """A hand of thirteen, spread just enough to show each index."""
+    scene = filled(width * 7, width * 5, (60, 110, 30))
+    at, angle = complex(1.5, 2.4) * width, -18.0
+    for card in cards:
+        paste(scene, face(deck, card, width), (at.real, at.imag), angle + rng.normal(0, 1))
+        at, angle = at + rng.uniform(0.27, 0.33) * width * np.exp(1j * np.radians(angle)), angle + 3
+    return compressed(condition(cv2.GaussianBlur(scene, (0, 0), 0.7)), 80)
+
+
+def measure(
+    reader: Reader, decks: list[str], width: int, condition: Condition, total: Score | None, hand: int = 4
+) -> Score:
     score, rng = Score(), np.random.default_rng(0)
     for deck in decks:
-        for places in rng.permutation(52).reshape(-1, 4):
+        for places in rng.permutation(52).reshape(-1, hand):
             cards = [DECK[place] for place in places]
-            image = photo(deck, cards, width, rng, condition)
+            image = (photo if hand == 4 else fan)(deck, cards, width, rng, condition)
             reads = reader.read_photo(image, width)
             for tally in filter(None, (score, total)):
                 tally.add(image, reads, cards)
@@ -104,6 +116,7 @@ def main() -> None:
         print(f"{deck}: {measure(reader, [deck], USUAL_WIDTH, np.asarray, total)}")
     for name, condition in CONDITIONS.items():
         print(f"{name}: {measure(reader, DECKS, USUAL_WIDTH, condition, total)}")
+    print(f"fans of thirteen: {measure(reader, DECKS, 2 * USUAL_WIDTH, np.asarray, total, hand=13)}")
     for width in WIDTHS:
         counted = total if width >= 50 and width != USUAL_WIDTH else None
         print(f"{width} px: {measure(reader, DECKS, width, np.asarray, counted)}")

@@ -22,6 +22,7 @@ from table_state.tracking.spots import NEVER, Spot, is_spread
 
 PAUSE = 3.0  # seconds on a hand that must draw, before the warning
 _SECOND_LOOK = 0.5  # seconds to wait for one
+_MAY_TURN_UP = 2.0
 _SETTLE = 1.0  # seconds that the felt must stay empty
 _LINGER = 2.5  # and that players' cards may outstay the dealer's
 _BRIEF_GAP = 0.7  # seconds without a picture in which no card can come and go
@@ -88,7 +89,7 @@ class Tracker:
         self._announced: set[tuple[bool, int]] = set()
         self._gap = None
         self._rivals: list[Reading] = []
-        self._next_pause_check = -NEVER
+        self._next_pause_check, self._missed_since = -NEVER, NEVER
         self._due = -NEVER  # when to rebuild the round
 
     def _see(self, look: Seen) -> int:
@@ -187,13 +188,12 @@ class Tracker:
         pause = self._pause_warning(time, reading, alerts)
         drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
-        # A card that seems to be missing may yet turn up, so that stays a warning until the sweep.
-        warnings = [finding for finding in self._findings if finding.code in BY_ABSENCE] + (
-            [pause] if pause else []
-        )
-        return alerts.update(
-            time, [finding for finding in self._findings if finding not in warnings], warnings, why
-        )
+        # A card that seems to be missing may yet turn up. It is given a moment, and then only a warning.
+        missing = [finding for finding in self._findings if finding.code in BY_ABSENCE]
+        self._missed_since = min(self._missed_since, time) if missing else NEVER
+        warnings = missing if time > self._missed_since + _MAY_TURN_UP else []
+        proved = [finding for finding in self._findings if finding not in missing]
+        return alerts.update(time, proved, [*warnings, pause] if pause else warnings, why)
 
     def _reread(self, time: float) -> list[Event]:
         self._set_spread_aside()

@@ -68,7 +68,9 @@ class Spot:
             return apart / _SAME_BACK
         index = float(np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min())
         if sighting.read.card in self.cards or sighting.read.doubtful:
-            return min(index / _SAME_INDEX, apart / _SAME_MIDDLE)
+            return min(
+                index / _SAME_INDEX, apart / _SAME_MIDDLE if sighting.read.card in self.cards else math.inf
+            )
         return index / _SAME_INDEX_MISREAD
 
     def hides(self, sighting: Sighting) -> bool:
@@ -80,5 +82,8 @@ class Spot:
         self.looks += 1
         self.covered = False
         self.cards.add(sighting.read.card)
-        if len(sighting.marks) > len(self.marks):
-            self.marks = sighting.marks
+        if self.face == "up" and not sighting.read.doubtful and len(self.marks) < 4:
+            unknown = (
+                np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min(axis=1) > 3 * _SAME_INDEX
+            )
+            self.marks = np.vstack([self.marks, sighting.marks[unknown]])

@@ -9,7 +9,7 @@ from table_state.rules import Rules
 from table_state.tracking.choices import PROOF, Choices
 from table_state.tracking.spots import NEVER, Spot, pooled
 
-_NUDGE, _REACH = 16.0, 135.0  # millimetres: put straight; and moved aside, as for a split
+_NUDGE, _REACH = 17.0, 135.0  # millimetres: put straight; and moved aside, as for a split
 _OVER_ITSELF = 60.0  # moved no further, a card hides its old place; but a twin beneath would be seen again
 _ACROSS = 340.0  # to the next box
 _TWIN = 4.0  # the cost of the same face coming fresh from the shoe
@@ -69,6 +69,8 @@ class Piece:
         evidence = -sum(sorted(doubt for spot in self.spots for doubt in spot.doubts)[:3]) - 1
         if looks == 1 and self.ended - self.seen < _FLEETING:
             return min(evidence, -1)
+        if looks <= 2 and self.ended - self.seen < 2 * _FLEETING and evidence < PROOF:
+            return evidence - 3  # unsure, and never seen again
         return min(evidence, 2) if self.gone - self.seen < _FLEETING else evidence
 
 
@@ -81,7 +83,7 @@ def follow(spots: Sequence[Spot], time: float, rules: Rules, choices: Choices) -
             piece.number: piece.unlikeness(new) + _move_cost(old, spot, spots, time, rules)
             for piece in pieces
             if piece.face == spot.face == "up" and piece.ranks[new.rank] < PROOF
-            if (old := piece.spots[-1]).last_seen < spot.seen
+            if (old := piece.spots[-1]).last_seen < spot.seen or math.dist(old.center, spot.center) < _NUDGE
         }
         if costs and (moved := choices.pick(("moved", spot.number), [(0, _TWIN), *costs.items()])):
             next(piece for piece in pieces if piece.number == moved).add(spot)

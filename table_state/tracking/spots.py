@@ -36,7 +36,11 @@ class Spot:
 
     def add(self, look: Seen) -> None:
         self.looks += 1
-        self.last_seen, self.covered = look.time, NEVER
+        sure = look.presence > 0.85 and max(look.ranks, default=1) * max(look.suits, default=1) > 0.5
+        # A poor look may be at something else that has come to lie there.
+        if sure or self.looks <= 2 or self.covered == NEVER:
+            self.covered = NEVER
+            self.last_seen = look.time if sure or self.looks == 1 else self.last_seen
         self.doubts = sorted([*self.doubts, math.log(max(1 - look.presence, 0.01))])[:3]
         self.ranks = _with(self.ranks, look.ranks)
         self.suits = _with(self.suits, look.suits)

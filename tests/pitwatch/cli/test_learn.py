@@ -8,11 +8,14 @@ import pytest
 
 from pitwatch.errors import InputError
 from pitwatch.labels import photos_in
+from pitwatch.layouts import load_layout
+from pitwatch.learning import recording_lessons
 from table_state.cards import DECK, Card
 from vision.drawing.canvas import filled, paste
 from vision.drawing.deck import Design, draw_face
 from vision.drawing.props import lettering
 from vision.drawing.ranks import Pen
+from vision.reader import Reader
 
 LETTERS = {"J": "V", "Q": "D", "K": "R"}
 FRENCH = Design(letter=lambda rank: lettering(LETTERS[rank]) if rank in LETTERS else Pen()(rank))
@@ -79,3 +82,16 @@ def test_photos_named_for_their_cards(tmp_path):
     for name in ("10h-2.PNG", "AS.jpg", "IMG_7.jpg", "notes.txt"):
         (tmp_path / name).touch()
     assert [photo.cards for photo in photos_in(tmp_path)] == [[Card("T", "H")], [Card("A", "S")], None]
+
+
+def test_a_recording_is_labelled_by_its_shoe_log(pitwatch, tmp_path):
+    film = tmp_path / "film"
+    assert pitwatch("simulate", film, "--rounds", 1).returncode == 0
+    layout = load_layout(film / "layout.toml")
+    lessons = recording_lessons(
+        film / "table.mp4", layout, film / "shoe.log", "bee-tek", Reader(), lambda x, _: x
+    )
+    (truth,) = json.loads((film / "truth.json").read_text())["rounds"]
+    dealt = [card for box in truth["boxes"] for hand in box["hands"] for card in hand["cards"]]
+    hole_aside = truth["dealer"][:1] + truth["dealer"][2:]
+    assert sorted(str(lesson.card) for lesson in lessons) == sorted(dealt + hole_aside)
