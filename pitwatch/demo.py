@@ -10,7 +10,7 @@ from pitwatch.hub import Hub
 from pitwatch.messaging import Broker
 from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.simulation import Simulation, usual_errors
-from pitwatch.station import ShoeConfig, Station, TableConfig
+from pitwatch.station import HubLink, ShoeConfig, Station, StorageConfig, TableConfig
 from table_state.events import Event
 from table_state.rules import PROFILES
 
@@ -32,6 +32,8 @@ def simulated_floor(
         Hub(broker, Path(folder, "hub.db"), port=port, demo=True) as hub,
         LiveTable(simulation) as table,
     ):
+        password = Path(folder, "demo.password")
+        password.write_text(hub.evidence.enrol("demo"))
         config = TableConfig(
             table="demo",
             name="Simulated table",
@@ -39,6 +41,8 @@ def simulated_floor(
             layout=simulation.layout,
             journal=Path(folder, "demo.journal"),
             shoe=ShoeConfig(port=table.shoe_port, protocol="bee-tek"),
+            storage=StorageConfig(max_video_gb=1, reserve_gb=0.01),
             broker=broker,
+            hub=HubLink(url=hub.url, password_file=password),
         )
         yield hub, Station(config, frames=table.frames(scenes), clock=table.clock, on_event=on_event)

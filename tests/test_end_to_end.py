@@ -33,6 +33,9 @@ def test_a_stand_on_soft_17_reaches_the_pit_display(mosquitto, listener, page):
         expect(alert).to_have_count(1)
         expect(alert).to_have_attribute("data-code", STOOD_ON_SOFT_17)
         expect(alert).to_contain_text("Simulated table")
+        expect(alert.locator(".still")).to_be_enabled()
+        alert.get_by_role("link", name="Replay").click()
+        page.wait_for_function("() => document.querySelector('video')?.videoWidth")
 
     twin = Simulation(RULES, SEED, PLAYERS)  # the same seed deals the same round
     (truth,) = twin.truth([twin.next_round(STOOD_ON_SOFT_17)])["rounds"]

@@ -20,9 +20,11 @@ def record(db: sa.Connection, actor: Actor, action: str, subject: str = "", deta
     db.execute(audit.insert().values(line | {"detail": detail, "time": datetime.now(UTC)}))
 
 
-def note(engine: sa.Engine, actor: Actor, action: str, subject: str = "", detail: str = "") -> None:
+def note(
+    engine: sa.Engine, actor: Actor, action: str, subject: str = "", detail: str = "", *, flush: bool = True
+) -> None:
     """For a look, which changes nothing. Call it first: what cannot be logged is not shown."""
-    with writing(engine) as db:
+    with writing(engine, flush=flush) as db:
         record(db, actor, action, subject, detail)
 
 

@@ -31,9 +31,14 @@ _writer = threading.Lock()
 
 
 @contextmanager
-def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
-    """One transaction at a time, so that what it has read is still true when it writes."""
-    with _writer, engine.connect() as db, db.execution_options(writing=True).begin():
+def writing(engine: sa.Engine, *, flush: bool = True) -> Iterator[sa.Connection]:
+    """One transaction at a time, so that what it has read is still true when it writes.
+
+    Without `flush` it does not wait for the disk. It then survives our crash, but a power cut may undo it.
+    """
+    with _writer, engine.connect() as db, db.execution_options(writing=True, flush=flush).begin():
+        if not flush and engine.name == "postgresql":
+            db.exec_driver_sql("SET LOCAL synchronous_commit = off")
         yield db
 
 
@@ -78,12 +83,15 @@ def _sqlite_file(path: Path) -> sa.URL:
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # we say BEGIN ourselves, so that a migration is all or nothing
     connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")
 
 
 def _begin_sqlite(db: sa.Connection) -> None:
+    options = db.get_execution_options()
+    if db.info.get("flush") != (flush := options.get("flush", True)):
+        db.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}")
+        db.info["flush"] = flush
     # A transaction that reads first fails at once, without waiting, if another process has written since.
-    db.exec_driver_sql("BEGIN IMMEDIATE" if db.get_execution_options().get("writing") else "BEGIN")
+    db.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writing") else "BEGIN")
 
 
 def _migrate(engine: sa.Engine, name: str) -> None:

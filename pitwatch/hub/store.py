@@ -43,7 +43,7 @@ class Store:
         return {row.table_id: row.name for row in self._rows(sa.select(tables))}
 
     def name_table(self, table: str, name: str) -> None:
-        with writing(self.engine) as db:
+        with writing(self.engine, flush=False) as db:
             if not db.execute(tables.update().filter_by(table_id=table).values(name=plain(name))).rowcount:
                 db.execute(tables.insert().values(table_id=table, name=plain(name)))
 
@@ -51,7 +51,8 @@ class Store:
         """Store an event or alert. False if it was here already."""
         place = {"table_id": message.table, "journal": message.journal, "topic": topic, "seq": message.seq}
         content = {"round": getattr(message, "round", None), "received": datetime.now(UTC), "payload": text}
-        with writing(self.engine) as db:
+        # A floor makes more events than a disk can flush. What a power cut undoes is a gap, which is filled.
+        with writing(self.engine, flush=topic == "alerts") as db:
             if earlier := db.scalar(_EARLIER, place):
                 if json.loads(earlier) != json.loads(text):
                     raise MalformedError(f"seq {message.seq} is already stored with other contents")
@@ -86,7 +87,7 @@ class Store:
             "reason": reason,
             "payload": payload[:KEPT_BYTES],
         }
-        with writing(self.engine) as db:
+        with writing(self.engine, flush=False) as db:
             key = db.execute(set_aside.insert().values(row).returning(set_aside.c.key)).scalar_one()
             db.execute(set_aside.delete().where(set_aside.c.key <= key - KEPT_ASIDE))
 

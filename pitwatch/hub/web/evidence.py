@@ -33,7 +33,8 @@ def still(hub: Hub, who: Watcher, key: Key) -> FileResponse:
     # The first alert saw the mistake; one that corrects it may come when the felt is already bare.
     path = hub.evidence.still(alert["table"], found[0].id) or hub.evidence.still(alert["table"], alert["id"])
     path = _here(path, "still")
-    audit.note(hub.store.engine, who.actor, "view still", "{table}/{journal}/{round}".format_map(alert))
+    at = "{table}/{journal}/{round}".format_map(alert)
+    audit.note(hub.store.engine, who.actor, "view still", at, flush=False)  # every display asks at once
     return FileResponse(path, media_type="image/jpeg")
 
 

@@ -2,6 +2,7 @@ import ipaddress
 import json
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -19,6 +20,7 @@ from tests.fixtures.waiting import wait_for
 STAFF = {"display", "pit", "surveillance", "administrator"}
 PIT, SURVEILLANCE, ADMINISTRATOR = {"pit", "surveillance"}, {"surveillance"}, {"administrator"}
 ROUND = "rounds/{table}/{journal}/{number}"
+UPLOADS = "/uploads/v1/{table}/{journal}"  # for a table's own login alone
 ALLOWED = {
     "GET /health": STAFF | {None},
     "POST session": STAFF | {None},
@@ -32,6 +34,7 @@ ALLOWED = {
     **dict.fromkeys([f"POST {ROUND}/remarks", f"POST {ROUND}/evidence", f"PUT {ROUND}/hold"], SURVEILLANCE),
     **dict.fromkeys(["GET report", "GET report.csv", "GET audit"], SURVEILLANCE | ADMINISTRATOR),
     **dict.fromkeys(["GET users", "POST users", "PATCH users/{name}"], ADMINISTRATOR),
+    **{f"PUT {UPLOADS}{part}": set() for part in ("", "/{number}/stills/{alert}", "/{number}/export")},
     "DELETE session": STAFF,  # last, since it signs out
 }
 
@@ -43,7 +46,7 @@ def hub(mosquitto, database, tmp_path):
 
 
 def status(api, hub, route, **options):
-    method, path = route.format(table="t1", journal="j", number=1, key=1, name="pit").split()
+    method, path = route.format(table="t1", journal="j", number=1, key=1, alert=1, name="pit").split()
     with api.stream(method, hub.url + path[1:] if path[0] == "/" else path, **options) as response:
         return response.status_code
 
@@ -56,7 +59,7 @@ def test_every_route_with_every_role(hub, listener):
     for role in (None, *STAFF):
         api = client(hub, role)
         for route, allowed in ALLOWED.items():
-            refusal = 403 if role else 401
+            refusal = 403 if role and allowed else 401
             expected = (200, 202, 204, 404, 409, 422) if role in allowed else (refusal,)
             assert status(api, hub, route) in expected, (role, route)
         assert api.get("tables").status_code == 401
@@ -65,7 +68,8 @@ def test_every_route_with_every_role(hub, listener):
 def test_no_change_is_made_without_the_sessions_own_token(hub):
     for role in ("surveillance", "administrator"):
         api, other = client(hub, role), client(hub, role)
-        changes = [route for route in ALLOWED if route[:3] != "GET" and route != "POST session"]
+        changes = [route for route, roles in ALLOWED.items() if route[:3] != "GET" and role in roles]
+        changes.remove("POST session")
         for token in ("", other.headers["X-CSRF-Token"]):
             assert {status(api, hub, route, headers={"X-CSRF-Token": token}) for route in changes} == {403}
     login = {"name": "pit", "password": PASSWORD}
@@ -80,7 +84,9 @@ def test_guesses_are_limited_and_logged(hub, monkeypatch):
     def attempt(name, password):
         return client(hub).post("session", json={"name": name, "password": password}).status_code
 
-    assert [attempt("PIT ", "wrong") for _ in range(6)] == [401] * 5 + [429]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(attempt, ["pit"] * 8, [PASSWORD] * 8)) == [200] * 8
+        assert sorted(pool.map(attempt, ["PIT "] * 8, ["wrong"] * 8)) == [401] * 5 + [429] * 3
     assert (attempt("pit", PASSWORD), client(hub).get("tables", auth=("pit", PASSWORD)).status_code) == (
         429,
         429,

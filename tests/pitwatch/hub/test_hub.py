@@ -127,6 +127,26 @@ def test_old_retained_news_is_not_live(mosquitto, listener, tmp_path):
         assert (table["status"], table["state"], table["health"]["rules"]) == ("silent", None, "us-shoe")
 
 
+def test_a_write_waits_for_the_disk_unless_told_otherwise(store):
+    ask = "PRAGMA synchronous" if store.engine.name == "sqlite" else "SHOW synchronous_commit"
+    for flush in (True, False, True, False):
+        with writing(store.engine, flush=flush) as db:
+            assert (db.exec_driver_sql(ask).scalar() in (2, "on")) == flush
+    with store.engine.begin() as db:
+        assert db.exec_driver_sql(ask).scalar() in (2, "on")
+
+
+def test_events_that_a_power_cut_undid_are_fetched_again(mosquitto, store, database, tmp_path):
+    with running(table_config(tmp_path, mosquitto.broker)) as script:
+        script.say(*whole_round(1, CLEAN))
+        for _ in range(2):
+            with Hub(mosquitto.broker, database, demo=True) as hub:
+                wait_for(lambda: get(hub, "rounds"))
+            with writing(store.engine) as db:
+                db.exec_driver_sql("DELETE FROM rounds")
+                assert db.exec_driver_sql("DELETE FROM messages WHERE seq > 2").rowcount
+
+
 def test_the_migrations_build_the_schema(store):
     with store.engine.connect() as db:
         assert compare_metadata(MigrationContext.configure(db), [metadata, evidence]) == []
