@@ -274,15 +274,16 @@ def _damage(site, alarm):
     journal, messages = site.journalled()
     data = bytearray(site.journal.read_bytes())
     start = data.index(messages[0].encode()) // 4096 * 4096  # a message that the hub has
-    data[start : start + 4096] = bytes(4096)
+    page, data[start : start + 4096] = data[start : start + 4096], bytes(4096)
     site.journal.write_bytes(data)
     site.start("broker")
     site.start("station", flood=0)
     alarm("damaged journal", "storage", "was damaged")
-    wait_for(lambda: site.at_hub(journal) == messages or time.sleep(0.2), PATIENCE)
+    # The old journal may gain a message or two before the damage is found.
+    wait_for(lambda: set(site.at_hub(journal)) >= set(messages) or time.sleep(0.2))
     [aside] = site.folder.glob("*.damaged-*[0-9]")
-    kept = site.journalled(aside)[1]
-    assert set(kept) < set(messages) and len(kept) > len(messages) - 20
+    unreadable = set(messages) - set(site.journalled(aside)[1])
+    assert unreadable == {message for message in messages if message.encode() in page}
     site.verify()
 
 

@@ -88,7 +88,7 @@ class Archive:
     def checkpoints(self, first: int = 0, limit: int = -1) -> list[Checkpoint]:
         """Raises ValueError for one that is malformed."""
         sql = "SELECT record, chain, utc, signature FROM checkpoints WHERE record >= ? ORDER BY 1 LIMIT ?"
-        who = {"table": self.table, "journal": self.id, "key": self.key}
+        who: dict[str, Any] = {"table": self.table, "journal": self.id, "key": self.key}
         return [
             Checkpoint(**who, record=record, chain=chain, utc=utc, signature=signature)
             for record, chain, utc, signature in self.query(sql, first, limit)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -105,11 +106,11 @@ def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
 
 
 def _digest(bundle: zipfile.ZipFile, name: str) -> str:
-    try:
-        with bundle.open(name) as part:
-            return hashlib.file_digest(part, "sha256").hexdigest()  # type: ignore[arg-type]
-    except zipfile.BadZipFile:
-        return ""
+    digest = hashlib.sha256()
+    with suppress(zipfile.BadZipFile), bundle.open(name) as part:  # its own checksum may be the first to fail
+        while block := part.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def _check_records(bundle: zipfile.ZipFile, about: About, hubs: Sequence[Checkpoint]) -> Intact:

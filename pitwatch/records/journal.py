@@ -75,6 +75,11 @@ class Journal(Archive):
     damaged journal was set aside for this one.
     """
 
+    _number: int
+    _chain: bytes
+    _checkpoint_due: float
+    _passing: int | None  # the newest checkpoint, if the next is to take its place
+
     def __init__(self, path: Path, table: str) -> None:
         self.path, self.table, self.problem, self.mishap = path, table, "", ""
         self.lock, self._retry = threading.RLock(), 0.0
@@ -185,8 +190,7 @@ class Journal(Archive):
             self.db.close()
             raise InputError(f"{self.path}: this is the journal of table {self.table}, not {table}")
         self.signer = Key(beside(self.path, "key"), create=True)
-        self._pending, self._checkpoint_due = [], 0.0
-        self._passing: int | None = None  # the newest checkpoint, if the next is to take its place
+        self._pending, self._checkpoint_due, self._passing = [], 0.0, None
         last = self.latest()
         self._number = last.number if last else 0
         self._chain = last.chain if last else genesis(table, self.id, self.key)
@@ -250,7 +254,11 @@ class Journal(Archive):
                     "UPDATE records SET salt = NULL, body = NULL WHERE number BETWEEN ? AND ?",
                     Expiry.model_validate_json(row.record.body).records,
                 )
-        state = {"record": self._number, "chain": self._chain.hex(), "utc": stamp(datetime.now(UTC))}
+        state: dict[str, Any] = {
+            "record": self._number,
+            "chain": self._chain.hex(),
+            "utc": stamp(datetime.now(UTC)),
+        }
         signed = Checkpoint(table=self.table, journal=self.id, key=self.key, **state).signed(self.signer)
         self.db.execute("DELETE FROM checkpoints WHERE record = ?", (self._passing,))
         self.db.execute("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", (*state.values(), signed.signature))

@@ -61,12 +61,12 @@ class Outbox:
                 " GROUP BY topic, run LIMIT 100"
             )
         runs = [
-            (*stream.split("/"), first, min(last, self.delivered(stream)))
+            (stream.split("/"), first, min(last, self.delivered(stream)))
             for stream, first, last in self._runs
         ]
         return [
             Rescued.model_validate({"journal": journal, "topic": topic, "first": first, "last": last})
-            for journal, topic, first, last in runs
+            for (journal, topic), first, last in runs
             if first <= last
         ]
 

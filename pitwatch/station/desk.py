@@ -48,7 +48,7 @@ class Desk:
             Recorder(journal, self.scribe.run, clock.utc, storage.min_free) if storage.video else None
         )
         self._keeper = Keeper(journal, storage, clock)
-        self._uploader = hub and Uploader(journal, hub, has_video=storage.video)
+        self._uploader = Uploader(journal, hub, has_video=storage.video) if hub else None
         self._began, self._connects = monotonic(), 0
         self._round: int | None = None
         self._picture: Frame | None = None
@@ -124,10 +124,10 @@ class Desk:
             self._uploader.nudge()
         torn, mishap = (self._torn, self._journal.mishap) if monotonic() < self._began + ALARM else ("", "")
         problems = {
-            "recorder": self.recorder and (self.recorder.problem or torn),
+            "recorder": (self.recorder.problem or torn) if self.recorder else None,
             "storage": self._journal.problem or mishap or self._keeper.problem,
             "clock": self._clock.problem(),
-            "uploads": self._uploader and self._uploader.problem,
+            "uploads": self._uploader.problem if self._uploader else None,
             "delivery": self.courier.problem,
         }
         self._status.show_health(sensors, problems, now=now)

@@ -77,7 +77,7 @@ class Station:
             connection = Connection(
                 config.broker, f"pitwatch-table-{table}", {(table, "commands"): 1}, will=table
             )
-            hub = config.hub and HubClient(config.hub, table)
+            hub = HubClient(config.hub, table) if config.hub else None
             make_watcher = self._make_watcher or CardWatchers(config.models)
             journal = stack.enter_context(Journal(config.journal, table))
             port = config.shoe and self._open_shoe(config.shoe, stack)
@@ -132,7 +132,7 @@ class Station:
         models = {path.name: file_digest(path) for path in getattr(watchers, "files", ())}
         clock = Clock(self._clock, last and last.record.utc)
         self._desk = desk = Desk(config, journal, connection, hub, clock, (first.time, layout, models))
-        self._camera.on_packet = desk.recorder and desk.recorder.add_packet
+        self._camera.on_packet = desk.recorder.add_packet if desk.recorder else None
         tracker = self._make_tracker(config.rules, Felt(layout.dealer, layout.boxes), desk.scribe.first_round)
         pipeline = Pipeline(watchers(layout), tracker, self._decoder, desk.scribe.hear)
         if config.shoe:

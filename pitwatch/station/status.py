@@ -79,7 +79,7 @@ class Status:
 
 
 def _problem(sensor: Sensor | None) -> str | None:
-    return sensor and ("" if sensor.ok else sensor.reason or "out of service")
+    return None if sensor is None else "" if sensor.ok else sensor.reason or "out of service"
 
 
 def _condition(problem: str | None) -> Condition:

@@ -97,7 +97,7 @@ class Evidence:
         with self.engine.begin() as db:
             gone = db.execute(change.returning(*files.primary_key)).all()
         for row in gone:
-            self.path(*row).unlink(missing_ok=True)
+            self.path(row.table_id, row.journal, row.round, row.name).unlink(missing_ok=True)
 
     def path(self, table: str, journal: str, number: int, name: str) -> Path:
         return self.folder / table / journal / str(number) / (name + _SUFFIXES.get(name, ".jpg"))
