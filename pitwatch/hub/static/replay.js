@@ -12,7 +12,7 @@ import { REVIEWS } from "./words.js";
 const NO_VIDEO = {
   here: "The table had no video of this round.",
   asked: "Waiting for the table to send the video…",
-  absent: "The hub does not have this round's video.",
+  absent: "The table has not sent this round's video.",
   expired: "This round's video has expired.",
 };
 

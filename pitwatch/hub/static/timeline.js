@@ -41,7 +41,9 @@ export class Timeline {
   useVideo(video) {
     this.#pause();
     this.#video = video;
-    video.currentTime = this.#time;
+    // Sent there any sooner, Chromium goes on showing the first picture.
+    video.addEventListener("loadeddata", () => (video.currentTime = this.#time), { once: true });
+    video.ondblclick = () => (document.fullscreenElement ? document.exitFullscreen() : video.parentNode.requestFullscreen());
     video.onclick = () => this.#toggle();
     video.addEventListener("error", () => (this.#video = null));
   }

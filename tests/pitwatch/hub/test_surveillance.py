@@ -14,7 +14,7 @@ MARKUP = "<img src=x onerror=fail()>"
 # What is on the screen: the grey of the video's picture, its clock, and the cards on the rebuilt felt.
 SCREEN = """() => {
   const video = document.querySelector("video");
-  if (video.seeking || video.readyState < 2) return null;
+  if (video.seeking || video.readyState < 2 || !video.currentTime) return null;
   const canvas = new OffscreenCanvas(8, 8).getContext("2d");
   canvas.drawImage(video, 0, 0, 8, 8);
   const cards = [...document.querySelectorAll(".rebuilt .card")].map((card) => card.dataset.card);
@@ -57,6 +57,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     looks = [each for each in reversed(game.said) if each.type == "seen" and each.face == "up"]
     landed = {RANKS[np.argmax(look.ranks)] + SUITS[np.argmax(look.suits)]: look.time for look in looks}
     for keys, shown, newest in [
+        ([], ["6D", "AS", "TS", "8H"], "AS"),
         (["Home"], ["TS"], "TS"),
         (["ArrowRight"], ["6D", "TS"], "6D"),
         (["End"], ["6D", "AS", "TS", "8H"], "AS"),
