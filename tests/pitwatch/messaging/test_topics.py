@@ -27,7 +27,7 @@ def test_the_published_schemas_are_current():
 
 def test_times_become_utc_and_unknown_fields_are_ignored():
     message = decode("t1", "events", json.dumps(STARTED | {"new": 1}).encode())
-    assert json.loads(encode(message)) == STARTED | {"time": "2026-01-01T00:00:00Z"}
+    assert json.loads(encode(message)) == STARTED | {"time": "2026-01-01T00:00:00Z", "dealer_name": None}
 
 
 @pytest.mark.parametrize(

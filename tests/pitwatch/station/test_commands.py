@@ -1,5 +1,6 @@
 """`pitwatch run` and `pitwatch analyze`."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -9,12 +10,15 @@ import pytest
 
 from pitwatch.errors import InputError
 from pitwatch.layouts import load_layout
+from pitwatch.records.archive import Archive
+from pitwatch.records.signing import file_digest
 from pitwatch.station.recording import analyze
 from table_state.events import RoundEnded
 from table_state.observations import Drawn, Sensor
 from tests.fixtures.broker import free_port
 from tests.fixtures.scripted import CLEAN, DEPLOY, PICTURE, RULES, Script, sweep
 from tests.fixtures.waiting import wait_for
+from vision.models_folder import SHIPPED
 
 ANALYZE = "analyze film.mkv --layout layout.toml --rules us-shoe"
 
@@ -70,6 +74,7 @@ def test_a_recording_cut_short_gives_its_rounds_and_then_says_so(folder):
         (f"{ANALYZE} --shoe-log shoe.log", "go together"),
         (f"{ANALYZE} --shoe-log layout.toml --shoe-protocol bee-tek", "layout.toml, line 2: "),
         (f"{ANALYZE} --shoe-log shoe.log --shoe-protocol star", "no card in the star protocol"),
+        (f"{ANALYZE} --models nowhere", "nowhere: no such model"),
         ("run none.toml", "none.toml: cannot read"),
     ],
 )
@@ -110,3 +115,6 @@ def test_the_floor_learns_how_a_station_ended(
             station.kill()
     assert station.returncode == status
     wait_for(lambda: listener.on("availability") == ["online", last_word])
+    with Archive(folder / "t1.journal") as archive:
+        models = json.loads(archive.latest("run").body)["models"]
+    assert models == {name: file_digest(SHIPPED / name) for name in ("detector.onnx", "classifier.onnx")}
