@@ -69,7 +69,7 @@ def _judge_again(
 
     tally = {"same": 0, "differs": 0, "expired": 0, "new": 0}
     for run, live in groupby(found, lambda each: each.span.run):
-        for outcome in compare(archive, run, list(live), rules):
+        for outcome in compare(archive, run, list(live), rules, to_end=is_whole):
             if is_whole or outcome["result"] != "new":
                 tally[outcome["result"]] += 1
                 show(outcome, _told(outcome), as_json)

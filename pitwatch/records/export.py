@@ -5,6 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from pitwatch.errors import InputError
 from pitwatch.records.account import account, moment
 from pitwatch.records.archive import Archive, media
@@ -37,12 +39,21 @@ class Exported(NamedTuple):
 
 def export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
     """Raises TamperError rather than sign for records that have been changed."""
+    try:
+        return _export(archive, key, number, path)
+    except ValidationError:
+        raise TamperError(f"A record of round {number} is malformed.") from None
+
+
+def _export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
     found, place = next(rounds(archive, number), None), archive.span(number)
     if not found or not place:
         raise InputError(f"{archive.path}: it has no finished round {number}")
     if key.public != archive.key:
         raise InputError(f"{archive.path}: the key beside it is not the one that signed it")
     about, rows = _records(archive, number, *archive.extent(*place))
+    if not (run := next(archive.rows(first=found.span.run))).is_whole:
+        raise TamperError(f"Record {run.number} has been changed.", run.number)
     files = [row for row, _ in archive.footage(found.span)] + list(archive.rows("still", round=number))
     problems = {row: problem for row in files if (problem := file_problem(archive, row))}
     intact = [media(row) for row in files if row not in problems]
@@ -51,7 +62,6 @@ def export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
         label = f"{archive.table}  round {number}"
         has_clip = make_clip(segments, found.span, label, clip := Path(folder, CLIP))
         notes = [*problems.values(), *([] if has_clip else ["There is no video of this round."])]
-        run = next(archive.rows(first=found.span.run))
         parts: dict[str, Path | bytes] = {
             "report.txt": _report(archive, found, about, notes).encode(),
             **({CLIP: clip} if has_clip else {}),

@@ -100,7 +100,9 @@ def rejudge(archive: Archive, run: int, rules: Rules | None = None) -> Iterator[
             yield from bench.observe(row) if bench else ()
 
 
-def compare(archive: Archive, run: int, live: list[Round], rules: Rules | None) -> Iterator[dict[str, Any]]:
+def compare(
+    archive: Archive, run: int, live: list[Round], rules: Rules | None, *, to_end: bool = True
+) -> Iterator[dict[str, Any]]:
     """Set rounds of one run beside their new judgement. Time pairs them, since numbers may have shifted."""
     again = rejudge(archive, run, rules)
     judged = next(again, None)
@@ -113,6 +115,9 @@ def compare(archive: Archive, run: int, live: list[Round], rules: Rules | None) 
             judged = next(again, None)
         else:
             yield _outcome(archive, found, None)
+    while judged and to_end:
+        yield _outcome(archive, None, judged)
+        judged = next(again, None)
 
 
 def _outcome(archive: Archive, live: Round | None, again: Judged | None) -> dict[str, Any]:

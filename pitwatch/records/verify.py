@@ -113,7 +113,10 @@ def verify_journal(path: Path, hubs: Sequence[Checkpoint] = (), *, video: bool =
 
 def file_problem(archive: Archive, row: Row) -> str:
     """What is wrong with the file of a `video` or `still` record, if anything."""
-    expected = media(row)
+    try:
+        expected = media(row)
+    except ValidationError:
+        return f"Record {row.number} is malformed."
     try:
         if file_digest(archive.video / expected.file) != expected.sha256:
             return f"The file {expected.file} has been changed or torn."

@@ -2,8 +2,10 @@
 
 import hashlib
 import secrets
+import shutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -98,6 +100,10 @@ class Evidence:
             gone = db.execute(change.returning(*files.primary_key)).all()
         for row in gone:
             self.path(row.table_id, row.journal, row.round, row.name).unlink(missing_ok=True)
+        for draft in self.folder.glob(".upload-*"):  # left by a crash
+            with suppress(FileNotFoundError):
+                if draft.stat().st_mtime < now - 86400:
+                    shutil.rmtree(draft)
 
     def path(self, table: str, journal: str, number: int, name: str) -> Path:
         return self.folder / table / journal / str(number) / (name + _SUFFIXES.get(name, ".jpg"))

@@ -121,9 +121,13 @@ def test_any_byte_changed_added_or_cut_is_caught(exported, tmp_path):
             verify_export(tmp_path / "new.zip")
 
 
-def test_the_table_does_not_sign_for_a_changed_record(journal, tmp_path):
-    alter(journal, "UPDATE records SET body = replace(body, '6D', '5D') WHERE round = 2")
-    with pytest.raises(TamperError, match="has been changed"):
+@pytest.mark.parametrize(
+    "change",
+    ["replace(body, '6D', '5D') WHERE round = 2", "'{' WHERE round = 2", "'{}' WHERE kind = 'run'"],
+)
+def test_the_table_does_not_sign_for_a_changed_record(journal, tmp_path, change):
+    alter(journal, f"UPDATE records SET body = {change}")
+    with pytest.raises(TamperError):
         export_round(journal, 2, tmp_path)
 
 
