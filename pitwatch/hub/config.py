@@ -35,6 +35,13 @@ class Site(Settings):
         base = beside_config(Path(), info)
         return [load_rules(file, base) if isinstance(file, str) else file for file in files]
 
+    @field_validator("evidence", mode="before")
+    @classmethod
+    def _not_blank(cls, folder: object) -> object:
+        if isinstance(folder, str) and not folder.strip():
+            raise ValueError("name a folder")
+        return folder
+
     @property
     def games(self) -> dict[str, Rules]:
         return PROFILES | {rules.name: rules for rules in self.rules}

@@ -2,6 +2,11 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** Unchanged text is left alone, or it would be painted, and read aloud, again. */
+export function say(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 /** `el("p.note", {title}, child, ...)`. The attributes are optional, and empty children are left out. */
 export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");

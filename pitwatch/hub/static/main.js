@@ -3,7 +3,7 @@
 import { auditPage, changePassword, loginsPage } from "./access.js";
 import { api, may, session } from "./api.js";
 import { onSubmit, sheet } from "./dialogs.js";
-import { byId, el, fill, when } from "./dom.js";
+import { byId, el, fill, say, when } from "./dom.js";
 import { follow, live } from "./live.js";
 import { drawPit } from "./pit.js";
 import { replayPage } from "./replay.js";
@@ -34,8 +34,8 @@ async function showPage() {
 
 function draw() {
   const warning = live.problem ? `${live.problem}. What is shown may be out of date.` : "";
-  byId("banner").hidden = !warning;
-  if (byId("banner").textContent !== warning) byId("banner").textContent = warning;
+  byId("banner").toggleAttribute("hidden", !warning);
+  say("banner", warning);
   drawPit();
   if (live.hasHeard && !hasBegun) showPage(); // pages need the tables' names
   hasBegun ||= live.hasHeard;
@@ -49,8 +49,8 @@ function begin(who) {
   byId("pages").hidden = !may("report");
   fill(byId("me"), who.name);
   addEventListener("hashchange", showPage);
-  let pending; // a busy floor changes far more often than anyone can read
-  follow(() => (pending ??= setTimeout(() => ((pending = null), draw()), 40)));
+  let pending; // a burst of news is drawn once
+  follow(() => (pending ??= setTimeout(() => ((pending = null), draw()), 10)));
 }
 
 byId("me").onclick = () => {

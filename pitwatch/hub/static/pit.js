@@ -2,7 +2,7 @@
 
 import { entry, isWaiting, LOOKS, lookOf } from "./alerts.js";
 import { may } from "./api.js";
-import { arrange, badge, byId, count, el, fill, showList } from "./dom.js";
+import { arrange, badge, byId, count, el, say, showList } from "./dom.js";
 import { inOrder, live, nameOf, pits } from "./live.js";
 import { isWatched, tileOf } from "./tables.js";
 
@@ -14,7 +14,8 @@ export function drawPit() {
   const choices = pits();
   const pit = choices.includes(localStorage.pit) ? localStorage.pit : "";
   showList(byId("pit"), ["", ...choices], (value) => el("option", { value }, value || "All pits"));
-  Object.assign(byId("pit"), { hidden: !choices.length, value: pit });
+  byId("pit").toggleAttribute("hidden", !choices.length);
+  if (byId("pit").value !== pit) byId("pit").value = pit;
   const isMine = ({ table }) => !pit || live.tables.get(table)?.pit === pit;
   const alerts = [...live.alerts.values()]
     .filter(isMine)
@@ -42,17 +43,17 @@ function drawTables(tables, alerts) {
   byId("tables").classList.toggle("crowded", isCrowded);
   const watched = live.problem ? 0 : tables.filter(isWatched).length;
   const summary = `${watched} of ${count(tables.length, "table")} watched`;
-  fill(byId("summary"), tables.length > 0 && badge(watched === tables.length ? "good" : "warn", summary));
+  showList(byId("summary"), tables.length ? [summary] : [], (text) => badge(watched === tables.length ? "good" : "warn", text));
 }
 
 function drawFeed(alerts) {
   showList(byId("alerts"), alerts, (alert) => entry(alert));
   const waiting = alerts.filter(isWaiting);
   const unseen = live.status.waiting - [...live.alerts.values()].filter(isWaiting).length;
-  byId("waiting").textContent = waiting.length ? `${waiting.length} to decide` : "";
-  byId("unseen").textContent = unseen > 0 && live.alerts.size >= 500 ? `${count(unseen, "older finding")} will follow as these are decided.` : "";
+  say("waiting", waiting.length ? `${waiting.length} to decide` : "");
+  say("unseen", unseen > 0 && live.alerts.size >= 500 ? `${count(unseen, "older finding")} will follow as these are decided.` : "");
   const mine = waiting.filter(({ review, escalated }) => (may("investigate") ? escalated || review === "passed" : review === "open"));
-  byId("for-me").textContent = mine.length || "";
+  say("for-me", `${mine.length || ""}`);
   document.title = mine.length ? `(${mine.length}) Pitwatch` : "Pitwatch";
 }
 

@@ -20,21 +20,31 @@ export const isWatched = ({ status }) => status === "watching" || status === "de
 
 const tiles = new Map();
 
+// A large floor deals a hundred cards a second, so they are drawn only on tiles that are in sight.
+const lookout = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) redraw(Object.assign(tiles.get(target.dataset.table), { isInSight: isIntersecting }));
+});
+
 /** `flag` is the look of an alert here. The face is redrawn with every card, so a button that stays takes the tap. */
 export function tileOf(table, flag, hasNews) {
   if (!tiles.has(table.table)) {
     const button = el("button.cover", { onclick: () => showTable(tiles.get(table.table).table) });
-    tiles.set(table.table, { button, node: el("li.table", { "data-table": table.table }, el("div"), button) });
+    const node = el("li.table", { "data-table": table.table }, el("div"), button);
+    tiles.set(table.table, { button, node, drawn: {} });
+    lookout.observe(node);
   }
-  const tile = tiles.get(table.table);
-  if (tile.table !== table || tile.flag !== flag || tile.hasNews !== hasNews) {
-    Object.assign(tile, { table, flag, hasNews });
-    const status = hasNews ? table.status : "unknown";
-    tile.node.dataset.status = status;
-    tile.button.ariaLabel = `Open ${table.name}`;
-    tile.node.firstChild.replaceWith(face({ ...table, status }, flag));
+  return redraw(Object.assign(tiles.get(table.table), { table, flag, status: hasNews ? table.status : "unknown" }));
+}
+
+function redraw(tile) {
+  const { node, button, table, flag, status, drawn, isInSight } = tile;
+  if (status !== drawn.status || flag !== drawn.flag || (isInSight && table !== drawn.table)) {
+    tile.drawn = { table, flag, status };
+    node.dataset.status = status;
+    button.ariaLabel = `Open ${table.name}`;
+    node.firstChild.replaceWith(face({ ...table, status }, flag));
   }
-  return tile.node;
+  return node;
 }
 
 function face(table, flag) {

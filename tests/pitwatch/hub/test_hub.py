@@ -193,6 +193,17 @@ def test_the_example_settings_load():
     assert (config.database, config.host) == (str(DEPLOY / "hub.sqlite"), "127.0.0.1")
 
 
+def test_settings_name_pits_house_rules_and_a_folder_beside_them(tmp_path):
+    (tmp_path / "house.toml").write_text('extends = "us-shoe"\nsoft_17 = "stand"')
+    (tmp_path / "hub.toml").write_text('version = 1\nrules = ["house.toml"]\n[pits]\nNorth = ["BJ-?"]')
+    config = load_config(tmp_path / "hub.toml")
+    assert (config.games["house"].soft_17, config.evidence) == ("stand", tmp_path / "evidence")
+    assert [config.pit_of(table) for table in ("bj-1", "bj-10")] == ["North", None]
+    (tmp_path / "hub.toml").write_text('version = 1\nevidence = ""')
+    with pytest.raises(InputError, match=r"line 2: .*name a folder"):
+        load_config(tmp_path / "hub.toml")
+
+
 def test_the_command_serves_without_its_broker_and_stops_cleanly(command, tmp_path):
     (tmp_path / "hub.toml").write_text(f"version = 1\n[broker]\nport = {free_port()}")
     adding = [*command, "users", "add", "Wall", "--role", "display", "--config", tmp_path / "hub.toml"]
