@@ -4,6 +4,7 @@ Each index says where it thinks its card's middle is. Indices that agree on that
 unless they claim the same corner of it: then they are twins lying one over the other.
 """
 
+import math
 from itertools import combinations, product
 
 import numpy as np
@@ -12,7 +13,7 @@ from vision.classifier import Mark
 from vision.crops import INDEX
 
 _MOST_APART = 0.62  # card widths between the middles that two indices of one card may claim
-_PARALLEL = np.cos(np.radians(38))  # generous, because perspective makes a card's sides converge
+_PARALLEL = np.cos(np.radians(45))  # generous, because perspective makes a card's sides converge
 _DISAGREEMENT = 0.075  # card widths that one unit of log-disagreement on the face counts as
 
 
@@ -29,7 +30,8 @@ def group(marks: list[Mark]) -> list[list[Mark]]:
     """The marks of each physical card."""
     cards = {mark: [mark] for mark in marks}
     indices = [mark for mark in marks if mark.kind == INDEX]
-    links = [(_apart(a, b), a, b) for a, b in combinations(indices, 2) if _distance(a, b) < _MOST_APART]
+    near = [(a, b) for a, b in combinations(indices, 2) if math.dist(a.center, b.center) < 1.3 * a.width]
+    links = [(_apart(a, b), a, b) for a, b in near]
     for apart, a, b in sorted(links, key=lambda link: link[0]):
         ours, theirs = cards[a], cards[b]
         if apart < _MOST_APART and ours is not theirs and all(_fit(*pair) for pair in product(ours, theirs)):
@@ -51,7 +53,10 @@ def _distance(a: Mark, b: Mark) -> float:
 
 def _apart(a: Mark, b: Mark) -> float:
     agreement = np.logaddexp.reduce(a.ranks + b.ranks) + np.logaddexp.reduce(a.suits + b.suits)
-    return _distance(a, b) - _DISAGREEMENT * float(agreement)
+    # An index lying on another card may look for its middle on the wrong side. Its opposite corner knows.
+    between = (a.place + b.place) / 2
+    vouched = 0.35 + 2 * min(math.dist(between, mark.center) / mark.width for mark in (a, b))
+    return min(_distance(a, b), vouched) - _DISAGREEMENT * float(agreement)
 
 
 def _fit(a: Mark, b: Mark) -> bool:
@@ -62,6 +67,6 @@ def _fit(a: Mark, b: Mark) -> bool:
         return False
     step = (b.place - a.place) * 2 / (a.width + b.width)
     if facing < 0:  # opposite ends: each points at the other
-        return bool(step @ (down_a - down_b) / 2 > 0.35)
-    # One end: the middle lies between them.
-    return bool(np.hypot(*step) > 0.45 and (a.center - a.place) @ step > 0 > (b.center - b.place) @ step)
+        return bool(step @ (down_a - down_b) / 2 > 0.25)
+    # One end. The same corners of twins would claim middles as far apart as they are themselves.
+    return bool(np.hypot(*step) > 0.3 and _distance(a, b) < 0.7 * np.hypot(*step))

@@ -18,7 +18,7 @@ from vision.models_folder import SHIPPED, model_files
 __all__ = ["CardRead", "Reader"]
 
 SURE = 0.9  # a read below this confidence is doubtful
-_PRESENT = 0.5
+_PRESENT, _LONE = 0.5, 0.66
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
 _HINT_SLACK = (0.72, 1.0, 1.4)
 _WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
@@ -86,7 +86,9 @@ class Reader:
         # Cards in one picture are of a size, so plain ones say what scale the rest must have.
         plain = [card.width for card in cards if _is_plain(card)]
         least, most = (min(plain) * 0.6, max(plain) * 1.6) if plain else (0, np.inf)
-        return [card for card in cards if least < card.width < most]
+        # A camera can look again at a lone index that is more likely wrong than right; a photo cannot.
+        likely = [card for card in cards if len(card.marks) > 1 or card.confidence > 0.5]
+        return [card for card in likely if least < card.width < most]
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
@@ -113,9 +115,14 @@ def _cards(marks: list[Mark]) -> list[CardRead]:
     found = [_card(corners) for corners in group(distinct(marks))]
     cards: list[CardRead] = []
     for card in sorted(found, key=lambda card: (len(card.marks), card.confidence), reverse=True):
-        if not any(_rules_out(surer, card) for surer in cards):
+        if not _is_faint(card) and not any(_rules_out(surer, card) for surer in cards):
             cards.append(card)
     return sorted(cards, key=lambda card: tuple(card.center))
+
+
+def _is_faint(card: CardRead) -> bool:
+    """A lone index that is hardly there, or of no one rank, is nearly always print or pattern."""
+    return len(card.marks) == 1 and card.presence * (card.ranks.max() if card.face == "up" else 1) < _LONE
 
 
 def _rules_out(surer: CardRead, card: CardRead) -> bool:
