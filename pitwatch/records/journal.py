@@ -227,6 +227,7 @@ class Journal(Archive):
                     raise kind(f"{self.path}: cannot open the journal: {error}") from None
 
     def _prepare(self) -> None:
+        self.db.execute("PRAGMA secure_delete = ON")  # so that what has expired is really gone
         if not self.db.execute("SELECT 1 FROM sqlite_master").fetchall():
             key = Key(beside(self.path, "key"), create=True)
             self.db.executescript("BEGIN;" + _SCHEMA)
