@@ -36,6 +36,11 @@ class Mark:
         return float(np.hypot(*(self.keypoints[1] - self.keypoints[0])))
 
     @property
+    def down(self) -> Floats:
+        """The unit vector from rank to suit."""
+        return np.asarray((self.keypoints[1] - self.keypoints[0]) / self.pitch)
+
+    @property
     def certainty(self) -> float:
         return self.presence * (
             float(np.exp(self.ranks.max() + self.suits.max())) if self.kind == INDEX else 1

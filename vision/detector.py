@@ -61,7 +61,8 @@ def _merge(hits: Floats) -> list[Floats]:
             same = alike & (np.abs(hits[:, :2] - hits[best, :2]).max(axis=1) <= side * 0.5)
         same[best] = True
         mean = np.average(hits[same], axis=0, weights=scores[same] ** 2)
-        whole = whole_card_keypoints(mean[:2], mean[2:4].mean() / WHOLE_CARD_BOX)
+        # The box says little of a back's size, so the expected width counts as much.
+        whole = whole_card_keypoints(mean[:2], np.sqrt(abs(mean[2:4].mean()) / WHOLE_CARD_BOX * CARD_WIDTH))
         found.append(mean[7:].reshape(2, 2) if is_index[best] else whole)
         free &= ~same
     return [keypoints for keypoints in found if np.hypot(*(keypoints[1] - keypoints[0])) > 3]

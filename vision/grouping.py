@@ -14,7 +14,7 @@ from vision.crops import INDEX
 
 _MOST_APART = 0.62  # card widths between the middles that two indices of one card may claim
 _PARALLEL = np.cos(np.radians(45))  # generous, because perspective makes a card's sides converge
-_DISAGREEMENT = 0.075  # card widths that one unit of log-disagreement on the face counts as
+_DISAGREEMENT = 0.11  # card widths that one unit of log-disagreement on the face counts as
 
 
 def distinct(marks: list[Mark]) -> list[Mark]:
@@ -40,10 +40,16 @@ def group(marks: list[Mark]) -> list[list[Mark]]:
     return list({id(card): card for card in cards.values()}.values())
 
 
+def side_by_side(a: Mark, b: Mark) -> bool:
+    """Whether two indices of one size stand next to each other, the same way up."""
+    near = 0.5 * a.pitch < math.dist(a.place, b.place) < 0.45 * b.width
+    return near and 0.75 < a.pitch / b.pitch < 1.33 and float(a.down @ b.down) > 0.9
+
+
 def _same_print(a: Mark, b: Mark) -> bool:
     if (a.kind == INDEX) != (b.kind == INDEX):
         return False
-    reach = 0.5 * max(a.pitch, b.pitch) if a.kind == INDEX else 0.22 * a.width
+    reach = 0.5 * max(a.pitch, b.pitch) if a.kind == INDEX else 0.3 * a.width
     return bool(np.hypot(*(a.place - b.place)) < reach)
 
 
@@ -61,12 +67,13 @@ def _apart(a: Mark, b: Mark) -> float:
 
 def _fit(a: Mark, b: Mark) -> bool:
     """Whether two indices could be different corners of one card."""
-    down_a, down_b = ((mark.keypoints[1] - mark.keypoints[0]) / mark.pitch for mark in (a, b))
-    facing = float(down_a @ down_b)
+    facing = float(a.down @ b.down)
     if abs(facing) < _PARALLEL:
         return False
     step = (b.place - a.place) * 2 / (a.width + b.width)
     if facing < 0:  # opposite ends: each points at the other
-        return bool(step @ (down_a - down_b) / 2 > 0.25)
+        return bool(step @ (a.down - b.down) / 2 > 0.25)
     # One end. The same corners of twins would claim middles as far apart as they are themselves.
-    return bool(np.hypot(*step) > 0.3 and _distance(a, b) < 0.7 * np.hypot(*step))
+    # Neighbours in a fan claim one middle too, so here the faces must agree.
+    alike = a.ranks.argmax() == b.ranks.argmax() and a.suits.argmax() == b.suits.argmax()
+    return bool(np.hypot(*step) > (0.3 if alike else 0.65) and _distance(a, b) < 0.7 * np.hypot(*step))

@@ -1,6 +1,6 @@
 """The card reader: a picture in, physical cards out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +11,14 @@ from vision.classifier import Classifier, Mark, log_softmax
 from vision.crops import BACK, CUT, INDEX
 from vision.deck_file import load_deck
 from vision.detector import Detector
-from vision.grouping import distinct, group
+from vision.grouping import distinct, group, side_by_side
 from vision.images import Floats, Image
 from vision.models_folder import SHIPPED, model_files
 
 __all__ = ["CardRead", "Reader"]
 
 SURE = 0.9  # a read below this confidence is doubtful
-_PRESENT, _LONE = 0.5, 0.66
+_PRESENT, _PRESENT_BACK, _LONE, _IN_FAN = 0.5, 0.3, 0.66, 0.75
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
 _HINT_SLACK = (0.72, 1.0, 1.4)
 _WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
@@ -82,7 +82,7 @@ class Reader:
         short, long = sorted(image.shape[:2])
         widths = [card_width * slack for slack in _HINT_SLACK] if card_width else _WIDTHS_TRIED
         widths = [width for width in widths if long / _MOST_CARDS_ACROSS <= width <= short * 1.5]
-        cards = _cards([mark for width in widths for mark in self._marks(image, width)])
+        cards = _cards(_with_half_hidden([mark for width in widths for mark in self._marks(image, width)]))
         # Cards in one picture are of a size, so plain ones say what scale the rest must have.
         plain = [card.width for card in cards if _is_plain(card)]
         least, most = (min(plain) * 0.6, max(plain) * 1.6) if plain else (0, np.inf)
@@ -92,8 +92,22 @@ class Reader:
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
-        marks = [mark for mark in marks if mark.presence > _PRESENT and 0.45 < mark.width / card_width < 2.2]
+        marks = [mark for mark in marks if 0.45 < mark.width / card_width < 2.2]
         return [mark for mark in marks if mark.kind != CUT or _stands_out(mark, image)]
+
+
+def _with_half_hidden(marks: list[Mark]) -> list[Mark]:
+    """An index that is partly covered, yet legible and in line with a sure one, is the next in a fan."""
+    sure = [mark for mark in marks if mark.kind == INDEX and mark.certainty > SURE]
+
+    def in_fan(mark: Mark) -> bool:
+        legible = mark.kind == INDEX and mark.presence > 0.02 and mark.certainty > 0.95 * mark.presence
+        return legible and any(side_by_side(mark, other) for other in sure)
+
+    return [
+        replace(mark, presence=_IN_FAN) if mark.presence < _IN_FAN and in_fan(mark) else mark
+        for mark in marks
+    ]
 
 
 def _is_plain(card: CardRead) -> bool:
@@ -112,7 +126,8 @@ def _stands_out(mark: Mark, image: Image) -> bool:
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:
-    found = [_card(corners) for corners in group(distinct(marks))]
+    present = [mark for mark in marks if mark.presence > (_PRESENT_BACK if mark.kind == BACK else _PRESENT)]
+    found = [_card(corners) for corners in group(distinct(present))]
     cards: list[CardRead] = []
     for card in sorted(found, key=lambda card: (len(card.marks), card.confidence), reverse=True):
         if not _is_faint(card) and not any(_rules_out(surer, card) for surer in cards):
@@ -122,12 +137,15 @@ def _cards(marks: list[Mark]) -> list[CardRead]:
 
 def _is_faint(card: CardRead) -> bool:
     """A lone index that is hardly there, or of no one rank, is nearly always print or pattern."""
-    return len(card.marks) == 1 and card.presence * (card.ranks.max() if card.face == "up" else 1) < _LONE
+    return card.face == "up" and len(card.marks) == 1 and card.presence * float(card.ranks.max()) < _LONE
 
 
 def _rules_out(surer: CardRead, card: CardRead) -> bool:
     """Two cards cannot each lie on the other, so then the lone index is a pip or a scrap of picture."""
     if len(card.marks) > 1 or (len(surer.marks) < 2 and not card.doubtful):
+        return False
+    # In a fan the outlines differ by less than they can be told.
+    if card.presence > 0.9 and any(side_by_side(card.marks[0], mark) for mark in surer.marks):
         return False
     return surer.covers(card.marks[0].place) and any(card.covers(mark.place) for mark in surer.marks)
 

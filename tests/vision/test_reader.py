@@ -5,10 +5,13 @@ import pytest
 
 from table_state.cards import DECK, parse_card
 from table_state.felt import turn_between
+from vision.classifier import Mark
+from vision.crops import INDEX
 from vision.drawing.backs import draw_back, draw_cut_card
 from vision.drawing.canvas import filled, ink, paste
 from vision.drawing.deck import Design, draw_face
 from vision.drawing.props import draw_arm, draw_chip, lettering
+from vision.grouping import group
 from vision.images import resize
 from vision.reader import Reader
 
@@ -58,6 +61,29 @@ def test_overlapping_twins_are_counted(reader, corners, step, count):
             Design(corners=corners),
         )
     assert names(reader.read(scene, 90)) == ["8H"] * count
+
+
+@pytest.mark.parametrize("corners", [2, 4])
+def test_a_fan_that_shows_only_the_indices(reader, corners):
+    scene, design = (
+        filled(420, 300, FELT),
+        Design(corners=corners, rank_size=(0.085, 0.16), suit_size=(0.085, 0.1)),
+    )
+    for place, card in enumerate(DECK[::4]):
+        lay(scene, str(card), (120 + 12.5 * place, 150), place - 6, design)
+    assert names(reader.read_photo(scene, 90)) == sorted(map(str, DECK[::4]))
+
+
+def test_doubtful_neighbours_in_a_fan_are_not_one_card():
+    def index(rank, x):
+        ranks = np.log(np.where(np.arange(13) == rank, 0.7, 0.025))
+        keypoints, center = np.array([(x, 0.0), (x, 14)]), np.array([40.0, 60])
+        return Mark(
+            INDEX, 1, ranks, np.log([0.97, 0.01, 0.01, 0.01]), keypoints, center, np.array([0, 1]), 90
+        )
+
+    assert len(group([index(6, 0), index(9, 40)])) == 2
+    assert len(group([index(6, 0), index(6, 72)])) == 1
 
 
 def test_backs_and_the_cut_card_are_found_and_props_are_not_cards(reader):
