@@ -15,8 +15,6 @@ from pitwatch.errors import InputError
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-    from pitwatch.hub.audit import Actor
-
 app = typer.Typer(help="Add and change the hub's logins.", no_args_is_help=True)
 
 Role = Literal["display", "pit", "surveillance", "administrator"]
@@ -31,9 +29,10 @@ def add(
 ) -> None:
     """Add a login. The password is asked for, or read from a pipe."""
     from pitwatch.hub.accounts import Accounts
+    from pitwatch.hub.audit import COMMAND_LINE
 
     with _database(config) as engine:
-        Accounts(engine).add(_actor(), name, role, _password())
+        Accounts(engine).add(COMMAND_LINE, name, role, _password())
     note(f"Added {name}, as {role}.")
 
 
@@ -47,9 +46,10 @@ def change(
 ) -> None:
     """Change a login, and sign it out everywhere."""
     from pitwatch.hub.accounts import Accounts
+    from pitwatch.hub.audit import COMMAND_LINE
 
     with _database(config) as engine:
-        Accounts(engine).change(_actor(), name, role, _password() if password else None, enabled)
+        Accounts(engine).change(COMMAND_LINE, name, role, _password() if password else None, enabled)
     note(f"Changed {name}.")
 
 
@@ -77,12 +77,6 @@ def _database(config: Path | None) -> Iterator["Engine"]:
         raise InputError(f"cannot use the hub's database: {error.orig}") from None
     finally:
         engine.dispose()
-
-
-def _actor() -> "Actor":
-    from pitwatch.hub.audit import Actor
-
-    return Actor("command line", "")  # no login has a space in its name
 
 
 def _password() -> str:

@@ -14,6 +14,11 @@ class Actor(NamedTuple):
     address: str
 
 
+# No login has a space in its name.
+COMMAND_LINE = Actor("command line", "")
+THE_HUB = Actor("the hub", "")
+
+
 def record(db: sa.Connection, actor: Actor, action: str, subject: str = "", detail: str = "") -> None:
     """Part of the caller's transaction, so that no change is made without its line."""
     line = {"user": actor.name, "address": actor.address, "action": action, "subject": subject}

@@ -11,7 +11,7 @@ from pitwatch.messaging.payloads import Availability, Condition, Health, State
 
 SILENT_AFTER = 10.0  # seconds, or five missed health messages
 
-Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline"]
+Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline", "retired"]
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,13 @@ class Table:
     state: State | None = None
     heard: float = float("-inf")  # on our own clock, since a table's may be wrong
     missing: int = 0  # messages that the broker accepted but we do not have
+    is_retired: bool = False
 
     @property
     def status(self) -> Status:
         """Only a table that keeps telling us that all is well is `watching`."""
+        if self.is_retired:
+            return "retired"
         if self.availability == "stopped" or self.availability == "offline":
             return self.availability
         if not self.health or monotonic() - self.heard > SILENT_AFTER:
@@ -84,6 +87,11 @@ class Floor:
     def update(self, table: str, **changes: Any) -> None:
         known = self.tables.get(table) or Table(table, table, self._pit_of(table))
         self.tables[table] = replace(known, **changes)
+
+    def retire_only(self, retired: set[str]) -> None:
+        for table in self.all():
+            if table.is_retired != (table.id in retired):
+                self.update(table.id, is_retired=not table.is_retired)
 
     def game_at(self, table: str) -> str | None:
         return self.tables[table].game if table in self.tables else None

@@ -2,21 +2,26 @@
 
 import logging
 import threading
+from contextlib import suppress
 from queue import Empty
+from time import monotonic
 
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
+from pitwatch.hub import roster
+from pitwatch.hub.audit import THE_HUB
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.gaps import Gaps
 from pitwatch.hub.store import Store
 from pitwatch.messaging.connection import Connection, Received
-from pitwatch.messaging.payloads import Command, Health, RoundEnded, Sequenced, State, check_identifier
+from pitwatch.messaging.payloads import Command, Health, Sequenced, State, check_identifier
 from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import MalformedError, decode, encode
 
 log = logging.getLogger(__name__)
 
 MAX_TABLES = 5000
+ROSTER_EVERY = 1.0  # seconds
 
 # At QoS 0, retained topics take no room in the queue that the broker keeps for us while we are away.
 _QOS = {"availability": 0, "health": 0, "state": 0, "events": 1, "alerts": 1}
@@ -26,12 +31,16 @@ class Intake:
     def __init__(self, broker: Broker, store: Store, floor: Floor) -> None:
         subscriptions = {("+", topic): qos for topic, qos in _QOS.items()}
         self.connection = Connection(broker, f"pitwatch-hub-{store.hub_id()}", subscriptions, durable=True)
-        self.stored = 0  # rises with every new round or alert, so that displays know when to look
         self.problem = ""
         self._store, self._floor, self._gaps = store, floor, Gaps(store)
 
     def run(self, stopping: threading.Event) -> None:
+        due = 0.0
         while not stopping.is_set():
+            if monotonic() >= due:
+                due = monotonic() + ROSTER_EVERY
+                with suppress(DBAPIError):
+                    self._floor.retire_only(roster.retired(self._store.engine))
             try:
                 message = self.connection.inbox.get(timeout=0.1)
             except Empty:
@@ -77,11 +86,13 @@ class Intake:
         self._register(table, payload.name if isinstance(payload, Health) else None)
         match payload:
             case Sequenced():
-                is_new = self._store.add(message.topic, payload, message.data.decode())
-                self.stored += is_new and (message.topic == "alerts" or isinstance(payload, RoundEnded))
+                self._store.add(message.topic, payload, message.data.decode())
             case Health():
                 self._floor.hear(payload, message.retained)
                 self._fill_gaps(payload)
+                if self._floor.tables[table].is_retired and not message.retained:
+                    roster.reinstate(self._store.engine, THE_HUB, table)
+                    self._floor.update(table, is_retired=False)
             case State():
                 self._floor.update(table, state=payload)
             case _:
@@ -92,7 +103,7 @@ class Intake:
         if not known and len(self._floor.tables) >= MAX_TABLES:
             raise MalformedError(f"the hub already has its limit of {MAX_TABLES} tables")
         if not known or (name and name != known.name):
-            self._store.name_table(table, name or table)
+            roster.name(self._store.engine, table, name or table)
             self._floor.update(table, name=name or table)
 
     def _fill_gaps(self, health: Health) -> None:

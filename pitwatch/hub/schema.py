@@ -33,6 +33,7 @@ tables = sa.Table(
     metadata,
     sa.Column("table_id", sa.String(64), primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
+    sa.Column("retired", sa.Boolean, nullable=False),
 )
 
 # Events and alerts, byte for byte as they came. `rounds` and `incidents` are indexes over these.

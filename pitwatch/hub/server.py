@@ -16,6 +16,7 @@ from fastapi import FastAPI
 
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors
+from pitwatch.hub import roster
 from pitwatch.hub.accounts import Accounts
 from pitwatch.hub.broadcast import Broadcast
 from pitwatch.hub.config import Site, Tls
@@ -97,7 +98,8 @@ class Hub:
     def _assemble(self, stack: ExitStack, stopping: threading.Event) -> Console:
         site, engine = self._site, open_database(self._database)
         stack.callback(engine.dispose)
-        floor = Floor(Store(engine).table_names(), site.pit_of)
+        floor = Floor(roster.names(engine), site.pit_of)
+        floor.retire_only(roster.retired(engine))
         store = Store(engine, floor.game_at)
         intake = Intake(self._broker, store, floor)
         feed = Feed(store, floor, intake, site.escalate_after)

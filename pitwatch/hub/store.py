@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from pitwatch.hub import incidents
 from pitwatch.hub.database import plain, rows, writing
 from pitwatch.hub.incidents import RoundId
-from pitwatch.hub.schema import identity, messages, rounds, set_aside, tables
+from pitwatch.hub.schema import identity, messages, rounds, set_aside
 from pitwatch.hub.search import faces
 from pitwatch.messaging.payloads import Alert, RoundEnded, Sequenced, Withdrawal
 from pitwatch.messaging.topics import MalformedError
@@ -38,14 +38,6 @@ class Store:
 
     def hub_id(self) -> str:
         return str(self._rows(sa.select(identity))[0].hub)
-
-    def table_names(self) -> dict[str, str]:
-        return {row.table_id: row.name for row in self._rows(sa.select(tables))}
-
-    def name_table(self, table: str, name: str) -> None:
-        with writing(self.engine, flush=False) as db:
-            if not db.execute(tables.update().filter_by(table_id=table).values(name=plain(name))).rowcount:
-                db.execute(tables.insert().values(table_id=table, name=plain(name)))
 
     def add(self, topic: str, message: Sequenced, text: str) -> bool:
         """Store an event or alert. False if it was here already."""

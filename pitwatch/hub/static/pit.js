@@ -21,7 +21,7 @@ export function drawPit() {
     .filter(isMine)
     .map((alert) => ({ ...alert, name: nameOf(alert.table), look: lookOf(alert, !live.problem) }))
     .sort((a, b) => urgency(a) - urgency(b) || new Date(b.time) - new Date(a.time) || b.key - a.key);
-  drawTables(inOrder([...live.tables.values()].filter(isMine)), alerts);
+  drawTables(inOrder([...live.tables.values()].filter((table) => isMine(table) && table.status !== "retired")), alerts);
   drawFeed(alerts);
   if (live.hasHeard) chime(alerts);
 }

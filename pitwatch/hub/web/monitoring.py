@@ -48,7 +48,10 @@ class _Metrics:
                 "Unanswered for too long.",
                 sum(a["escalated"] for a in hub.feed.alerts()),
             ),
-            "messages_missing": ("Sent by tables but not yet here.", sum(table.missing for table in tables)),
+            "messages_missing": (
+                "Sent by tables but not yet here.",
+                sum(t.missing for t in tables if not t.is_retired),
+            ),
             "messages_queued": ("Here but not yet stored.", hub.intake.connection.inbox.qsize()),
         }
         for name, (meaning, value) in gauges.items():

@@ -1,12 +1,13 @@
-"""Search, incidents, staff's remarks, logins and the audit log."""
+"""The first version. Once released, a migration never changes."""
 
+import uuid
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "v3"
-down_revision = "v2"
+revision = "v1"
+down_revision = None
 
 KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
@@ -19,16 +20,53 @@ def _round() -> list[sa.Column[Any]]:
     return [*_required(sa.String(64), "table_id", "journal"), *_required(sa.Integer, "round")]
 
 
+def _keyed(*names: str) -> list[sa.Column[Any]]:
+    return [
+        sa.Column(name, sa.Integer if name == "round" else sa.String(64), primary_key=True) for name in names
+    ]
+
+
 def upgrade() -> None:
+    _messages()
     _indexes()
     _staff()
+    _evidence()
     _forbid_changes("remarks", "audit")
 
 
+def _messages() -> None:
+    identity = op.create_table("identity", sa.Column("hub", sa.String(64), primary_key=True))
+    op.bulk_insert(identity, [{"hub": uuid.uuid4().hex}])
+    op.create_table(
+        "tables",
+        sa.Column("table_id", sa.String(64), primary_key=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("retired", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "messages",
+        sa.Column("key", KEY, primary_key=True),
+        sa.Column("table_id", sa.String(64), nullable=False),
+        sa.Column("journal", sa.String(64), nullable=False),
+        sa.Column("topic", sa.String(16), nullable=False),
+        sa.Column("seq", sa.Integer, nullable=False),
+        sa.Column("round", sa.Integer),
+        sa.Column("received", sa.DateTime, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
+        sa.Index("messages_once", "table_id", "journal", "topic", "seq", unique=True),
+        sa.Index("messages_by_round", "table_id", "journal", "round"),
+    )
+    op.create_table(
+        "set_aside",
+        sa.Column("key", KEY, primary_key=True),
+        sa.Column("received", sa.DateTime, nullable=False),
+        sa.Column("topic", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("payload", sa.LargeBinary, nullable=False),
+    )
+
+
 def _indexes() -> None:
-    # No release ever filled these two, so there is nothing to carry over.
-    op.drop_table("alerts")
-    op.drop_table("rounds")
     op.create_table(
         "rounds",
         sa.Column("message", KEY, sa.ForeignKey("messages.key"), primary_key=True),
@@ -90,6 +128,46 @@ def _staff() -> None:
         sa.Column("digest", sa.String(64), primary_key=True),
         sa.Column("user", sa.String(64), sa.ForeignKey("users.name"), nullable=False),
         *_required(sa.DateTime, "expires"),
+    )
+
+
+def _evidence() -> None:
+    op.create_table(
+        "evidence_logins", *_keyed("table_id"), sa.Column("digest", sa.String(64), nullable=False)
+    )
+    op.create_table(
+        "evidence_keys", *_keyed("table_id", "journal"), sa.Column("key", sa.String(64), nullable=False)
+    )
+    op.create_table(
+        "evidence_checkpoints",
+        *_keyed("table_id", "journal"),
+        sa.Column("record", sa.BigInteger, primary_key=True),
+        sa.Column("received", sa.BigInteger, nullable=False),
+        sa.Column("checkpoint", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "evidence_files",
+        *_keyed("table_id", "journal", "round"),
+        sa.Column("name", sa.String(128), primary_key=True),
+        sa.Column("sha256", sa.String(64), nullable=False),
+        sa.Column("received", sa.BigInteger, nullable=False),
+        sa.Column("expired", sa.BigInteger),
+        sa.Index("evidence_files_by_name", "table_id", "name"),
+        sa.Index("evidence_files_by_age", "expired", "received"),
+    )
+    op.create_table(
+        "evidence_requests",
+        *_keyed("table_id", "journal", "round"),
+        sa.Column("asked", sa.BigInteger, nullable=False),
+    )
+    op.create_table(
+        "evidence_holds",
+        *_keyed("table_id", "journal", "round"),
+        sa.Column("held", sa.Boolean, nullable=False),
+        sa.Column("command", sa.Text, nullable=False),
+    )
+    op.create_table(
+        "evidence_reads", *_keyed("table_id", "journal", "round"), sa.Column("reads", sa.Text, nullable=False)
     )
 
 
