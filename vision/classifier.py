@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -27,20 +28,20 @@ class Mark:
     axis: Floats  # unit vector along the card's long side
     width: float
 
-    @property
+    @cached_property
     def place(self) -> Floats:
         return np.asarray(self.keypoints.mean(axis=0) if self.kind == INDEX else self.center)
 
-    @property
+    @cached_property
     def pitch(self) -> float:
         return float(np.hypot(*(self.keypoints[1] - self.keypoints[0])))
 
-    @property
+    @cached_property
     def down(self) -> Floats:
         """The unit vector from rank to suit."""
         return np.asarray((self.keypoints[1] - self.keypoints[0]) / self.pitch)
 
-    @property
+    @cached_property
     def certainty(self) -> float:
         return self.presence * (
             float(np.exp(self.ranks.max() + self.suits.max())) if self.kind == INDEX else 1

@@ -11,7 +11,7 @@ from vision.runtime import load_model
 
 _STRIDE = 16
 _THRESHOLD = 0.08  # low, because the classifier has the last word
-_TILE, _OVERLAP = 1536, 160  # bounds memory on large photos
+_TILE, _OVERLAP = 2176, 160  # bounds memory on large photos
 
 
 class Detector:
@@ -30,11 +30,19 @@ class Detector:
     def _hits(self, image: Image, left: int, top: int) -> Floats:
         """A row for each cell that fired: box (4), class scores (3), keypoints (4)."""
         tile = image[top : top + _TILE, left : left + _TILE]
-        below, right = (-side % _STRIDE for side in tile.shape[:2])
-        tile = cv2.copyMakeBorder(tile, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(96, 96, 96))
-        cells = self._model(cv2.dnn.blobFromImage(tile, 1 / 255, swapRB=True))[0][0]
+        cells = self._model(_batch(tile))[0][0]
         hits = cells[:, cells[4:7].max(axis=0) > _THRESHOLD].T
         return np.asarray(hits + np.array([left, top, 0, 0, 0, 0, 0, left, top, left, top]))
+
+
+def _batch(tile: Image) -> Floats:
+    """RGB planes from 0 to 1, padded with grey to whole cells."""
+    height, width = tile.shape[:2]
+    batch = np.empty((1, 3, height + -height % _STRIDE, width + -width % _STRIDE), np.float32)
+    batch[0, :, height:] = batch[0, :, :, width:] = 96 / 255
+    for plane, values in zip(batch[0], reversed(cv2.split(tile)), strict=True):
+        np.multiply(values, np.float32(1 / 255), out=plane[:height, :width])
+    return batch
 
 
 def _scaled(image: Image, scale: float) -> Image:

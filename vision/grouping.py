@@ -5,12 +5,13 @@ unless they claim the same corner of it: then they are twins lying one over the 
 """
 
 import math
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
 from vision.classifier import Mark
 from vision.crops import INDEX
+from vision.images import Floats
 
 _MOST_APART = 0.62  # card widths between the middles that two indices of one card may claim
 _PARALLEL = np.cos(np.radians(45))  # generous, because perspective makes a card's sides converge
@@ -19,19 +20,19 @@ _DISAGREEMENT = 0.11  # card widths that one unit of log-disagreement on the fac
 
 def distinct(marks: list[Mark]) -> list[Mark]:
     """Keep the surest of marks that are the same print seen twice."""
-    kept: list[Mark] = []
-    for mark in sorted(marks, key=lambda mark: mark.certainty, reverse=True):
-        if not any(_same_print(mark, other) for other in kept):
-            kept.append(mark)
-    return kept
+    marks = sorted(marks, key=lambda mark: mark.certainty, reverse=True)
+    repeats: set[Mark] = set()
+    for surer, mark in _pairs(marks, [mark.place for mark in marks], 0.5):
+        if surer not in repeats and _same_print(mark, surer):
+            repeats.add(mark)
+    return [mark for mark in marks if mark not in repeats]
 
 
 def group(marks: list[Mark]) -> list[list[Mark]]:
     """The marks of each physical card."""
     cards = {mark: [mark] for mark in marks}
     indices = [mark for mark in marks if mark.kind == INDEX]
-    near = [(a, b) for a, b in combinations(indices, 2) if math.dist(a.center, b.center) < 1.3 * a.width]
-    links = [(_apart(a, b), a, b) for a, b in near]
+    links = [(_apart(a, b), a, b) for a, b in _pairs(indices, [mark.center for mark in indices], 1.3)]
     for apart, a, b in sorted(links, key=lambda link: link[0]):
         ours, theirs = cards[a], cards[b]
         if apart < _MOST_APART and ours is not theirs and all(_fit(*pair) for pair in product(ours, theirs)):
@@ -46,11 +47,18 @@ def side_by_side(a: Mark, b: Mark) -> bool:
     return near and 0.75 < a.pitch / b.pitch < 1.33 and float(a.down @ b.down) > 0.9
 
 
+def _pairs(marks: list[Mark], places: list[Floats], reach: float) -> list[tuple[Mark, Mark]]:
+    """Each mark with the later ones whose places lie within `reach` of its card's widths."""
+    points = np.array([complex(*place) for place in places])
+    near = np.abs(points[:, None] - points) < reach * np.array([mark.width for mark in marks])[:, None]
+    return [(marks[a], marks[b]) for a, b in np.argwhere(np.triu(near, 1))]
+
+
 def _same_print(a: Mark, b: Mark) -> bool:
     if (a.kind == INDEX) != (b.kind == INDEX):
         return False
     reach = 0.5 * max(a.pitch, b.pitch) if a.kind == INDEX else 0.3 * a.width
-    return bool(np.hypot(*(a.place - b.place)) < reach)
+    return math.dist(a.place, b.place) < reach
 
 
 def _distance(a: Mark, b: Mark) -> float:
