@@ -53,9 +53,11 @@ def open_database(where: str | Path) -> sa.Engine:
         url = sa.make_url(str(where)) if "://" in str(where) else _sqlite_file(Path(where))
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
+        if url.get_backend_name() not in ("sqlite", "postgresql"):
+            raise InputError("the database must be a SQLite file or a postgresql:// URL")
         engine = sa.create_engine(url, pool_pre_ping=not url.drivername.startswith("sqlite"))
     except (sa.exc.ArgumentError, ValueError):  # not repeated back, since a URL may hold a password
-        raise InputError("the database URL is not valid, or names an unknown kind of database") from None
+        raise InputError("the database URL is not valid") from None
     except ImportError as error:
         package = "pitwatch[postgresql]" if error.name == "psycopg" else error.name
         raise InputError(f"this database needs the Python package {package}") from None

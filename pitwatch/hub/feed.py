@@ -36,6 +36,12 @@ class Feed:
         away = "" if connection.ready.is_set() else "The hub is not connected to the broker"
         return self._intake.problem or connection.problem or away
 
+    def wait(self, seconds: float) -> bool:
+        """Until an incident changes, and whether one has. It is for one thread only."""
+        if has_changed := self._store.revised.wait(seconds):
+            self._store.revised.clear()
+        return has_changed
+
     def alerts(self) -> list[Json]:
         """Newest first. A withdrawn finding stays, since staff may have acted on it."""
         now = datetime.now(UTC)

@@ -37,8 +37,7 @@ class Table:
             return "silent"
         if self.health.camera.status != "ok":
             return "blind"
-        has_fault = any(part.status == "fault" for part in self._parts.values())
-        return "degraded" if self.missing or has_fault else "watching"
+        return "degraded" if self.missing or self._has_fault else "watching"
 
     @property
     def is_reporting(self) -> bool:
@@ -46,7 +45,12 @@ class Table:
 
     @cached_property
     def _parts(self) -> dict[str, Condition]:
-        return {name: part for name, part in self.health or () if isinstance(part, Condition)}
+        fields = vars(self.health) if self.health else {}
+        return {name: part for name, part in fields.items() if type(part) is Condition}
+
+    @cached_property
+    def _has_fault(self) -> bool:
+        return any(part.status == "fault" for part in self._parts.values())
 
     @property
     def live_state(self) -> State | None:
@@ -54,7 +58,7 @@ class Table:
         return self.state if self.status in ("watching", "degraded") else None
 
     def as_json(self) -> dict[str, Any]:
-        return self.glance() | {"health": self.health and self.health.model_dump(mode="json")}
+        return self.glance() | {"health": self.health}
 
     def glance(self) -> dict[str, Any]:
         """What a display shows, which a mere heartbeat does not change."""
@@ -69,7 +73,7 @@ class Table:
             "dealer_name": self.state.dealer_name if self.state and parts else None,
             "parts": {name: {"status": part.status, "reason": part.reason} for name, part in parts.items()},
             "last_heard": self.health.time.isoformat() if self.health and not parts else None,
-            "state": (state := self.live_state) and state.model_dump(mode="json"),
+            "state": self.live_state,
         }
 
     @property

@@ -5,7 +5,7 @@ from itertools import accumulate, islice, pairwise
 from time import monotonic
 
 from pitwatch.hub.store import Store
-from pitwatch.messaging.payloads import MAX_RESEND, Health, Resend
+from pitwatch.messaging.payloads import MAX_RESEND, Health, Resend, Sequenced
 
 ASK_EVERY = 5.0  # seconds, for what has been asked for already
 MAX_REQUESTS = 10
@@ -15,8 +15,14 @@ MAX_ASKED = 1000  # messages at once, since that is all that Mosquitto queues fo
 class Gaps:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._whole: dict[tuple[str, str, str, int], int] = {}  # we hold every seq from one up to the other
+        # For each table's journal and topic: we hold every seq after one number, up to the other.
+        self._whole: dict[tuple[str, str, str], dict[int, int]] = {}
         self._asked: dict[str, tuple[float, list[Resend]]] = {}
+
+    def note(self, topic: str, stored: Sequenced) -> None:
+        """While messages come in order, this spares `find` the database."""
+        runs = self._whole.get((stored.table, stored.journal, topic), {})
+        runs.update({after: stored.seq for after, last in runs.items() if stored.seq == last + 1})
 
     def find(self, health: Health) -> list[Resend]:
         """A request for each run of messages that is missing."""
@@ -58,7 +64,7 @@ class Gaps:
         return due
 
     def _runs(self, key: tuple[str, str, str], after: int, delivered: int) -> list[tuple[int, int]]:
-        whole = self._whole.get((*key, after), after)
+        whole = self._whole.setdefault(key, {}).setdefault(after, after)
         if whole >= delivered:
             return []
         held = [
@@ -67,5 +73,5 @@ class Gaps:
             delivered + 1,
         ]
         runs = [(one + 1, other - 1) for one, other in pairwise(held) if other > one + 1]
-        self._whole[*key, after] = runs[0][0] - 1 if runs else delivered
+        self._whole[key][after] = runs[0][0] - 1 if runs else delivered
         return runs

@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from queue import Empty
 from time import monotonic
@@ -12,16 +14,19 @@ from pitwatch.hub import roster
 from pitwatch.hub.audit import THE_HUB
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.gaps import Gaps
-from pitwatch.hub.store import Store
+from pitwatch.hub.store import Letter, Store
 from pitwatch.messaging.connection import Connection, Received
 from pitwatch.messaging.payloads import Command, Health, Sequenced, State, check_identifier
 from pitwatch.messaging.settings import Broker
-from pitwatch.messaging.topics import MalformedError, decode, encode
+from pitwatch.messaging.topics import MalformedError, Payload, decode, encode
 
 log = logging.getLogger(__name__)
 
 MAX_TABLES = 5000
 ROSTER_EVERY = 1.0  # seconds
+GATHER = 0.05  # seconds
+MAX_BATCH = 500
+IN_FLIGHT = 20  # Mosquitto sends no more than this until we acknowledge some
 
 # At QoS 0, retained topics take no room in the queue that the broker keeps for us while we are away.
 _QOS = {"availability": 0, "health": 0, "state": 0, "events": 1, "alerts": 1}
@@ -31,72 +36,101 @@ class Intake:
     def __init__(self, broker: Broker, store: Store, floor: Floor) -> None:
         subscriptions = {("+", topic): qos for topic, qos in _QOS.items()}
         self.connection = Connection(broker, f"pitwatch-hub-{store.hub_id()}", subscriptions, durable=True)
-        self.problem = ""
+        self.problem, self._roster_due = "", 0.0
         self._store, self._floor, self._gaps = store, floor, Gaps(store)
 
     def run(self, stopping: threading.Event) -> None:
-        due = 0.0
         while not stopping.is_set():
-            if monotonic() >= due:
-                due = monotonic() + ROSTER_EVERY
-                with suppress(DBAPIError):
-                    self._floor.retire_only(roster.retired(self._store.engine))
-            try:
-                message = self.connection.inbox.get(timeout=0.1)
-            except Empty:
-                continue
-            if isinstance(message, Received):
-                while not self._secure(message) and not stopping.wait(1):
-                    pass
+            self._follow_roster()
+            waiting = deque(self._gather())
+            while not self._secure(waiting) and not stopping.wait(1):
+                pass
 
     def send(self, command: Command) -> None:
         """Publish a command to its table, from any thread. A table that is away does not get it."""
         self.connection.publish(command.table, "commands", encode(command))
 
-    def _secure(self, message: Received) -> bool:
-        """False while the database cannot take the message."""
+    def _follow_roster(self) -> None:
+        if monotonic() >= self._roster_due:
+            self._roster_due = monotonic() + ROSTER_EVERY
+            with suppress(DBAPIError):
+                self._floor.retire_only(roster.retired(self._store.engine))
+
+    def _gather(self) -> list[Received]:
+        """A transaction costs far more than a row, so messages wait a moment for company. Alerts do not."""
+        batch: list[Received] = []
+        deadline, unacknowledged = monotonic() + GATHER, 0
+        with suppress(Empty):
+            while len(batch) < MAX_BATCH:
+                message = self.connection.inbox.get(timeout=max(deadline - monotonic(), 0))
+                if isinstance(message, Received):
+                    batch.append(message)
+                    unacknowledged += message.qos
+                    if message.topic == "alerts" or unacknowledged >= IN_FLIGHT:
+                        deadline = 0
+        return batch
+
+    def _secure(self, waiting: deque[Received]) -> bool:
+        """Take these in and acknowledge them. False while the database cannot take those that are left."""
         try:
-            self._take_or_put_aside(message)
+            are_taken = not self._try(waiting)
+            while waiting:
+                if not are_taken and (reason := self._try([waiting[0]])):
+                    self._put_aside(waiting[0], reason)
+                self.connection.acknowledge(waiting.popleft())
         except DBAPIError as error:
             if not self.problem:
                 log.warning("Cannot write to the database (%s); still trying.", error.orig)
             self.problem = "The hub cannot write to its database"
             return False
         self.problem = ""
-        self.connection.acknowledge(message)
         return True
 
-    def _take_or_put_aside(self, message: Received) -> None:
+    def _try(self, batch: Iterable[Received]) -> str:
+        """What is wrong with one of these, if anything. It does no harm to take a message twice."""
         try:
-            self._take(message)
+            self._take(batch)
         except Exception as error:  # whatever one message does, the next must still be read
             if isinstance(error, DBAPIError) and not isinstance(error, DataError | IntegrityError):
                 raise  # the fault is the database's, not the message's
-            reason = ascii(str(error))[1:-1][:300]
-            topic = f"{message.table[:100]}/{message.topic}"
-            self._store.put_aside(topic, reason, message.data)
-            if (count := self._store.count_aside()) <= 10 or count % 1000 == 0:
-                log.warning("Set aside a message on %a (%d so far): %s", topic, count, reason)
+            return ascii(str(error) or repr(error))[1:-1][:300]
+        return ""
 
-    def _take(self, message: Received) -> None:
-        table = check_identifier(message.table)
-        if not message.data and message.topic not in ("events", "alerts"):
-            return  # how a retained message is cleared
-        payload = decode(table, message.topic, message.data)
-        self._register(table, payload.name if isinstance(payload, Health) else None)
-        match payload:
-            case Sequenced():
-                self._store.add(message.topic, payload, message.data.decode())
-            case Health():
-                self._floor.hear(payload, message.retained)
+    def _put_aside(self, message: Received, reason: str) -> None:
+        topic = f"{message.table[:100]}/{message.topic}"
+        count = self._store.put_aside(topic, reason, message.data)
+        if count <= 10 or count % 1000 == 0:
+            log.warning("Set aside a message on %a (%d so far): %s", topic, count, reason)
+
+    def _take(self, batch: Iterable[Received]) -> None:
+        read = [
+            (message, decode(check_identifier(message.table), message.topic, message.data))
+            for message in batch
+            if message.data or message.topic in ("events", "alerts")  # else it clears a retained message
+        ]
+        for message, payload in read:
+            self._hear(message, payload)
+        letters = [Letter(m.topic, told, m.data.decode()) for m, told in read if isinstance(told, Sequenced)]
+        self._store.add(*letters)
+        for letter in letters:
+            self._gaps.note(letter.topic, letter.message)
+        # Only now, or a stored message would seem missing, and a warning lapsed that has been settled.
+        for message, payload in read:
+            if isinstance(payload, Health):
                 self._fill_gaps(payload)
-                if self._floor.tables[table].is_retired and not message.retained:
-                    roster.reinstate(self._store.engine, THE_HUB, table)
-                    self._floor.update(table, is_retired=False)
-            case State():
-                self._floor.update(table, state=payload)
-            case _:
-                self._floor.update(table, availability=payload)
+            elif isinstance(payload, State):
+                self._floor.update(message.table, state=payload)
+
+    def _hear(self, message: Received, payload: Payload) -> None:
+        table = message.table
+        self._register(table, payload.name if isinstance(payload, Health) else None)
+        if isinstance(payload, str):
+            self._floor.update(table, availability=payload)
+        elif isinstance(payload, Health):
+            self._floor.hear(payload, message.retained)
+            if self._floor.tables[table].is_retired and not message.retained:
+                roster.reinstate(self._store.engine, THE_HUB, table)
+                self._floor.update(table, is_retired=False)
 
     def _register(self, table: str, name: str | None) -> None:
         known = self._floor.tables.get(table)
@@ -108,6 +142,8 @@ class Intake:
 
     def _fill_gaps(self, health: Health) -> None:
         requests = self._gaps.find(health)
-        self._floor.update(health.table, missing=sum(gap.last - gap.first + 1 for gap in requests))
+        missing = sum(gap.last - gap.first + 1 for gap in requests)
+        if missing != self._floor.tables[health.table].missing:
+            self._floor.update(health.table, missing=missing)
         for request in self._gaps.due(health.table, requests):
             self.send(request)

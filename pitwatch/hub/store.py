@@ -2,11 +2,13 @@
 
 import itertools
 import json
+import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 
 from pitwatch.hub import incidents
 from pitwatch.hub.database import plain, rows, writing
@@ -19,44 +21,71 @@ from pitwatch.messaging.topics import MalformedError
 KEPT_ASIDE = 1000
 KEPT_BYTES = 16_384
 
-# Every message runs these, and building a statement takes longer than running it.
-_AT_PLACE = [messages.c[name] == sa.bindparam(name) for name in ("table_id", "journal", "topic")]
-_EARLIER = sa.select(messages.c.payload).where(*_AT_PLACE, messages.c.seq == sa.bindparam("seq"))
-_SEQS = sa.select(messages.c.seq).where(*_AT_PLACE, messages.c.seq > sa.bindparam("after"))
-_INSERT = messages.insert().returning(messages.c.key)
+_PLACE = ("table_id", "journal", "topic", "seq")
+_INSERTS = {
+    name: insert(messages).on_conflict_do_nothing().returning(*messages.c["key", *_PLACE])
+    for name, insert in (("sqlite", sqlite.insert), ("postgresql", postgresql.insert))
+}
+
+
+class Letter(NamedTuple):
+    """An event or alert, and its `text` as it came."""
+
+    topic: str
+    message: Sequenced
+    text: str
+
+    @property
+    def place(self) -> dict[str, Any]:
+        message = self.message
+        return {
+            "table_id": message.table,
+            "journal": message.journal,
+            "topic": self.topic,
+            "seq": message.seq,
+        }
+
+    def as_row(self, received: datetime) -> dict[str, Any]:
+        number = getattr(self.message, "round", None)
+        return self.place | {"round": number, "received": received, "payload": self.text}
 
 
 class Store:
-    """`game_at` names a table's rules as they now are. `revision` changes whenever an incident does."""
+    """`game_at` names a table's rules as they now are.
+
+    Whenever an incident changes, so does `revision`, and `revised` is set.
+    """
 
     def __init__(self, engine: sa.Engine, game_at: Callable[[str], str | None] = lambda _: None) -> None:
         self.engine, self.game_at = engine, game_at
-        self.revision, self._revisions = 0, itertools.count(1)
+        self.revision, self._revisions, self.revised = 0, itertools.count(1), threading.Event()
 
     def revise(self) -> None:
         self.revision = next(self._revisions)
+        self.revised.set()
 
     def hub_id(self) -> str:
         return str(self._rows(sa.select(identity))[0].hub)
 
-    def add(self, topic: str, message: Sequenced, text: str) -> bool:
-        """Store an event or alert. False if it was here already."""
-        place = {"table_id": message.table, "journal": message.journal, "topic": topic, "seq": message.seq}
-        content = {"round": getattr(message, "round", None), "received": datetime.now(UTC), "payload": text}
+    def add(self, *letters: Letter) -> None:
+        """Store all or none. One that is here already is passed over, if it says the same."""
+        if not letters:
+            return
+        now, has_alert = datetime.now(UTC), any(letter.topic == "alerts" for letter in letters)
         # A floor makes more events than a disk can flush. What a power cut undoes is a gap, which is filled.
-        with writing(self.engine, flush=topic == "alerts") as db:
-            if earlier := db.scalar(_EARLIER, place):
-                if json.loads(earlier) != json.loads(text):
-                    raise MalformedError(f"seq {message.seq} is already stored with other contents")
-                return False
-            key = db.execute(_INSERT, place | content).scalar_one()
-            if isinstance(message, RoundEnded):
-                self._index(db, key, message)
-            elif isinstance(message, Alert | Withdrawal):
-                incidents.rebuild(db, RoundId(message.table, message.journal, message.round))
-        if topic == "alerts":
+        with writing(self.engine, flush=has_alert) as db:
+            new = db.execute(_INSERTS[self.engine.name], [letter.as_row(now) for letter in letters])
+            keys = {tuple(place): key for key, *place in new}
+            for letter in letters:
+                message, key = letter.message, keys.pop(tuple(letter.place.values()), None)
+                if key is None:
+                    _check_repeat(db, letter)
+                elif isinstance(message, RoundEnded):
+                    self._index(db, key, message)
+                elif isinstance(message, Alert | Withdrawal):
+                    incidents.rebuild(db, RoundId(message.table, message.journal, message.round))
+        if has_alert:
             self.revise()
-        return True
 
     def _index(self, db: sa.Connection, key: int, ended: RoundEnded) -> None:
         at = RoundId(ended.table, ended.journal, ended.round)
@@ -71,8 +100,8 @@ class Store:
         db.execute(rounds.insert(), at._asdict() | facts)
         incidents.link(db, at, key)
 
-    def put_aside(self, topic: str, reason: str, payload: bytes) -> None:
-        """Keep the start of a malformed message, for as long as it is among the latest."""
+    def put_aside(self, topic: str, reason: str, payload: bytes) -> int:
+        """Keep the start of a malformed message while it is among the latest. Gives the count so far."""
         row = {
             "received": datetime.now(UTC),
             "topic": plain(topic),
@@ -82,15 +111,14 @@ class Store:
         with writing(self.engine, flush=False) as db:
             key = db.execute(set_aside.insert().values(row).returning(set_aside.c.key)).scalar_one()
             db.execute(set_aside.delete().where(set_aside.c.key <= key - KEPT_ASIDE))
+        return int(key)
 
     def count_aside(self) -> int:
         return int(self._rows(sa.select(sa.func.max(set_aside.c.key)))[0][0] or 0)
 
     def seqs(self, table: str, journal: str, topic: str, after: int) -> list[int]:
-        with self.engine.connect() as db:
-            return sorted(
-                db.scalars(_SEQS, {"table_id": table, "journal": journal, "topic": topic, "after": after})
-            )
+        query = sa.select(messages.c.seq).filter_by(table_id=table, journal=journal, topic=topic)
+        return sorted(row.seq for row in self._rows(query.where(messages.c.seq > after)))
 
     def has_round(self, at: RoundId) -> bool:
         return bool(self._rows(sa.select(messages.c.key).where(at.within(messages)).limit(1)))
@@ -104,3 +132,9 @@ class Store:
 
     def _rows(self, query: sa.Executable) -> list[Any]:
         return rows(self.engine, query)
+
+
+def _check_repeat(db: sa.Connection, letter: Letter) -> None:
+    earlier = db.execute(sa.select(messages.c.payload).filter_by(**letter.place)).scalar_one()
+    if json.loads(earlier) != json.loads(letter.text):
+        raise MalformedError(f"seq {letter.message.seq} is already stored with other contents")

@@ -11,6 +11,7 @@ const ORDER = new Intl.Collator([], { numeric: true });
 export const inOrder = (tables) => [...tables].sort((a, b) => ORDER.compare(a.name, b.name));
 export const pits = () => [...new Set([...live.tables.values()].map(({ pit }) => pit))].filter(Boolean).sort(ORDER.compare);
 
+/** `onChange` is told whether the news is more than cards and tables' health. */
 export function follow(onChange) {
   let stream, watchdog;
 
@@ -30,7 +31,7 @@ export function follow(onChange) {
     stream.close();
     clearTimeout(watchdog);
     live.problem = "This display has lost the hub";
-    onChange();
+    onChange(true);
     api("session").catch(() => {}); // which leads to the sign-in page if the session is over
     setTimeout(connect, 1000);
   }
@@ -40,10 +41,11 @@ export function follow(onChange) {
     for (const table of tables) live.tables.set(table.table, table);
     for (const alert of alerts) live.alerts.set(alert.key, alert);
     for (const key of gone) live.alerts.delete(key);
+    const isUrgent = whole || alerts.length > 0 || (status && status.problem !== live.problem);
     live.status = status ?? live.status;
     live.problem = live.status.problem;
     expectNews();
-    onChange();
+    onChange(isUrgent);
   }
 
   connect();

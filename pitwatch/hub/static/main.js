@@ -5,7 +5,7 @@ import { api, may, session } from "./api.js";
 import { onSubmit, sheet } from "./dialogs.js";
 import { byId, el, fill, say, when } from "./dom.js";
 import { follow, live } from "./live.js";
-import { drawPit } from "./pit.js";
+import { updatePit } from "./pit.js";
 import { replayPage } from "./replay.js";
 import { reportsPage } from "./reports.js";
 import { searchPage } from "./search.js";
@@ -32,11 +32,11 @@ async function showPage() {
   if (!signal.aborted) fill(byId("page"), contents);
 }
 
-function draw() {
+function draw(isUrgent) {
   const warning = live.problem ? `${live.problem}. What is shown may be out of date.` : "";
   byId("banner").toggleAttribute("hidden", !warning);
   say("banner", warning);
-  drawPit();
+  updatePit(isUrgent);
   if (live.hasHeard && !hasBegun) showPage(); // pages need the tables' names
   hasBegun ||= live.hasHeard;
 }
@@ -49,8 +49,7 @@ function begin(who) {
   byId("pages").hidden = !may("report");
   fill(byId("me"), who.name);
   addEventListener("hashchange", showPage);
-  let pending; // a burst of news is drawn once
-  follow(() => (pending ??= setTimeout(() => ((pending = null), draw()), 10)));
+  follow(draw);
 }
 
 byId("me").onclick = () => {

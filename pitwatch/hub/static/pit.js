@@ -7,23 +7,37 @@ import { inOrder, live, nameOf, pits } from "./live.js";
 import { isWatched, tileOf } from "./tables.js";
 
 const CROWD = 12; // tables, beyond which their tiles are drawn small
+const CROWD_PACE = 400; // milliseconds between drawings of so many
 
-let sounded, speaker;
+let sounded, speaker, pending;
 
-export function drawPit() {
-  const choices = pits();
-  const pit = choices.includes(localStorage.pit) ? localStorage.pit : "";
+/** A crowded floor takes a while to paint, so it is drawn now and then, and never ahead of an alert. */
+export function updatePit(isUrgent) {
+  if (isUrgent) drawFeed(myAlerts());
+  const isBusy = live.tables.size > CROWD && byId("tables").children.length > 0;
+  pending ??= setTimeout(() => ((pending = null), drawPit()), isBusy ? CROWD_PACE : 10);
+}
+
+function drawPit() {
+  const [choices, pit, alerts] = [pits(), myPit(), myAlerts()];
   showList(byId("pit"), ["", ...choices], (value) => el("option", { value }, value || "All pits"));
   byId("pit").toggleAttribute("hidden", !choices.length);
   if (byId("pit").value !== pit) byId("pit").value = pit;
-  const isMine = ({ table }) => !pit || live.tables.get(table)?.pit === pit;
-  const alerts = [...live.alerts.values()]
-    .filter(isMine)
+  drawTables(inOrder(mine(live.tables).filter(({ status }) => status !== "retired")), alerts);
+  drawFeed(alerts);
+}
+
+const myPit = () => (pits().includes(localStorage.pit) ? localStorage.pit : "");
+
+function mine(things) {
+  const pit = myPit();
+  return [...things.values()].filter(({ table }) => !pit || live.tables.get(table)?.pit === pit);
+}
+
+function myAlerts() {
+  return mine(live.alerts)
     .map((alert) => ({ ...alert, name: nameOf(alert.table), look: lookOf(alert, !live.problem) }))
     .sort((a, b) => urgency(a) - urgency(b) || new Date(b.time) - new Date(a.time) || b.key - a.key);
-  drawTables(inOrder([...live.tables.values()].filter((table) => isMine(table) && table.status !== "retired")), alerts);
-  drawFeed(alerts);
-  if (live.hasHeard) chime(alerts);
 }
 
 /** A live warning comes first, since it is the one that can still be put right. */
@@ -52,9 +66,10 @@ function drawFeed(alerts) {
   const unseen = live.status.waiting - [...live.alerts.values()].filter(isWaiting).length;
   say("waiting", waiting.length ? `${waiting.length} to decide` : "");
   say("unseen", unseen > 0 && live.alerts.size >= 500 ? `${count(unseen, "older finding")} will follow as these are decided.` : "");
-  const mine = waiting.filter(({ review, escalated }) => (may("investigate") ? escalated || review === "passed" : review === "open"));
-  say("for-me", `${mine.length || ""}`);
-  document.title = mine.length ? `(${mine.length}) Pitwatch` : "Pitwatch";
+  const forMe = waiting.filter(({ review, escalated }) => (may("investigate") ? escalated || review === "passed" : review === "open"));
+  say("for-me", `${forMe.length || ""}`);
+  document.title = forMe.length ? `(${forMe.length}) Pitwatch` : "Pitwatch";
+  if (live.hasHeard) chime(alerts);
 }
 
 /** Once for each new warning or finding, again when it escalates, and for surveillance when it is passed on. */

@@ -7,6 +7,7 @@ from pitwatch.hub import audit, incidents
 from pitwatch.hub.audit import Actor
 from pitwatch.hub.database import rows, writing
 from pitwatch.hub.incidents import NotAnswerableError, RoundId
+from pitwatch.hub.store import Letter
 from pitwatch.messaging.payloads import Withdrawal
 from pitwatch.messaging.topics import encode
 from tests.fixtures.console import Speaker
@@ -32,7 +33,7 @@ def test_the_feed_does_not_depend_on_the_order_of_arrival(store):
         finding = table.alert(SOFT_17, replaces=table.alert(SOFT_17, "warning"))
         table.tell(Withdrawal, replaces=table.alert(SOFT_17, replaces=finding, box=3), reason="Misread.")
         for place in order:
-            store.add("alerts", story[place], encode(story[place]))
+            store.add(Letter("alerts", story[place], encode(story[place])))
         [one] = standing(store, table.table)
         assert (one["status"], one["withdrawal"], one["finding"]["box"]) == ("withdrawn", "Misread.", 3)
         assert one["time"] == story[1].time.isoformat()
@@ -55,9 +56,9 @@ def test_an_answer_survives_the_late_arrival_of_earlier_alerts(store):
     table = Speaker(lambda _, message: story.append(message))
     table.round = 1
     table.alert(SOFT_17, replaces=table.alert(SOFT_17, "warning"))
-    store.add("alerts", story[1], encode(story[1]))
+    store.add(Letter("alerts", story[1], encode(story[1])))
     answer(store, "confirmed")
-    store.add("alerts", story[0], encode(story[0]))
+    store.add(Letter("alerts", story[0], encode(story[0])))
     assert [one["review"] for one in standing(store)] == ["confirmed"]
 
 
