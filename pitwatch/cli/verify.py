@@ -21,6 +21,9 @@ def verify(
         Path | None, typer.Option(metavar="FILE", help="The hub's checkpoints for this table.")
     ] = None,
     key: Annotated[str | None, typer.Option(metavar="HEX", help="The key that must have signed it.")] = None,
+    hub_key: Annotated[
+        str | None, typer.Option(metavar="HEX", help="The key that must have signed an export's notes.")
+    ] = None,
     video: Annotated[bool, typer.Option(help="Check a journal's video files too.")] = True,
     as_json: JsonOption = False,
 ) -> None:
@@ -32,12 +35,18 @@ def verify(
         intact = _check(file, hubs, video)
         if key is not None and key.strip().lower() != intact.key:
             raise TamperError(f"It is signed by another key: {intact.key}")
+        if hub_key is not None and hub_key.strip().lower() != intact.hub_key:
+            other = f"Its notes are signed by another key: {intact.hub_key}"
+            raise TamperError(other if intact.hub_key else "It holds no notes from a hub.")
     lines = [f"{file}: intact. Table {intact.table}, records {intact.first} to {intact.last}."]
     lines.append(f"Signed by key {intact.key}")
     if intact.witnessed:
         lines.append(f"The hub's checkpoints agree, up to record {intact.witnessed}.")
     if not hubs and key is None:
         lines.append("Nothing here shows whose key that is: give --key, or the hub's --checkpoints.")
+    if intact.hub_key:
+        lines.append(f"Staff's notes are signed by hub key {intact.hub_key}")
+        lines += ["Nothing here shows whose key that is: give --hub-key."] if hub_key is None else []
     show({"file": str(file), "intact": True, **intact._asdict()}, "\n  ".join(lines), as_json)
 
 

@@ -85,6 +85,7 @@ def _sqlite_file(path: Path) -> sa.URL:
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # we say BEGIN ourselves, so that a migration is all or nothing
     connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute(f"PRAGMA mmap_size = {2**40}")  # all that SQLite allows: a search may read every round
 
 
 def _begin_sqlite(db: sa.Connection) -> None:

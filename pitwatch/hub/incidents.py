@@ -106,6 +106,11 @@ def select() -> Query:
     )
 
 
+def of(engine: sa.Engine, at: RoundId) -> list[Any]:
+    """A round's incidents, oldest first."""
+    return rows(engine, select().where(at.within(incidents)))[::-1]
+
+
 def as_json(row: Any) -> Json:
     alert = json.loads(row.payload)
     answer = row.remark and {"user": row.user, "time": row.answered.isoformat(), "text": row.text}

@@ -5,9 +5,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from pitwatch.hub import incidents
-from pitwatch.hub.database import Json, rows
+from pitwatch.hub.database import Json
 from pitwatch.hub.incidents import RoundId
-from pitwatch.hub.schema import incidents as stored
 from pitwatch.hub.store import Store
 from pitwatch.messaging.payloads import CardPlayed, RoundEnded, Step
 from pitwatch.messaging.topics import TOPICS
@@ -65,8 +64,8 @@ def _with_views(steps: list[Step], start: datetime) -> tuple[list[Json], list[Mo
 
 
 def _alerts(store: Store, at: RoundId, start: datetime) -> list[Json]:
-    found = rows(store.engine, incidents.select().where(at.within(stored)))
-    return [incidents.as_json(row) | {"at": (row.time - start).total_seconds()} for row in reversed(found)]
+    found = incidents.of(store.engine, at)
+    return [incidents.as_json(row) | {"at": (row.time - start).total_seconds()} for row in found]
 
 
 def _choices(moves: list[Move], rules: Rules | None) -> list[Json] | None:

@@ -24,8 +24,13 @@ class _Utc(sa.TypeDecorator[datetime]):
 
 metadata = sa.MetaData()
 
-# One row: the name by which the broker knows this database's session.
-identity = sa.Table("identity", metadata, sa.Column("hub", sa.String(64), primary_key=True))
+# One row: the name by which the broker knows this database's session, and the key that signs exported notes.
+identity = sa.Table(
+    "identity",
+    metadata,
+    sa.Column("hub", sa.String(64), primary_key=True),
+    sa.Column("secret", sa.String(64), nullable=False),
+)
 
 # Every table ever heard from, so that one which has fallen silent is still shown.
 tables = sa.Table(

@@ -1,5 +1,6 @@
 """A round in plain words, for `pitwatch replay` and for the report in an export."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from pitwatch.messaging.payloads import Alert, Report
@@ -8,6 +9,11 @@ from pitwatch.records.replay import Round
 
 def moment(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def as_text(lines: Iterable[str]) -> str:
+    """What staff have typed must not be able to add lines, or drive a terminal."""
+    return "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in lines)
 
 
 def account(found: Round) -> list[str]:

@@ -1,12 +1,17 @@
-"""The export's format: a ZIP file whose every part, and every byte, the table has signed."""
+"""The export's format: a ZIP file whose every part, and every byte, is signed.
+
+The table signs it all. A hub that adds staff's notes signs those, and the file around the parts.
+"""
 
 import hashlib
 import os
+import shutil
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from pydantic import BaseModel
 
@@ -14,7 +19,7 @@ from pitwatch.errors import InputError
 from pitwatch.files import file_errors
 from pitwatch.messaging.payloads import Serial
 from pitwatch.records.chain import Row
-from pitwatch.records.signing import Checkpoint, Hex32, Key, as_pem, file_digest, is_signed
+from pitwatch.records.signing import Checkpoint, Hex32, Signer, as_pem, file_digest, from_pem, is_signed
 from pitwatch.records.verify import Intact, TamperError, check_chain, witnesses
 
 VERSION = 1
@@ -22,6 +27,7 @@ CLIP = "clip.mp4"
 MAX_TEXT = 256 * 2**20  # bytes in a part that is read whole
 
 _SUMS, _SIGNATURE = "SHA256SUMS", "SHA256SUMS.sig"
+_NOTES, _NOTES_SIGNATURE, _HUB_KEY = _HUBS = "notes.txt", "notes.sig", "hub-key.pem"
 _SEAL = 128  # hex digits that end the file, as the ZIP's comment: the signature of all the bytes before
 _BROKEN = (zipfile.BadZipFile, ValueError, KeyError, OSError, EOFError, RuntimeError, OverflowError)
 
@@ -41,7 +47,7 @@ class _Versioned(BaseModel):
 
 
 def write_bundle(
-    path: Path, key: Key, about: About, rows: Sequence[Row], parts: Mapping[str, Path | bytes]
+    path: Path, key: Signer, about: About, rows: Sequence[Row], parts: Mapping[str, Path | bytes]
 ) -> None:
     everything = {
         **parts,
@@ -61,9 +67,22 @@ def write_bundle(
             for name, part in (everything | {_SUMS: sums, _SIGNATURE: key.sign(sums)}).items():
                 bundle.write(part, name) if isinstance(part, Path) else bundle.writestr(name, part)
             bundle.comment = b"0" * _SEAL
-        file.flush()
-        file.seek(-_SEAL, os.SEEK_END)
-        file.write(key.sign(_sealed_part(path)).hex().encode())
+        _seal(file, key)
+
+
+def add_notes(path: Path, notes: str, hub: Signer, file: BinaryIO) -> None:
+    """Copy an export to `file`, with these notes. Raises TamperError rather than sign for a fault."""
+    verify_export(path)
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
+        for part in old.infolist():
+            if part.filename not in _HUBS:
+                with old.open(part) as source, new.open(copy(part), "w") as target:
+                    shutil.copyfileobj(source, target)
+        text = notes.encode() + _tie(_read(old, _SUMS))
+        for name, data in zip(_HUBS, (text, hub.sign(text), as_pem(hub.public)), strict=True):
+            new.writestr(name, data)
+        new.comment = b"0" * _SEAL
+    _seal(file, hub)
 
 
 def verify_export(path: Path, hubs: Sequence[Checkpoint] = ()) -> tuple[Intact, About]:
@@ -72,13 +91,14 @@ def verify_export(path: Path, hubs: Sequence[Checkpoint] = ()) -> tuple[Intact, 
         try:
             with zipfile.ZipFile(file) as bundle:
                 about = _check_parts(bundle, path)
-                intact = _check_records(bundle, about, hubs)
-            file.seek(-_SEAL, os.SEEK_END)
-            seal = file.read()
+                intact = _check_records(bundle, about, hubs)._replace(hub_key=_check_notes(bundle))
+            statement, seal = _sealed_part(file), file.read()
             signature = bytes.fromhex(seal.decode())
         except _BROKEN:
             raise TamperError("The file has been cut short, damaged or packed anew.") from None
-        if signature.hex().encode() != seal or not is_signed(intact.key, _sealed_part(path), signature):
+        if signature.hex().encode() != seal or not is_signed(
+            intact.hub_key or intact.key, statement, signature
+        ):
             raise TamperError("Its parts are intact, but the file around them has been changed.")
     return intact, about
 
@@ -93,7 +113,7 @@ def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
     if not is_signed(about.checkpoint.key, sums, _read(bundle, _SIGNATURE)):
         raise TamperError(f"The list of parts, {_SUMS}, is not as it was signed.")
     listed = {line[66:]: line[:64] for line in sums.decode().splitlines()}
-    for name in set(bundle.namelist()) - {*listed, _SUMS, _SIGNATURE}:
+    for name in set(bundle.namelist()) - {*listed, _SUMS, _SIGNATURE, *_HUBS}:
         raise TamperError(f"{name} has been added.")
     for name, digest in listed.items():
         if name not in bundle.namelist():
@@ -103,6 +123,23 @@ def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
                 _check_records(bundle, about, ())  # which may be able to name the record
             raise TamperError(f"{name} has been changed.")
     return about
+
+
+def _check_notes(bundle: zipfile.ZipFile) -> str:
+    """The key that signed them, if there are any."""
+    if not set(_HUBS) & set(bundle.namelist()):
+        return ""
+    text, signature, pem = (_read(bundle, name) for name in _HUBS)
+    if not is_signed(key := from_pem(pem), text, signature):
+        raise TamperError(f"{_NOTES} is not as it was signed.")
+    if not text.endswith(_tie(_read(bundle, _SUMS))):
+        raise TamperError(f"{_NOTES} belongs to another export.")
+    return key
+
+
+def _tie(sums: bytes) -> bytes:
+    """The last line of the notes, by which they belong to one export. `sha256sum` can check it."""
+    return f"{hashlib.sha256(sums).hexdigest()}  {_SUMS}\n".encode()
 
 
 def _digest(bundle: zipfile.ZipFile, name: str) -> str:
@@ -148,10 +185,17 @@ def _rows(text: bytes, first: int) -> Iterator[Row]:
             raise TamperError(f"Record {expected} has been changed.", expected) from None
 
 
-def _sealed_part(path: Path) -> bytes:
-    digest, left = hashlib.sha256(), path.stat().st_size - _SEAL
-    with path.open("rb") as file:
-        while left > 0 and (block := file.read(min(left, 2**20))):
-            digest.update(block)
-            left -= len(block)
+def _seal(file: BinaryIO, key: Signer) -> None:
+    signature = key.sign(_sealed_part(file))
+    file.seek(-_SEAL, os.SEEK_END)
+    file.write(signature.hex().encode())
+
+
+def _sealed_part(file: BinaryIO) -> bytes:
+    """What the seal signs. It leaves the file at the seal."""
+    digest, left = hashlib.sha256(), file.seek(-_SEAL, os.SEEK_END)
+    file.seek(0)
+    while left > 0 and (block := file.read(min(left, 2**20))):
+        digest.update(block)
+        left -= len(block)
     return f"pitwatch-export 1 {digest.hexdigest()}\n".encode()

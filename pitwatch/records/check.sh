@@ -3,7 +3,8 @@
 set -eu
 fail() { echo "FAILED: $1"; exit 1; }
 sum() { printf '%s' "$1" | sha256sum | cut -c 1-64; }
-signed() { openssl pkeyutl -verify -pubin -inkey key.pem -rawin -in "$1" -sigfile "$2" >/dev/null; }
+named() { openssl pkey -pubin -in "$1" -outform DER | tail -c 32 | od -An -v -tx1 | tr -d ' \n'; }
+signed() { openssl pkeyutl -verify -pubin -inkey "${3:-key.pem}" -rawin -in "$1" -sigfile "$2" >/dev/null; }
 
 signed SHA256SUMS SHA256SUMS.sig || fail "the list of parts is not as it was signed"
 sha256sum --check --quiet SHA256SUMS || fail "a part has been changed or removed"
@@ -17,5 +18,9 @@ while read -r chain number time utc kind round digest content; do
 done <records.txt
 [ "$(cut -d ' ' -f 6 checkpoint.txt)" = "$before" ] || fail "the records do not end at the checkpoint"
 
-key=$(openssl pkey -pubin -in key.pem -outform DER | tail -c 32 | od -An -v -tx1 | tr -d ' \n')
-echo "Intact, and signed by key $key"
+if [ -e notes.txt ]; then
+  signed notes.txt notes.sig hub-key.pem || fail "the notes are not as they were signed"
+  tail -n 1 notes.txt | sha256sum --check --quiet || fail "the notes belong to another export"
+  echo "Staff's notes are signed by hub key $(named hub-key.pem)"
+fi
+echo "Intact, and signed by key $(named key.pem)"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from pitwatch.errors import InputError
-from pitwatch.records.account import account, moment
+from pitwatch.records.account import account, as_text, moment
 from pitwatch.records.archive import Archive, media
 from pitwatch.records.bundle import CLIP, About, write_bundle
 from pitwatch.records.chain import SEALED, Row, genesis
@@ -25,6 +25,8 @@ What is in this file
   records.txt   The table's journal for this stretch. A line that ends in "-" is only a digest: it
                 holds what the shoe read, or has expired.
   run.json      The rules, layout, models and software in use.
+  notes.txt     If it is here: staff's notes, corrections and decisions, which the casino's hub added
+                and signed. Read it too, since staff may have dismissed a finding.
 
 How to check it
   Run "pitwatch verify FILE". Or unzip it and run "sh check.sh", which needs only sha256sum and OpenSSL 3.
@@ -104,7 +106,4 @@ def _report(archive: Archive, found: Round, about: About, notes: list[str]) -> s
         f"records {about.first} to {about.checkpoint.record}, signed by key",
         archive.key,
     ]
-    # A name typed by staff must not be able to add lines, or drive a terminal.
-    return (
-        "".join("".join(c if c.isprintable() else " " for c in line) + "\n" for line in lines) + _HOW_TO_CHECK
-    )
+    return as_text(lines) + _HOW_TO_CHECK

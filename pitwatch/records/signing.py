@@ -1,7 +1,8 @@
-"""The table's Ed25519 key, and the checkpoints that it signs."""
+"""Ed25519 keys, and the checkpoints that a table signs."""
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -17,8 +18,17 @@ from pitwatch.messaging.payloads import Identifier
 Hex32 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
-class Key:
-    """A private key. `public` is its public half in hex, by which people and the hub know it."""
+class Signer:
+    """A private key. `public` is its public half in hex, by which people know it."""
+
+    def __init__(self, secret: bytes) -> None:
+        private = Ed25519PrivateKey.from_private_bytes(secret)
+        self.sign = private.sign
+        self.public = private.public_key().public_bytes_raw().hex()
+
+
+class Key(Signer):
+    """A table's key, from its file."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         with file_errors(path):
@@ -30,8 +40,7 @@ class Key:
                 private = None
         if not isinstance(private, Ed25519PrivateKey):
             raise InputError(f"{path}: not an Ed25519 key, or damaged")
-        self.sign = private.sign
-        self.public = private.public_key().public_bytes_raw().hex()
+        super().__init__(private.private_bytes_raw())
 
 
 class Checkpoint(BaseModel):
@@ -74,6 +83,14 @@ def as_pem(public: str) -> bytes:
     """A public key as OpenSSL reads it."""
     key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public))
     return key.public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
+
+
+def from_pem(pem: bytes) -> str:
+    """Empty unless it is an Ed25519 public key."""
+    with suppress(ValueError, UnsupportedAlgorithm):
+        if isinstance(key := serialization.load_pem_public_key(pem), Ed25519PublicKey):
+            return key.public_bytes_raw().hex()
+    return ""
 
 
 def file_digest(path: Path) -> str:

@@ -30,6 +30,7 @@ class Intact(NamedTuple):
     first: int
     last: int
     witnessed: int  # the last of these records that a checkpoint from the hub covers, or 0
+    hub_key: str = ""  # which signed an export's notes
 
 
 def read_checkpoints(path: Path) -> list[Checkpoint]:

@@ -25,7 +25,7 @@ export async function replayPage({ parts, signal }) {
   const refresh = () => api(`${path}/replay`).then(show, ({ message }) => toast(message, "bad"));
   addEventListener("answered", refresh, { signal });
   show(round);
-  const { screen, tools } = evidence(path, timeline, signal);
+  const { screen, tools, signature } = evidence(path, timeline, signal);
   const facts = dotted(when(round.time, true), round.dealer_name && named(round.dealer_name), round.game);
   return el(
     "div.replay",
@@ -36,7 +36,7 @@ export async function replayPage({ parts, signal }) {
       "div.panels",
       el("section.stack", el("h2", "Findings and doubt"), findings),
       el("section.stack.choices", el("h2", "Players' choices"), choices(round, timeline)),
-      el("section.stack", el("h2", "Notes"), remarks, noteForm(path, refresh)),
+      el("section.stack", el("h2", "Notes"), remarks, noteForm(path, refresh), signature),
     ),
   );
 }
@@ -86,14 +86,15 @@ function noteForm(path, refresh) {
 
 /** The video and the buttons beside the title, which follow what the table has sent so far. */
 function evidence(path, timeline, signal) {
-  const [screen, tools] = [el("div.screen"), el("div.actions")];
+  const [screen, tools, signature] = [el("div.screen"), el("div.actions"), el("small.signature")];
   let shown, video;
 
   async function look() {
     const now = await api(`${path}/evidence`).catch(() => null);
     if (!now || JSON.stringify(now) === shown) return;
     shown = JSON.stringify(now);
-    const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold } = now;
+    const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold, hub_key: key } = now;
+    fill(signature, "Notes and decisions go into the export, signed by hub key ", el("code", key));
     const fetchIt = el("button", { onclick: () => change(`${path}/evidence`, "POST").then(look) }, "Fetch it from the table");
     if (!hasClip) fill(screen, el("p", NO_VIDEO[status]), (status === "absent" || status === "expired") && fetchIt);
     else if (!video) play();
@@ -124,5 +125,5 @@ function evidence(path, timeline, signal) {
 
   const watch = () => signal.aborted || look().finally(() => setTimeout(watch, 2000));
   watch();
-  return { screen, tools };
+  return { screen, tools, signature };
 }

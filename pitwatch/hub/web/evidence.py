@@ -1,21 +1,35 @@
 """Stills, clips, exports, holds and sealed cards. Each look is logged before anything is sent."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, Depends, HTTPException
 from fastapi.responses import FileResponse, PlainTextResponse
 from pydantic import BaseModel, Field
 
-from pitwatch.hub import audit, incidents
+from pitwatch.files import file_errors
+from pitwatch.hub import audit, incidents, notes
 from pitwatch.hub.database import Json, Key, Text, rows
 from pitwatch.hub.incidents import RoundId
 from pitwatch.hub.schema import incidents as stored
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Watcher
 from pitwatch.messaging.payloads import Identifier, ShoeRead
+from pitwatch.records.bundle import add_notes
+from pitwatch.records.verify import TamperError
 
 router = APIRouter(tags=["evidence"])
+
+
+def _scratch() -> Iterator[Path]:
+    """A folder that lasts until the answer has been sent."""
+    with TemporaryDirectory(prefix="pitwatch-") as folder:
+        yield Path(folder)
+
+
+Scratch = Annotated[Path, Depends(_scratch)]
 
 
 class HoldChange(BaseModel):
@@ -40,12 +54,13 @@ def still(hub: Hub, who: Watcher, key: Key) -> FileResponse:
 
 @router.get(f"{ROUND}/evidence")
 def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
-    """`status` is `here`, `asked`, `absent` or `expired`."""
+    """`status` is `here`, `asked`, `absent` or `expired`. `hub_key` signs the notes in an export."""
     return {
         "status": hub.evidence.status(*at),
         "has_clip": hub.evidence.clip(*at) is not None,
         "is_unsealed": hub.evidence.sealed_cards(*at) is not None,
         "hold": hub.evidence.held(*at),
+        "hub_key": notes.signer(hub.store.engine).public,
     }
 
 
@@ -74,9 +89,11 @@ def clip(hub: Hub, who: Investigator, at: Round) -> FileResponse:
 
 
 @router.get(f"{ROUND}/export", response_class=FileResponse)
-def export(hub: Hub, who: Investigator, at: Round) -> FileResponse:
-    """The evidence file, as the table signed it."""
+def export(hub: Hub, who: Investigator, at: Round, folder: Scratch) -> FileResponse:
+    """The evidence file that the table signed, with staff's notes if there are any."""
     path = _here(hub.evidence.export(*at), "evidence file")
+    if text := notes.notes_on(hub.store.engine, at):
+        path = _with_notes(hub, path, text, folder / "export.zip")
     audit.note(hub.store.engine, who.actor, "export evidence", str(at))
     return FileResponse(path, media_type="application/zip", filename=f"{at.table_id}-round-{at.round}.zip")
 
@@ -95,6 +112,15 @@ def checkpoints(hub: Hub, who: Investigator, table: Identifier) -> str:
     """For `pitwatch verify --checkpoints`."""
     audit.note(hub.store.engine, who.actor, "export checkpoints", table)
     return hub.evidence.checkpoints(table)
+
+
+def _with_notes(hub: Console, original: Path, text: str, path: Path) -> Path:
+    try:
+        with file_errors(path, "write"), path.open("w+b") as file:
+            add_notes(original, text, notes.signer(hub.store.engine), file)
+    except TamperError as error:
+        raise HTTPException(409, f"The hub's copy of this evidence file is not intact. {error}") from None
+    return path
 
 
 def _here(path: Path | None, what: str) -> Path:

@@ -6,14 +6,19 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from pitwatch.hub import roster
+from pitwatch.hub.audit import COMMAND_LINE
 from table_state.events import Alert, Withdrawal
 from table_state.findings import Finding
 from table_state.observations import Sensor
-from tests.fixtures.console import Speaker, sign_in, staffed_hub
+from tests.fixtures.console import Speaker, client, get, sign_in, staffed_hub
 from tests.fixtures.scripted import SOFT_17, deal, running, sweep, table_config, warning, whole_round
 from tests.fixtures.waiting import wait_for
 
 MARKUP = "<img src=x onerror=fail()>"
+COUNT_TONES = """window.tones = 0;
+const { start } = OscillatorNode.prototype;
+OscillatorNode.prototype.start = function (time) { tones++; start.call(this, time); };"""
 
 
 @pytest.fixture
@@ -83,6 +88,39 @@ def test_an_alert_is_answered_once_for_every_display(display, table, hub, new_pa
     wall.reload()
     for page in (display, wall):
         expect(page.locator(".alert.dismissed q")).to_have_text(MARKUP)
+
+
+def test_the_chime_sounds_once_for_each_call_and_only_when_it_is_on(hub, listener, page):
+    page.add_init_script(COUNT_TONES)
+    table, alerts = Speaker.on(listener), page.locator(".alert")
+    sign_in(page, hub, "surveillance")
+
+    def chimes_after(count):
+        expect(alerts).to_have_count(count)
+        return page.evaluate("tones") / 2
+
+    table.play(SOFT_17)
+    assert chimes_after(1) == 0
+    page.get_by_role("button", name="Sound off").click()  # which gives a sample
+    table.play(SOFT_17)
+    assert chimes_after(2) == 2
+    page.reload()
+    assert chimes_after(2) == 0
+    pit = client(hub, "pit")
+    for alert, answer, heard in zip(get(pit, "alerts"), ("acknowledged", "passed"), (0, 1), strict=True):
+        pit.post(f"alerts/{alert['key']}/answer", json={"answer": answer})
+        expect(page.locator(f'[data-review="{answer}"]')).to_have_count(1)
+        assert chimes_after(2) == heard
+
+
+def test_a_crowded_floor_puts_trouble_first_and_leaves_out_a_retired_table(display, hub, listener):
+    tables, names = [Speaker.on(listener, f"t{n}") for n in range(1, 15)], display.locator(".table h3")
+    for table in tables:
+        listener.publish(f"pitwatch/{table.table}/availability", b"stopped")
+    expect(names).to_have_text([table.table for table in tables])
+    tables[9].play(SOFT_17)
+    roster.retire(hub.evidence.engine, COMMAND_LINE, "t1")
+    expect(names).to_have_text(["t10", *(f"t{n}" for n in range(2, 15) if n != 10)])
 
 
 def test_the_pit_settles_a_dispute_and_tells_the_table_in_two_taps(hub, listener, new_page):

@@ -1,5 +1,7 @@
 """From a real station's frames and shoe bytes to surveillance's screen, and on to a regulator."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -75,12 +77,20 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     screen = page.wait_for_function(SCREEN).json_value()
     assert screen["time"] >= steps[-1]["at"] - 0.01 and filmed_at(screen) > landed["AS"] - 0.35
 
+    [alert] = get(api, "alerts")
+    api.post(f"alerts/{alert['key']}/answer", json={"answer": "dismissed", "text": "Misread."})
+    api.post(f"{path}/remarks", json={"kind": "correction", "text": "It was\nan 8.\x1b"})
     with page.expect_download() as download:
         page.get_by_role("link", name="Export evidence").click()
     download.value.save_as(tmp_path / "export.zip")
     (tmp_path / "checkpoints").write_text(api.get("tables/t1/checkpoints").text)
-    checked = pitwatch("verify", tmp_path / "export.zip", "--checkpoints", tmp_path / "checkpoints")
+    keys = ["--checkpoints", tmp_path / "checkpoints", "--hub-key", page.inner_text(".signature code")]
+    checked = pitwatch("verify", tmp_path / "export.zip", *keys)
     assert (checked.returncode, "intact" in checked.stdout) == (0, True), checked
+    with zipfile.ZipFile(tmp_path / "export.zip") as bundle:
+        notes = bundle.read("notes.txt").decode()
+    assert f"surveillance, dismissed: {alert['finding']['message']}\n  > Misread.\n" in notes
+    assert "surveillance, correction\n  > It was\n  > an 8. \n" in notes
 
     page.goto(f"{hub.url}#round/t1/{found['journal']}/2")
     expect(page.get_by_role("heading", name="round 2")).to_be_visible()

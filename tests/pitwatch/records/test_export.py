@@ -9,13 +9,26 @@ import pytest
 
 from pitwatch.errors import InputError
 from pitwatch.records.archive import Archive, beside
-from pitwatch.records.bundle import verify_export
+from pitwatch.records.bundle import add_notes, verify_export
 from pitwatch.records.export import export
 from pitwatch.records.replay import rounds
-from pitwatch.records.signing import Key
+from pitwatch.records.signing import Key, Signer
 from pitwatch.records.verify import TamperError
 from tests.fixtures.broker import program
 from tests.pitwatch.records.test_verify import alter
+
+HUB = Signer(bytes(32))
+
+
+def with_notes(original, path):
+    with path.open("w+b") as file:
+        add_notes(original, "Dismissed: a card was misread.\n", HUB, file)
+    return path
+
+
+@pytest.fixture
+def annotated(exported, tmp_path):
+    return with_notes(exported, tmp_path / "annotated.zip")
 
 
 def parts_of(path):
@@ -60,16 +73,19 @@ def test_a_sealed_card_is_exported_only_as_a_digest_until_its_shoe_has_ended(rec
         assert b"4C" not in running[name] + ended[name] and b"<Card".hex().encode() not in running[name]
 
 
-def test_standard_tools_check_it(exported, tmp_path):
+@pytest.mark.parametrize(("original", "part"), [("exported", "report.txt"), ("annotated", "notes.txt")])
+def test_standard_tools_check_it(request, original, part, tmp_path):
     program("openssl")
-    with zipfile.ZipFile(exported) as bundle:
+    with zipfile.ZipFile(path := request.getfixturevalue(original)) as bundle:
         bundle.extractall(tmp_path)
 
     def check():
         return subprocess.run(["sh", "check.sh"], cwd=tmp_path, capture_output=True, text=True)
 
-    assert check().stdout == f"Intact, and signed by key {verify_export(exported)[0].key}\n"
-    (tmp_path / "report.txt").write_text("Nothing happened.")
+    *notes, verdict = check().stdout.splitlines()
+    assert verdict == f"Intact, and signed by key {verify_export(path)[0].key}"
+    assert [line.split()[-1] for line in notes] == [HUB.public] * (original == "annotated")
+    (tmp_path / part).write_text("Nothing happened.")
     assert check().returncode == 1
 
 
@@ -111,14 +127,37 @@ def test_every_part_is_named_when_it_is_changed_or_removed(exported, tmp_path):
                 verify_export(repack(exported, altered, tmp_path))
 
 
-def test_any_byte_changed_added_or_cut_is_caught(exported, tmp_path):
-    data, chance = exported.read_bytes(), random.Random(0)
+@pytest.mark.parametrize("original", ["exported", "annotated"])
+def test_any_byte_changed_added_or_cut_is_caught(request, original, tmp_path):
+    data, chance = request.getfixturevalue(original).read_bytes(), random.Random(0)
     places = [*chance.sample(range(len(data)), 100), *range(0, 60, 3), *range(len(data) - 400, len(data), 5)]
     flipped = (data[:place] + bytes([data[place] ^ 1 << place % 8]) + data[place + 1 :] for place in places)
     for altered in (*flipped, data + b"\n", b"\n" + data, data[:-1], data[: len(data) // 2], data[:10]):
         (tmp_path / "new.zip").write_bytes(altered)
         with pytest.raises((TamperError, InputError)):
             verify_export(tmp_path / "new.zip")
+
+
+def test_notes_join_the_tables_parts_and_cannot_be_changed_dropped_or_moved(
+    annotated, exported, recorded, tmp_path
+):
+    *tables, notes, signature, key = parts = parts_of(annotated)
+    assert (tables, verify_export(annotated)[0].hub_key) == (parts_of(exported), HUB.public)
+    for altered, problem in [
+        ([*tables, ("notes.txt", notes[1].replace(b"Dismissed", b"Confirmed")), signature, key], "notes.txt"),
+        ([*tables, signature, key], "notes.txt has been removed"),
+        (tables, "around them"),
+        ([*export_round(recorded, 1, tmp_path)[1].items(), *parts[-3:]], "another export"),
+    ]:
+        with pytest.raises(TamperError, match=problem):
+            verify_export(repack(annotated, altered, tmp_path))
+    with pytest.raises(TamperError):  # nor does a hub sign around a file that is not intact
+        with_notes(repack(exported, tables[::-1], tmp_path), tmp_path / "signed.zip")
+
+
+def test_the_command_names_the_key_behind_the_notes(pitwatch, annotated):
+    result = pitwatch("verify", annotated, "--hub-key", "0" * 64)
+    assert (result.returncode, f"another key: {HUB.public}" in result.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(

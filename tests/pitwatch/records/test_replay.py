@@ -10,7 +10,7 @@ from pitwatch.records.bundle import verify_export
 from pitwatch.records.replay import compare, rounds
 from pitwatch.records.sealing import Sealing
 from pitwatch.records.verify import verify_journal
-from table_state.events import ShoeShuffled
+from table_state.events import RoundStarted, ShoeShuffled
 from table_state.rules import PROFILES
 from tests.fixtures.scripted import CLEAN, RULES, sweep
 
@@ -71,7 +71,27 @@ def test_a_shoe_ends_with_a_shuffle_or_when_more_cards_have_come_than_it_holds()
 def test_a_continuous_shuffler_unseals_each_round_unless_it_may_still_be_on_the_felt():
     sealing = Sealing(RULES.model_copy(update={"dealt_from": "continuous-shuffler"}))
     lines = [CLEAN, "1:TS D:KD 1:9H D:??", CLEAN]
-    assert [sealing.unseals(sweep(number, line)[-1]) for number, line in enumerate(lines, 1)] == [1, 1, 3]
+    assert [sealing.unseals(sweep(number, line)[-1]) for number, line in enumerate(lines, 1)] == [1, 0, 3]
+
+
+@pytest.mark.parametrize(
+    ("story", "unsealed"),
+    [
+        ("start clean shuffle", [0, 0, 1]),
+        ("start clean start shuffle clean", [0, 0, 0, 0, 1]),
+        ("start doubt shuffle start clean", [0, 0, 0, 0, 1]),
+        # A camera that fails twice ends two rounds over one hole card.
+        ("start doubt start doubt shuffle start doubt start clean", [0] * 8 + [2]),
+    ],
+)
+def test_a_mistaken_shuffle_unseals_nothing_while_a_card_may_lie_face_down(story, unsealed):
+    sealing, number, answers = Sealing(RULES), 0, []
+    for word in story.split():
+        number += word == "start"
+        ended = sweep(number, "1:TS D:KD 1:9H D:??" if word == "doubt" else CLEAN)[-1]
+        event = {"start": RoundStarted(0, number), "shuffle": ShoeShuffled(0)}.get(word, ended)
+        answers.append(sealing.unseals(event))
+    assert answers == unsealed
 
 
 def test_the_journal_and_export_kept_from_version_1_still_open(tmp_path):

@@ -1,5 +1,6 @@
 """The first version. Once released, a migration never changes."""
 
+import secrets
 import uuid
 from typing import Any
 
@@ -35,8 +36,10 @@ def upgrade() -> None:
 
 
 def _messages() -> None:
-    identity = op.create_table("identity", sa.Column("hub", sa.String(64), primary_key=True))
-    op.bulk_insert(identity, [{"hub": uuid.uuid4().hex}])
+    identity = op.create_table(
+        "identity", sa.Column("hub", sa.String(64), primary_key=True), *_required(sa.String(64), "secret")
+    )
+    op.bulk_insert(identity, [{"hub": uuid.uuid4().hex, "secret": secrets.token_hex(32)}])
     op.create_table(
         "tables",
         sa.Column("table_id", sa.String(64), primary_key=True),
