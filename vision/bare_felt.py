@@ -20,7 +20,7 @@ class BareFelt:
         self._print: Floats | None = None
         self._explained = np.zeros(in_view.shape)  # when each sample was last felt or a known card
         self._last_bare = np.full(in_view.shape, -np.inf)
-        self._bare = self._plain = self._strange = np.zeros(in_view.shape, bool)
+        self._bare = self._plain = self._strange = self._pale = np.zeros(in_view.shape, bool)
 
     def update(self, time: float, planes: tuple[Image, Image, Image], cards: Mask) -> None:
         """Take in the luma and chroma of a frame, and where cards are known to lie."""
@@ -40,6 +40,8 @@ class BareFelt:
         # Lettering and the rims of cards are thin; an arm or an unread card is not.
         strange = ~(self._bare | cards) & self._in_view
         self._strange = cv2.morphologyEx(strange.view(np.uint8), cv2.MORPH_OPEN, _THICK).view(bool)
+        self._pale = np.abs(colours[1]) + np.abs(colours[2]) < 0.16 * colours[0]
+        self._pale &= colours[0] > _GLARE * main[0]
 
     def share_bare(self, samples: Floats) -> float:
         return float(np.count_nonzero(self._bare.ravel()[samples]) / max(len(samples), 1))
@@ -51,6 +53,11 @@ class BareFelt:
     def strange(self, samples: Floats) -> int:
         """How many of these samples show something that is neither felt nor a known card."""
         return int(np.count_nonzero(self._strange.ravel()[samples]))
+
+    def unread(self, window: Window) -> int:
+        """How many samples here are strange, if a good part of them are as pale as paper."""
+        strange = int(np.count_nonzero(self._strange[window]))
+        return strange if np.count_nonzero(self._strange[window] & self._pale[window]) > 0.3 * strange else 0
 
     def last_bare(self, samples: Floats) -> float | None:
         """When a good part of these samples last showed felt, leaving out any that still look like it."""

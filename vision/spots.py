@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from vision.reader import CardRead
 # Millimetres. An index is placed far more exactly than the middle of a half-covered card.
 _SAME_INDEX, _SAME_INDEX_MISREAD = 7.0, 2.5
 _SAME_MIDDLE, _SAME_BACK = 9.0, 14.0
+_OTHER_MIDDLE = 35.0  # where an index falls on another card's opposite corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,13 @@ class Sighting:
             np.array(marks),
         )
 
+    @cached_property
+    def whole(self) -> bool:
+        """Whether it leaves no doubt of the face or the place: several corners agree on both."""
+        read = self.read
+        agreed = all(math.dist(mark.center, read.center) < 0.12 * read.width for mark in read.marks)
+        return len(read.marks) > 1 and agreed and not read.doubtful
+
 
 @dataclass(eq=False)
 class Spot:
@@ -55,6 +64,7 @@ class Spot:
     around: Floats  # and those where a next card would lie
     felt_like: float  # the share of the card that passes for felt: a blue back on a blue table
     cards: set[Card] = field(default_factory=set)  # what it has been read as
+    whole: Sighting | None = None  # the first such
     looks: int = 0
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False
@@ -66,12 +76,17 @@ class Spot:
         apart = math.dist(sighting.center, self.center)
         if self.face != "up":
             return apart / _SAME_BACK
+        if self.whole and sighting.whole:
+            same = sighting.read.card == self.whole.read.card
+            apart = math.dist(sighting.center, self.whole.center)
+            if not same or apart > 2 * _SAME_MIDDLE:
+                return math.inf
         index = float(np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min())
-        if sighting.read.card in self.cards or sighting.read.doubtful:
-            return min(
-                index / _SAME_INDEX, apart / _SAME_MIDDLE if sighting.read.card in self.cards else math.inf
-            )
-        return index / _SAME_INDEX_MISREAD
+        if sighting.read.card in self.cards:
+            return min(index / _SAME_INDEX, apart / _SAME_MIDDLE)
+        if apart > _OTHER_MIDDLE:
+            return math.inf
+        return index / (_SAME_INDEX if sighting.read.doubtful else _SAME_INDEX_MISREAD)
 
     def hides(self, sighting: Sighting) -> bool:
         """Whether this card lies so exactly there that no other could be seen."""
@@ -82,7 +97,11 @@ class Spot:
         self.looks += 1
         self.covered = False
         self.cards.add(sighting.read.card)
-        if self.face == "up" and not sighting.read.doubtful and len(self.marks) < 4:
+        self.whole = self.whole or (sighting if sighting.whole else None)
+        centred = (
+            math.dist(sighting.center, self.center) < _SAME_MIDDLE
+        )  # else it may take in a twin's corner
+        if self.face == "up" and centred and not sighting.read.doubtful and len(self.marks) < 4:
             unknown = (
                 np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min(axis=1) > 3 * _SAME_INDEX
             )

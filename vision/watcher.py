@@ -17,6 +17,8 @@ from vision.spots import Sighting, Spot
 _SURVEY_EVERY = 0.12  # seconds between looks for bare felt while anything moves
 _QUIET_SURVEY_EVERY = 0.5
 _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while the read is doubtful
+_TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
+_ZOOMS = (1.0, 0.88, 1.12)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _GONE = 0.3  # of a card's place showing felt
 _IN_THE_WAY = 1500 / STEP**2  # samples: more than a chip
 _MOST_LOOKS = 12  # reported for one spot, unless they say something new
@@ -32,6 +34,7 @@ class Watcher:
         self._numbers = count(1)
         self._clear: tuple[int, ...] = ()
         self._surveyed = -math.inf
+        self._retries: list[tuple[float, Window, float]] = []  # when, where and at what zoom
 
     def see(self, frame: Frame) -> list[Observation]:
         luma = self._grid.luma(frame)
@@ -41,20 +44,32 @@ class Watcher:
         news = self._look(frame, motion, (slice(0, len(luma)), slice(0, luma.shape[1]))) if first else []
         windows = motion.settled()
         pause = _SURVEY_EVERY if motion.last_moved > self._surveyed else _QUIET_SURVEY_EVERY
-        surveying = bool(windows) or frame.time >= self._surveyed + pause
+        retries = [retry for retry in self._retries if retry[0] <= frame.time]
+        self._retries = [retry for retry in self._retries if retry[0] > frame.time]
+        surveying = bool(windows or retries) or frame.time >= self._surveyed + pause
         if surveying:
             self._survey(frame, luma)
             news += self._departures(frame.time)
         for window in windows:
             if not (first or self._felt.all_bare(window)):
                 news += self._look(frame, motion, window)
+                later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
+                self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
+        for _, window, zoom in retries:
+            if motion.still(window) and self._felt.unread(window) >= _IN_THE_WAY:
+                news += self._look(frame, motion, window, zoom)
+        news += self._second_looks(frame, motion)
+        return news + (self._clearings(frame.time) if surveying else [])
+
+    def _second_looks(self, frame: Frame, motion: Motion) -> list[Observation]:
+        news: list[Observation] = []
         for spot in self._spots[:]:
             if spot.due <= frame.time and any(
                 motion.still(self._grid.around(mark, 0)) for mark in spot.marks
             ):
-                spot.due = math.inf
-                news += self._look(frame, motion, self._grid.around(spot.center, 18))
-        return news + (self._clearings(frame.time) if surveying else [])
+                spot.due, zoom = math.inf, _ZOOMS[(spot.looks - 1) % len(_ZOOMS)]
+                news += self._look(frame, motion, self._grid.around(spot.center, 18), zoom)
+        return news
 
     def _survey(self, frame: Frame, luma: np.ndarray) -> None:
         cards = np.zeros(self._grid.shape, bool)
@@ -77,11 +92,11 @@ class Watcher:
         changed, self._clear = clear != self._clear, clear
         return [Clear(time, clear)] if changed else []
 
-    def _look(self, frame: Frame, motion: Motion, window: Window) -> list[Observation]:
+    def _look(self, frame: Frame, motion: Motion, window: Window, zoom: float = 1) -> list[Observation]:
         """Read one part of the felt, and hold it against the cards known to lie there."""
         news: list[Observation] = []
         found: set[Spot] = set()
-        for sighting in self._sightings(frame, window):
+        for sighting in self._sightings(frame, window, zoom):
             spot = min(self._spots, key=lambda spot: spot.distance(sighting), default=None)
             if spot is None or spot.distance(sighting) >= 1:
                 spot = self._new_spot(sighting, motion, found)
@@ -94,12 +109,12 @@ class Watcher:
                 news.append(Covered(frame.time, spot.number))
         return news
 
-    def _sightings(self, frame: Frame, window: Window) -> list[Sighting]:
+    def _sightings(self, frame: Frame, window: Window, zoom: float) -> list[Sighting]:
         left, top, right, bottom = self._grid.pixel_box(with_context(window))
         if min(right - left, bottom - top) < 8:
             return []
         width = self._layout.card_width(((left + right) / 2, (top + bottom) / 2))
-        reads = self._reader.read(frame.region(left, top, right, bottom), width)
+        reads = self._reader.read(frame.region(left, top, right, bottom), width / zoom)
         reads.sort(key=lambda read: -len(read.marks) * read.confidence)
         return [Sighting.of(read, (left, top), self._layout) for read in reads]
 
