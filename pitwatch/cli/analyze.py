@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
-from pitwatch.cli.service import log_to_stderr
+from pitwatch.cli.service import log_to_stderr, progress_bar
 from pitwatch.errors import InputError
+from shoe_driver import PROTOCOLS
 
 if TYPE_CHECKING:
     from table_state.events import Event
@@ -20,7 +21,12 @@ def analyze(
     shoe_log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="What the shoe sent, on the video's clock.")
     ] = None,
-    shoe_protocol: Annotated[str | None, typer.Option(metavar="NAME", help="The shoe's protocol.")] = None,
+    shoe_protocol: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"The shoe's protocol: {', '.join(PROTOCOLS)}.")
+    ] = None,
+    shoe_codes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A code table, for the lines protocol.")
+    ] = None,
     models: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Other models than the shipped ones.")
     ] = None,
@@ -34,12 +40,23 @@ def analyze(
 
     if (shoe_log is None) != (shoe_protocol is None):
         raise InputError("--shoe-log and --shoe-protocol go together; give both or neither")
+    if shoe_codes and not shoe_log:
+        raise InputError("--shoe-codes needs --shoe-log")
     log_to_stderr()
     shoe = (shoe_log, shoe_protocol) if shoe_log and shoe_protocol is not None else None
-    events = recording.analyze(
-        video, load_layout(layout), load_rules(rules), shoe, make_watcher=CardWatchers(models)
-    )
-    if not sum(show_round(event, as_json) for event in events):
+    with progress_bar("Analyzing") as show_progress:
+        seconds = recording.length(video)
+        events = recording.analyze(
+            video,
+            load_layout(layout),
+            load_rules(rules),
+            shoe,
+            codes=shoe_codes,
+            on_frame=lambda time: show_progress(time, seconds),
+            make_watcher=CardWatchers(models),
+        )
+        rounds = sum(show_round(event, as_json) for event in events)
+    if not rounds:
         note(f"No round was seen in {video}. Is {layout} the layout for this camera?")
 
 

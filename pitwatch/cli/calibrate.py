@@ -20,12 +20,16 @@ def calibrate(
     source: Annotated[
         str,
         typer.Argument(
-            metavar="SOURCE", help="A USB camera's number or device, an rtsp:// address, a video or a photo."
+            metavar="SOURCE",
+            help="A table.toml; or a USB camera's number or device, an rtsp:// address, a video or a photo.",
         ),
     ],
-    layout: Annotated[Path, typer.Option(help="The file to save; reopened if it exists.")] = Path(
-        "layout.toml"
-    ),
+    layout: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Save here, not in the table's layout or layout.toml. Reopened if it exists."
+        ),
+    ] = None,
     size: Annotated[
         str | None,
         typer.Option(metavar="WxH", help="Ask a USB camera for this, not the layout's size or 1920x1080."),
@@ -39,7 +43,12 @@ def calibrate(
     from pitwatch.calibrate.source import Source
     from pitwatch.calibrate.web import serving
     from pitwatch.layouts import load_layout
+    from pitwatch.station.config import load_draft
 
+    if source.lower().endswith(".toml"):
+        table = load_draft(Path(source))
+        source, layout = str(table.camera.source), layout or table.layout
+    layout = layout or Path("layout.toml")
     if not os.access(layout.resolve().parent, os.W_OK):
         raise InputError(f"{layout}: its folder is missing, or this user may not write there")
     old = load_layout(layout) if layout.exists() else None

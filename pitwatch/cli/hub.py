@@ -1,7 +1,7 @@
 """`pitwatch hub`: store what the tables publish, and serve the pit display."""
 
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Annotated
 
 import typer
@@ -23,14 +23,22 @@ def hub(
     as_json: JsonOption = False,
 ) -> None:
     """Store every table's rounds and alerts, and serve the pit display."""
-    from pitwatch.hub import Hub
     from pitwatch.hub.config import load_config
+    from pitwatch.hub.supervised import SupervisedHub
+    from pitwatch.watchdog import Watchdog
 
     log_to_stderr()
     settings = load_config(config)
     signals: SimpleQueue[None] = SimpleQueue()  # unlike an Event, it is safe in a signal handler
     on_stop_signal(lambda: signals.put(None))
     port = settings.port if port is None else port
-    with Hub(settings.broker, settings.database, settings.host, port, site=settings) as hub:
+    hub = SupervisedHub(settings.broker, settings.database, settings.host, port, site=settings)
+    with Watchdog() as watchdog, hub:
         show({"url": hub.url}, f"The pit display is at {hub.url}", as_json)
-        signals.get()
+        watchdog.feed()
+        while True:
+            try:
+                return signals.get(timeout=watchdog.interval)
+            except Empty:
+                if hub.is_working():
+                    watchdog.feed()

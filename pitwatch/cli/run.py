@@ -16,8 +16,12 @@ def run(
     """Watch one table: record its rounds, publish them, and print each round as it ends."""
     from pitwatch.cli.analyze import show_round
     from pitwatch.station import Station, load_config
+    from pitwatch.watchdog import Watchdog
 
     log_to_stderr()
-    station = Station(load_config(config), on_event=lambda event: show_round(event, as_json))
-    on_stop_signal(station.stop)
-    station.run()
+    with Watchdog() as watchdog:
+        station = Station(
+            load_config(config), on_event=lambda event: show_round(event, as_json), on_turn=watchdog.feed
+        )
+        on_stop_signal(station.stop)
+        station.run()

@@ -44,6 +44,14 @@ class Receipt(NamedTuple):
     refusal: str  # empty when the broker accepted the message
 
 
+class Inbox(SimpleQueue[Received | Receipt]):
+    polls = 0  # rises for as long as its reader is alive
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Received | Receipt:
+        self.polls += 1
+        return super().get(block, timeout)
+
+
 class Connection:
     """Network callbacks only fill `inbox`, since an exception in one would kill paho's thread unseen.
 
@@ -60,7 +68,7 @@ class Connection:
         durable: bool = False,
         will: str | None = None,
     ) -> None:
-        self.inbox: SimpleQueue[Received | Receipt] = SimpleQueue()
+        self.inbox = Inbox()
         self.ready = threading.Event()  # connected, with the subscriptions answered
         self.connects = 0
         self.problem = ""

@@ -148,6 +148,10 @@ class Health(Message):
     expired: dict[Stream, Count] = Field(default={}, description="No `seq` up to these can be asked for.")
     rescued: list[Rescued] = Field(default=[], max_length=100)
 
+    @property
+    def parts(self) -> dict[str, Condition]:
+        return {name: part for name, part in self if isinstance(part, Condition)}
+
 
 class State(Message, View):
     """What is face up on the felt now. `round` is null between rounds."""

@@ -16,13 +16,14 @@ def beside_config(path: Path, info: ValidationInfo) -> Path:
         raise ValueError("it names a home folder that does not exist") from None
 
 
-def _host(text: str) -> str:
+def check_host(text: str) -> str:
     if not text or any(mark in text for mark in "/@ ") or text.count(":") == 1:
         raise ValueError("give a host name or address alone, without a scheme or port")
     text.encode("idna")  # raises a ValueError now for a name that could never be looked up
     return text
 
 
+Host = Annotated[str, AfterValidator(check_host)]
 # In a settings file, a path is relative to that file: validate with `context={"base": folder}`.
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 
@@ -34,7 +35,7 @@ class Settings(BaseModel):
 
 
 class Broker(Settings):
-    host: Annotated[str, AfterValidator(_host)] = "127.0.0.1"
+    host: Host = "127.0.0.1"
     port: int | None = Field(default=None, ge=1, le=65535)
     prefix: str = Field(default="pitwatch", pattern=r"^[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*$", max_length=200)
     username: str | None = None

@@ -2,12 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from pitwatch.station.config import CameraConfig, HubLink, ShoeConfig, StorageConfig, TableConfig, load_config
+from pitwatch.station.config import (
+    CameraConfig,
+    HubLink,
+    MonitorConfig,
+    ShoeConfig,
+    StorageConfig,
+    TableConfig,
+    load_config,
+)
 
 if TYPE_CHECKING:
     from pitwatch.station.live import Station
 
-__all__ = ["CameraConfig", "HubLink", "ShoeConfig", "Station", "StorageConfig", "TableConfig", "load_config"]
+__all__ = [
+    "CameraConfig",
+    "HubLink",
+    "MonitorConfig",
+    "ShoeConfig",
+    "Station",
+    "StorageConfig",
+    "TableConfig",
+    "load_config",
+]
 
 
 def __getattr__(name: str) -> "type[Station]":

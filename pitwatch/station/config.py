@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, InstanceOf, ValidationInfo, field_validator, model_validator
@@ -12,7 +12,7 @@ from pitwatch.errors import InputError
 from pitwatch.files import load_toml
 from pitwatch.layouts import load_layout
 from pitwatch.messaging.payloads import check_identifier
-from pitwatch.messaging.settings import Broker, ConfigPath, Settings, beside_config
+from pitwatch.messaging.settings import Broker, ConfigPath, Host, Settings, beside_config
 from pitwatch.profiles import load_rules
 from shoe_driver import PROTOCOLS
 from table_state.rules import Rules
@@ -34,6 +34,13 @@ def _loaded(load: Callable[[str, Path], object]) -> BeforeValidator:
             raise ValueError(str(error)) from None
 
     return BeforeValidator(validate)
+
+
+def _calibrated(name: str, base: Path) -> Layout:
+    try:
+        return load_layout(base / name)
+    except InputError as error:
+        raise InputError(f"{error}; `pitwatch calibrate` makes a layout") from None
 
 
 class CameraConfig(Settings):
@@ -117,12 +124,20 @@ class HubLink(Settings):
         return address.geturl()
 
 
-class TableConfig(Settings):
+class MonitorConfig(Settings):
+    """Where health and metrics are served."""
+
+    host: Host = "127.0.0.1"
+    port: int = Field(default=8022, ge=1, le=65535)
+
+
+class TableSettings(Settings):
+    """All but the layout."""
+
     version: Literal[1] = 1
     table: Annotated[str, BeforeValidator(check_identifier)]
     name: str = Field(default="", max_length=80)
     rules: Annotated[InstanceOf[Rules], _loaded(load_rules)]
-    layout: Annotated[InstanceOf[Layout], _loaded(lambda name, base: load_layout(base / name))]
     journal: ConfigPath
     camera: CameraConfig | None = None  # only a station that is handed its frames has none
     shoe: ShoeConfig | None = None
@@ -130,17 +145,39 @@ class TableConfig(Settings):
     storage: StorageConfig = StorageConfig()
     broker: Broker = Broker()
     hub: HubLink | None = None
+    monitor: MonitorConfig | None = None
+
+
+class TableConfig(TableSettings):
+    layout: Annotated[InstanceOf[Layout], _loaded(_calibrated)]
+
+
+class TableDraft(TableSettings):
+    """The settings of a table that may not have been calibrated yet."""
+
+    layout: ConfigPath
+    camera: CameraConfig
+
+
+_Table = TypeVar("_Table", bound=TableSettings)
 
 
 def load_config(path: Path) -> TableConfig:
     """Read a table.toml, with the rules and layout that it names. Raises InputError."""
+    return _load(path, TableConfig)
 
-    def parse(data: dict[str, Any]) -> TableConfig:
+
+def load_draft(path: Path) -> TableDraft:
+    return _load(path, TableDraft)
+
+
+def _load(path: Path, model: type[_Table]) -> _Table:
+    def parse(data: dict[str, Any]) -> _Table:
         version = data.get("version")
         if isinstance(version, int) and version > VERSION:  # first, since its keys may be unknown here
             raise ValueError(f"version {version} needs a newer Pitwatch; this one reads version {VERSION}")
-        defaults = {"journal": f"{data.get('table')}.journal"}
-        config = TableConfig.model_validate(defaults | data, context={"base": path.parent})
+        defaults = {"journal": f"{data.get('table')}.journal", "monitor": {}}
+        config = model.model_validate(defaults | data, context={"base": path.parent})
         for key in ("version", "camera"):
             if key not in data:
                 raise ValueError(f"{key} is missing")

@@ -42,7 +42,7 @@ class Desk:
         self.scribe = Scribe(config, journal, clock)
         self.scribe.begin(*first)
         self.courier = Courier(config.table, self._outbox, connection)
-        self._status = Status(config, journal.id, self._outbox, self.courier, self.scribe.equipment)
+        self.status = Status(config, journal.id, self._outbox, self.courier, self.scribe.equipment)
         storage = config.storage
         self.recorder = (
             Recorder(journal, self.scribe.run, clock.utc, storage.min_free) if storage.video else None
@@ -93,7 +93,7 @@ class Desk:
                 )
         if is_swept and self.recorder:
             self.recorder.cut()
-        self._status.show_felt(self._round, view | {"dealer_name": self.scribe.herald.dealer_now})
+        self.status.show_felt(self._round, view | {"dealer_name": self.scribe.herald.dealer_now})
 
     def obey(self) -> list[Observation]:
         """Journal and carry out the hub's commands. Those that bear on the game come back as observations."""
@@ -130,7 +130,7 @@ class Desk:
             "uploads": self._uploader.problem if self._uploader else None,
             "delivery": self.courier.problem,
         }
-        self._status.show_health(sensors, problems, now=now)
+        self.status.show_health(sensors, problems, now=now)
         self.courier.deliver()
 
     def _request(self, number: int) -> None:

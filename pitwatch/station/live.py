@@ -15,12 +15,13 @@ from pitwatch.station.camera import Camera, fit
 from pitwatch.station.clock import Clock
 from pitwatch.station.config import ShoeConfig, TableConfig
 from pitwatch.station.desk import Desk
+from pitwatch.station.monitor import Vitals, serving
 from pitwatch.station.pipeline import CardWatchers, MakeTracker, MakeWatcher, Pipeline
 from pitwatch.station.uploader import HubClient
 from shoe_driver import baud_rate
 from shoe_driver.log import Read
 from shoe_driver.port import PortError, ShoePort
-from table_state.events import Event
+from table_state.events import Event, RoundEnded
 from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.tracker import Tracker
@@ -36,7 +37,7 @@ class Station:
 
     `frames` takes the place of the configured camera. Their times are then the station's clock, unless
     `clock` gives the one that stamps them. The shoe's port is open before the first frame is asked for.
-    `on_event` gets each event once it is in the journal.
+    `on_event` gets each event once it is in the journal. `on_turn` is called on each turn of the loop.
     """
 
     _pipeline: Pipeline
@@ -49,6 +50,7 @@ class Station:
         frames: Iterable[Frame] | None = None,
         clock: Callable[[], float] | None = None,
         on_event: Callable[[Event], object] = lambda event: None,
+        on_turn: Callable[[], object] = lambda: None,
         make_watcher: MakeWatcher | None = None,
         make_tracker: MakeTracker = Tracker,
     ) -> None:
@@ -60,7 +62,8 @@ class Station:
             (lambda: monotonic() - start) if frames is None else (lambda: self._camera.newest)
         )
         self._camera: Camera = Camera(source, config.layout.image_size, self._clock)
-        self._config, self._on_event = config, on_event
+        self._config, self._on_event, self._on_turn = config, on_event, on_turn
+        self._vitals = Vitals()
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
         self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
@@ -84,6 +87,8 @@ class Station:
             stack.enter_context(self._camera)
             if not (frame := self._first_frame()):
                 return
+            if config.monitor:
+                stack.enter_context(serving(self._vitals, config.monitor))
             self._assemble(journal, connection, hub, make_watcher, frame)
             if port:
                 port.start()
@@ -157,19 +162,29 @@ class Station:
 
     def _step(self, frame: Frame | None) -> None:
         if frame:
-            self._latest = frame
-            self._desk.film(frame)
-            self._conclude(self._pipeline.see(frame))
+            self._see(frame)
         elif self._camera.fault:
             delay = self._config.camera.delay if self._config.camera else 0
             self._conclude(self._pipeline.blind(self._clock() - delay, self._camera.fault))
         for news in self._desk.obey():
             self._pipeline.hear(news)
         self._desk.report(self._pipeline.sensors)
+        self._vitals.turn(self._desk.status.health)
+        self._on_turn()
+
+    def _see(self, frame: Frame) -> None:
+        vitals, start = self._vitals, monotonic()
+        self._latest, vitals.picture = frame, frame.size
+        self._desk.film(frame)
+        self._conclude(self._pipeline.see(frame))
+        vitals.frames += 1
+        vitals.frame_seconds += monotonic() - start
 
     def _conclude(self, events: Sequence[Event]) -> None:
         self._desk.conclude(events, self._pipeline.tracker.view().as_json())
         for event in events:
+            if isinstance(event, RoundEnded):
+                self._vitals.verdicts[event.report.verdict] += 1
             self._on_event(event)
 
     def _say_goodbye(self) -> None:

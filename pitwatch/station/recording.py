@@ -1,10 +1,12 @@
 """A recording through the pipeline, as fast as the machine allows."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
+
+import av
 
 from calibration.layout import Layout
 from pitwatch.errors import InputError
@@ -31,11 +33,13 @@ def analyze(
     rules: Rules,
     shoe: tuple[Path, str] | None = None,
     *,
+    codes: Path | None = None,
+    on_frame: Callable[[float], object] = lambda time: None,
     make_watcher: MakeWatcher = card_watcher,
     make_tracker: MakeTracker = Tracker,
 ) -> Iterator[Event]:
     """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
-    reads = _load_reads(*shoe) if shoe else []
+    reads = _load_reads(*shoe, codes) if shoe else []
     with closing(video_frames(video)) as frames:
         try:
             first = next(frames)
@@ -44,7 +48,7 @@ def analyze(
         pipeline = Pipeline(
             make_watcher(fit(layout, first, str(video))),
             make_tracker(rules, Felt(layout.dealer, layout.boxes), 1),
-            load_decoder(shoe[1]) if shoe else None,
+            load_decoder(shoe[1], codes) if shoe else None,
         )
         if reads:
             pipeline.hear(Sensor(min(first.time, reads[0].time), "shoe", True))
@@ -57,6 +61,7 @@ def analyze(
                 if frame.size != first.size:
                     raise SourceError(f"{video}: the picture changes size at {frame.time:.1f} s")
                 yield from pipeline.see(frame)
+                on_frame(frame.time)
         except SourceError as error:
             problem = str(error)
     # What the shoe read after the film ended is no evidence about anything in it.
@@ -65,9 +70,19 @@ def analyze(
         raise InputError(problem)
 
 
-def _load_reads(path: Path, protocol: str) -> list[Read]:
+def length(video: Path) -> float | None:
+    """In seconds, if the file says. What is wrong with it is for `analyze` to tell."""
+    with suppress(av.FFmpegError, OSError):
+        if video.is_file():
+            options = {"protocol_whitelist": "file"}
+            with av.open(f"file:{video}", options=options, metadata_errors="ignore") as file:
+                return file.duration and file.duration / av.time_base
+    return None
+
+
+def _load_reads(path: Path, protocol: str, codes: Path | None) -> list[Read]:
     """The whole log at once, so that a fault in it is found before the long work starts."""
-    trial = load_decoder(protocol)
+    trial = load_decoder(protocol, codes)
     reads = list(islice(read_shoe_log(path), MAX_READS + 1))
     if len(reads) > MAX_READS:
         raise InputError(f"{path}: more than the limit of {MAX_READS:,} reads")

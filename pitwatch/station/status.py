@@ -31,6 +31,7 @@ class Status:
     ) -> None:
         self._config, self._journal, self._outbox, self._courier = config, journal, outbox, courier
         self._on_change = on_change
+        self.health: Health | None = None
         self._felt: dict[str, Any] | None = None
         self._parts: dict[str, Condition] = {}
         self._beat = 0.0
@@ -60,7 +61,8 @@ class Status:
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},
                 "expired": {topic: self._outbox.expired(topic) for topic in ("events", "alerts")},
             }
-            self._courier.post("health", Health.model_validate(self._envelope() | parts | details))
+            self.health = Health.model_validate(self._envelope() | parts | details)
+            self._courier.post("health", self.health)
 
     def _envelope(self) -> dict[str, Any]:
         return {"table": self._config.table, "time": datetime.now(UTC), "journal": self._journal}

@@ -2,12 +2,15 @@
 
 import base64
 import shutil
+import ssl
 import threading
 from contextlib import closing, suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from time import monotonic
-from typing import BinaryIO, Self
+from typing import BinaryIO, NamedTuple, Self
 from urllib.parse import urlsplit
 
 import av
@@ -34,6 +37,12 @@ class RefusedError(Exception):
     """The hub will not take this one thing."""
 
 
+class Greeting(NamedTuple):
+    status: int  # 422 for a good login, since nothing was sent with it
+    time: datetime | None  # by the hub's clock, to the second
+    certified_until: datetime | None
+
+
 class HubClient:
     """Speaks to the configured address alone: it knows no proxy and follows no redirect."""
 
@@ -44,15 +53,8 @@ class HubClient:
         self._headers = {"Authorization": f"Basic {base64.b64encode(login.encode()).decode()}"}
 
     def put(self, path: str, body: bytes | BinaryIO, size: int) -> bytes:
-        host, port = self._address.hostname or "", self._address.port
-        line = (
-            HTTPSConnection(host, port, timeout=60, context=self._tls)
-            if self._tls
-            else HTTPConnection(host, port, 60)
-        )
-        with closing(line):
-            route = f"{self._address.path.rstrip('/')}{ROUTE}/{self._table}/{path}"
-            line.request("PUT", route, body, self._headers | {"Content-Length": str(size)})
+        with closing(self._line(60)) as line:
+            self._request(line, path, body, size)
             response = line.getresponse()
             text = response.read(4096)
         if response.status in (409, 413, 422):
@@ -62,6 +64,29 @@ class HubClient:
                 "it refuses this table's login" if response.status == 401 else f"HTTP {response.status}"
             )
         return text
+
+    def greet(self, timeout: float) -> Greeting:
+        """Try the login with an empty upload, which changes nothing."""
+        with closing(self._line(timeout)) as line:
+            self._request(line, "greeting", b"", 0)
+            certificate = line.sock.getpeercert() if isinstance(line.sock, ssl.SSLSocket) else None
+            response = line.getresponse()
+        date, end = response.getheader("Date"), (certificate or {}).get("notAfter")
+        return Greeting(
+            response.status,
+            parsedate_to_datetime(date) if date else None,
+            datetime.fromtimestamp(ssl.cert_time_to_seconds(str(end)), UTC) if end else None,
+        )
+
+    def _line(self, timeout: float) -> HTTPConnection:
+        host, port = self._address.hostname or "", self._address.port
+        if self._tls:
+            return HTTPSConnection(host, port, timeout=timeout, context=self._tls)
+        return HTTPConnection(host, port, timeout)
+
+    def _request(self, line: HTTPConnection, path: str, body: bytes | BinaryIO, size: int) -> None:
+        route = f"{self._address.path.rstrip('/')}{ROUTE}/{self._table}/{path}"
+        line.request("PUT", route, body, self._headers | {"Content-Length": str(size)})
 
 
 class Uploader:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import av
+import numpy as np
 import pytest
 
 from pitwatch.errors import InputError
@@ -18,6 +19,7 @@ from table_state.observations import Drawn, Sensor
 from tests.fixtures.broker import free_port
 from tests.fixtures.scripted import CLEAN, DEPLOY, PICTURE, RULES, Script, sweep
 from tests.fixtures.waiting import wait_for
+from vision.deck_file import save_deck
 from vision.models_folder import SHIPPED
 
 ANALYZE = "analyze film.mkv --layout layout.toml --rules us-shoe"
@@ -43,8 +45,9 @@ def write_config(folder, port, source="film.mkv", more=""):
     return folder / "table.toml"
 
 
-def scripted(folder, script, shoe=None):
-    return analyze(folder / "film.mkv", load_layout(folder / "layout.toml"), RULES, shoe, **script.parts())
+def scripted(folder, script, shoe=None, **options):
+    layout = load_layout(folder / "layout.toml")
+    return analyze(folder / "film.mkv", layout, RULES, shoe, **script.parts(), **options)
 
 
 def test_a_recording_merges_its_shoe_log_and_closes_the_last_round(folder):
@@ -53,6 +56,14 @@ def test_a_recording_merges_its_shoe_log_and_closes_the_last_round(folder):
     [end] = scripted(folder, script, (folder / "shoe.log", "bee-tek"))
     assert (type(end), end.time) == (RoundEnded, 199.5)
     assert script.observed[0] == Sensor(0, "shoe", True)
+    assert [each for each in script.observed if isinstance(each, Drawn)] == [Drawn(1.5, "4S")]
+
+
+def test_a_recording_reads_its_shoe_log_through_a_code_table(folder):
+    (folder / "codes.txt").write_text("1010 4S")
+    (folder / "shoe.log").write_text(f"1.5 {b'1010'.hex()}0d")
+    script = Script()
+    list(scripted(folder, script, (folder / "shoe.log", "lines"), codes=folder / "codes.txt"))
     assert [each for each in script.observed if isinstance(each, Drawn)] == [Drawn(1.5, "4S")]
 
 
@@ -75,6 +86,8 @@ def test_a_recording_cut_short_gives_its_rounds_and_then_says_so(folder):
         (f"{ANALYZE} --shoe-log layout.toml --shoe-protocol bee-tek", "layout.toml, line 2: "),
         (f"{ANALYZE} --shoe-log shoe.log --shoe-protocol star", "no card in the star protocol"),
         (f"{ANALYZE} --models nowhere", "nowhere: no such model"),
+        (f"{ANALYZE} --shoe-codes codes.txt", "needs --shoe-log"),
+        ("calibrate none.toml", "none.toml: cannot read"),
         ("run none.toml", "none.toml: cannot read"),
     ],
 )
@@ -105,7 +118,9 @@ def test_a_station_that_cannot_start_says_why(pitwatch, folder, settings, messag
 def test_the_floor_learns_how_a_station_ended(
     command, folder, mosquitto, listener, number, status, last_word
 ):
-    line = [*command, "run", write_config(folder, mosquitto.port)]
+    files = [SHIPPED / "detector.onnx", SHIPPED / "classifier.onnx", folder / "deck.npz"]
+    save_deck(files[2], np.zeros((1, 1)), files[1])
+    line = [*command, "run", write_config(folder, mosquitto.port, more='models = "."')]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as station:
         try:
             wait_for(lambda: listener.on("availability") or station.poll() is not None)
@@ -117,4 +132,4 @@ def test_the_floor_learns_how_a_station_ended(
     wait_for(lambda: listener.on("availability") == ["online", last_word])
     with Archive(folder / "t1.journal") as archive:
         models = json.loads(archive.latest("run").body)["models"]
-    assert models == {name: file_digest(SHIPPED / name) for name in ("detector.onnx", "classifier.onnx")}
+    assert models == {path.name: file_digest(path) for path in files}

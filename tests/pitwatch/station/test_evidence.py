@@ -12,9 +12,6 @@ import pytest
 from calibration.lookout import MOVED
 from pitwatch.hub import Hub
 from pitwatch.hub.config import Site
-from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence import Evidence
-from pitwatch.hub.evidence.receiver import Receiver
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
 from pitwatch.records.herald import CUT_SHORT, Herald, read_message
@@ -102,15 +99,6 @@ def test_a_refused_login_at_the_hub_shows_in_health(hub, link, mosquitto, listen
     hub.evidence.enrol("t1")
     with running(table_config(tmp_path, mosquitto.broker, hub=link)):
         wait_for(lambda: "refuses this table's login" in health(listener, "uploads"))
-
-
-def test_the_command_gives_a_password_that_the_hub_accepts(pitwatch, tmp_path):
-    (tmp_path / "hub.toml").write_text("version = 1")
-    password = pitwatch("evidence", "enrol", tmp_path / "hub.toml", "t1").stdout.strip()
-    engine = open_database(tmp_path / "hub.sqlite")
-    receiver = Receiver(Evidence(engine, tmp_path, print))
-    assert [receiver.admits(table, password) for table in ("t1", "t2")] == [True, False]
-    engine.dispose()
 
 
 def test_a_password_is_never_sent_in_the_clear_to_another_machine(tmp_path):
