@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-training lint clean
+.PHONY: demo test test-training lint wheels clean
 
 demo: $(VENV)/.product
 	$(BIN)/pitwatch demo $(ARGS)
@@ -23,8 +23,14 @@ lint: $(VENV)/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Folders to install from with no network. It fails if a dependency has no wheel for either processor.
+wheels:
+	rm -rf build/pitwatch-*
+	PYTHON=$(PYTHON) deploy/wheels.sh x86_64 build/pitwatch-x86_64
+	PYTHON=$(PYTHON) deploy/wheels.sh aarch64 build/pitwatch-aarch64
+
 clean:
-	rm -rf $(VENV) $(VENV)-training
+	rm -rf $(VENV) $(VENV)-training build
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pitwatch needs Python 3.11 or later; name one, as in: make demo PYTHON=python3.11")'

@@ -102,7 +102,7 @@ class Bench:
         """The overlay and the checks, in pixels."""
         view: Json = {
             "fault": self._source.fault,
-            "marked": self._marked._asdict(),
+            "marked": self._marked.as_json(),
             "marks": [_rounded(outline.corners) for outline in self._marks],
             "grid": [],
             "circles": [],
@@ -121,7 +121,7 @@ class Bench:
             ],
             "reads": [_label(read) for read in reads],
             "checks": [
-                each._asdict() for each in (size, focus_check(layout, outlines), reading_check(reads))
+                each.as_json() for each in (size, focus_check(layout, outlines), reading_check(reads))
             ],
         }
 

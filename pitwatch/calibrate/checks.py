@@ -15,7 +15,11 @@ SOFT, BLURRED = 1.2, 1.5  # millimetres of blur on the felt
 
 class Check(NamedTuple):
     level: Literal["good", "warn", "bad", "todo"]
-    text: str
+    fact: str
+    remedy: str = ""
+
+    def as_json(self) -> dict[str, str]:
+        return {"level": self.level, "text": f"{self.fact} {self.remedy}".strip()}
 
 
 def size_check(layout: Layout, *, placed: bool) -> Check:
@@ -30,8 +34,8 @@ def size_check(layout: Layout, *, placed: bool) -> Check:
     if width >= GOOD_WIDTH:
         return Check("good", f"Cards are big enough: {fact}.")
     if width >= LEAST_WIDTH:
-        return Check("warn", f"Cards are on the small side: {fact}. {advice}")
-    return Check("bad", f"Cards are too small to read well: {fact}. {advice}")
+        return Check("warn", f"Cards are on the small side: {fact}.", advice)
+    return Check("bad", f"Cards are too small to read well: {fact}.", advice)
 
 
 def focus_check(layout: Layout, outlines: Sequence[Outline]) -> Check:
@@ -40,12 +44,12 @@ def focus_check(layout: Layout, outlines: Sequence[Outline]) -> Check:
     blur = median(
         each.blur * CARD_WIDTH_MM / layout.card_width(each.corners.mean(axis=0)) for each in outlines
     )
+    fact, advice = f"{blur:.1f} mm of blur", "Focus on the felt, and clean the lens."
     if blur <= SOFT:
-        return Check("good", f"The picture is sharp: {blur:.1f} mm of blur.")
-    advice = f"{blur:.1f} mm of blur. Focus on the felt, and clean the lens."
+        return Check("good", f"The picture is sharp: {fact}.")
     if blur <= BLURRED:
-        return Check("warn", f"The picture is soft: {advice}")
-    return Check("bad", f"The picture is too blurred to read well: {advice}")
+        return Check("warn", f"The picture is soft: {fact}.", advice)
+    return Check("bad", f"The picture is too blurred to read well: {fact}.", advice)
 
 
 def reading_check(reads: Sequence[CardRead]) -> Check:

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -10,8 +11,11 @@ import typer
 from pitwatch.cli import (
     analyze,
     audit,
+    backup,
     calibrate,
     demo,
+    doctor,
+    enrol,
     evaluate,
     evidence,
     hub,
@@ -37,24 +41,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(demo.demo)
-app.command()(simulate.simulate)
-app.command()(calibrate.calibrate)
-app.command()(run.run)
-app.command()(hub.hub)
-app.command()(analyze.analyze)
-app.command()(replay.replay)
-app.command()(verify.verify)
-app.command()(verify.export)
-app.command()(read.read)
-app.command()(evaluate.evaluate)
-app.command()(learn.learn)
-app.command()(train.train)
-app.command()(audit.audit)
-app.command()(rules.rules)
-app.add_typer(evidence.app, name="evidence")
-app.add_typer(shoe.app, name="shoe")
-app.add_typer(users.app, name="users")
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Try it": [demo.demo, simulate.simulate],
+    "Rounds and rules": [analyze.analyze, audit.audit, rules.rules],
+    "At a table": [calibrate.calibrate, doctor.doctor, run.run],
+    "At the hub": [hub.hub, enrol.enrol, enrol.retire],
+    "Records": [replay.replay, verify.verify, verify.export, backup.backup, backup.restore],
+    "The card reader": [read.read, evaluate.evaluate, learn.learn, train.train],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+app.add_typer(shoe.app, name="shoe", rich_help_panel="At a table")
+app.add_typer(users.app, name="users", rich_help_panel="At the hub")
+app.add_typer(evidence.app, name="evidence", rich_help_panel="Records")
 
 
 def _show_version(wanted: bool) -> None:

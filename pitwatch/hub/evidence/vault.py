@@ -36,7 +36,8 @@ class Evidence:
     def enrol(self, table: str) -> str:
         """A new password for this table's uploads, in place of any earlier one."""
         password = secrets.token_urlsafe(32)
-        self._put(logins, {"table_id": table}, digest=hashlib.sha256(password.encode()).hexdigest())
+        with self.engine.begin() as db:
+            set_login(db, table, password)
         return password
 
     def status(self, table: str, journal: str, number: int) -> Status:
@@ -119,6 +120,10 @@ class Evidence:
     def _put(self, table: sa.Table, key: dict[str, Any], **values: object) -> None:
         with self.engine.begin() as db:
             put(db, table, key, **values)
+
+
+def set_login(db: sa.Connection, table: str, password: str) -> None:
+    put(db, logins, {"table_id": table}, digest=hashlib.sha256(password.encode()).hexdigest())
 
 
 def round_key(table: str, journal: str, number: int) -> dict[str, Any]:

@@ -1,0 +1,3 @@
+"""A technician's jobs that span station and hub: enrolling and retiring tables, backup and restore."""
+
+__all__: list[str] = []
