@@ -7,12 +7,13 @@ copied into the round, so a slip in the matching cannot show a card that is stil
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain, combinations
 from statistics import median
 from typing import NamedTuple
 
 from table_state.cards import RANKS, SUITS, UNKNOWN, Card
 from table_state.tracking.choices import PROOF, Choices
-from table_state.tracking.hands import Dealt
+from table_state.tracking.hands import Dealt, Step
 from table_state.tracking.pieces import Piece
 
 SHOE_WEIGHT = 6.0  # a shoe is right about 400 times in 401
@@ -30,6 +31,17 @@ class Matching:
     draws: dict[Dealt, Draw] = field(default_factory=dict)
     spare: list[Draw] = field(default_factory=list)  # reads with no card
     lag: float = _USUAL_LAG
+    twins: set[Draw] = field(default_factory=set)  # reads so alike and close that either may be the other
+
+    def drawn_at(self, step: Step) -> float | None:
+        """When a player's card left the shoe, if its read is beyond mistake."""
+        dealt = step.dealt
+        if not (dealt and step.box and step.action in ("deal", "double") and step.seen == dealt.first.seen):
+            return None
+        draw = self.draws.get(dealt)
+        if not draw or step.face_down or draw.card != dealt.card or draw in self.twins:
+            return None
+        return draw.time if dealt.first.since - 2 < draw.time + self.lag < step.seen + 0.7 else None
 
 
 def match(cards: Sequence[Dealt], draws: Sequence[Draw]) -> Matching:
@@ -48,7 +60,8 @@ def match(cards: Sequence[Dealt], draws: Sequence[Draw]) -> Matching:
     for _, place, number in fits:
         if number in free and cards[place] not in paired:
             paired[cards[place]] = free.pop(number)
-    return Matching(paired, list(free.values()), lag)
+    twins = [(a, b) for a, b in combinations(draws, 2) if b.time - a.time < 4 and a.card == b.card]
+    return Matching(paired, list(free.values()), lag, set(chain(*twins)))
 
 
 def disagreement(piece: Piece, card: Card) -> float:
@@ -105,8 +118,8 @@ def _misfit(dealt: Dealt, draw: Draw, lag: float) -> float:
     # A card that lay hidden may have landed any time since its place was last bare.
     off = max(landed - dealt.first.seen, min(dealt.first.since + 0.3, dealt.first.seen) - landed, 0)
     timing = 3 * off + 0.2 * min(abs(dealt.first.seen - landed), 3)
-    if not dealt.shown or draw.card == UNKNOWN:
-        return 3 + timing if off < 2.5 else math.inf
+    if not dealt.shown or draw.card == UNKNOWN:  # either may have lain out of sight, as a hole card does
+        return 3 + timing if off < 2.5 else 20 + off
     face = 0 if draw.card == dealt.card else disagreement(dealt.latest, draw.card)
     if face < SHOE_WEIGHT:  # however long ago: a hole card may have been tucked out of sight
         return face + min(timing, 6 + off / 100)

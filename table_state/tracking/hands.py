@@ -68,6 +68,10 @@ class Hand:
         """When the last of its cards left the felt."""
         return max((dealt.latest.gone for dealt in self.cards), default=NEVER)
 
+    def missing(self, time: float) -> int:
+        """How many of its faces left the felt well before the rest."""
+        return sum(dealt.shown and dealt.latest.gone < min(self.gone, time) - 1.5 for dealt in self.cards)
+
     @property
     def last_seen(self) -> float:
         """When its latest card came into view."""
@@ -117,12 +121,14 @@ class Hands:
         self.steps.append(Step(action, hand.box, self.boxes[hand.box].index(hand), dealt, since, seen, down))
 
     def deal(self, hand: Hand, piece: Piece, action: Action = "deal") -> None:
+        if hand.box and hand.cards and piece.since < hand.cards[-1].first.seen < piece.seen + 1.5:
+            # Two that come into view together may have been slid there, and so have landed long before.
+            self.step_of(hand.cards[-1]).since = -NEVER
         hand.cards.append(dealt := Dealt.of(piece))
         # The order of face-down cards is never judged: they are picked up, pitched and tucked away.
         self.add_step(action, hand, dealt, piece.since if dealt.shown else -NEVER, piece.seen)
 
-    def show(self, hand: Hand, piece: Piece) -> None:
-        dealt = hand.face_down[0]
+    def show(self, hand: Hand, piece: Piece, dealt: Dealt) -> None:
         dealt.becomes(piece)
         self.add_step("show", hand, dealt, max(piece.since, piece.seen - 1), piece.seen)
 

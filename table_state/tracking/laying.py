@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from table_state.felt import turn_between
 from table_state.moves import DEALER
@@ -40,6 +39,10 @@ class _Laying:
             if hand := self._owner(piece):
                 self._give(hand, piece)
         self._rearranging.notice_moves(NEVER)
+        if self.hands.hole_exposed:  # there is nothing to turn, so a dealer who stands shows no sign of it
+            self.hands.dealers_turn = min(
+                self.hands.dealers_turn, max(step.seen for step in self.hands.steps)
+            )
 
     def _in_order(self, pieces: list[Piece]) -> list[Piece]:
         """Cards that an arm uncovers together were laid outward from the bet circle or the up card."""
@@ -54,7 +57,7 @@ class _Laying:
 
     def _came_first(self, piece: Piece, other: Piece) -> bool:
         here, there = piece.spots[0].center, other.spots[0].center
-        if piece.seen - other.seen > 1.5 or other.face != "up" or math.dist(here, there) > 100:
+        if piece.seen - other.seen > 1.5 or other.face != "up" or math.dist(here, there) > 130:
             return False
         row = self._lanes[DEALER]
         lane = min((lane for box, lane in self._lanes.items() if box), key=lambda lane: lane.anywhere(there))
@@ -62,7 +65,9 @@ class _Laying:
             nearer = math.dist(there, row.origin) - math.dist(here, row.origin)
         else:
             nearer, aside = lane.offset(there, here)
-            nearer = nearer if abs(aside) < 45 else -NEVER
+            if abs(aside) > 45:  # two hands, so only the felt that each covered can tell
+                sooner = min(max(3 * (other.since - piece.since) - 0.5, -4), 4)
+                return self._choices.whether(("first", piece.number, other.number), sooner)
         # Seen later is little evidence of laid later, when both were hidden for a while.
         evidence = nearer / 2 - 6 * (piece.seen - other.seen > 0.3)
         return self._choices.whether(("first", piece.number, other.number), evidence)
@@ -94,13 +99,22 @@ class _Laying:
         if self._held and piece.face == "down":
             return lane.anywhere(spot.center)
         if not (lying := [dealt for dealt in hand.cards if dealt.shown]):
-            unexpected = self._held and not hand.cards
+            unexpected = not hand.cards and (self._held or self._first_deal_over(piece.since))
             return lane.first_card(spot.center) + lane.skew(spot.angle) + 4 * unexpected
         lasts = lying[-2:] if self._rules.magic or self._held else lying[-1:]  # the last may have been taken
         beside = min(lane.next_card(spot.center, dealt.place(piece.seen)) for dealt in lasts)
+        if len(lying) > 1:  # a dealer's hand keeps its stride
+            before, last = (complex(*dealt.place(piece.seen)) for dealt in lying[-2:])
+            beside += min(max(abs(complex(*spot.center) - 2 * last + before) - 20, 0) / 15, 2)
         swept = hand.gone < piece.seen and not hand.face_down
         loose = lane.anywhere(spot.center) + (4 if hand.face_down else UNTIDY)
         return min(beside, loose) + lane.skew(spot.angle) + 9 * swept
+
+    def _first_deal_over(self, time: float) -> bool:
+        players = self.hands.players
+        return bool(players) and all(
+            len(hand.cards) > 1 and hand.cards[1].first.seen < time for hand in players
+        )
 
     def _may_lie_down(self, piece: Piece, hand: Hand) -> bool:
         """Any other back is about to be turned, has been seen before, or is no card."""
@@ -128,15 +142,16 @@ class _Laying:
 
     def _give(self, hand: Hand, piece: Piece) -> None:
         if hand.box == DEALER:
-            dealers_row.take(self.hands, piece, self._rules, self._choices)
+            earlier = self._pieces[: self._pieces.index(piece)]
+            dealers_row.take(self.hands, piece, earlier, self._rules, self._choices)
             return
         if self._held and not hand.cards:  # backs in a player's hand cannot be counted, so two are supposed
             for _ in range(2):
-                self.hands.deal(hand, Piece(replace(piece.spots[0], face="down", ranks=[], suits=[])))
+                self.hands.deal(hand, piece.back())
             if piece.face == "down":
                 return
         if hand.face_down and self._choices.whether(("shown", piece.number), self._shown(hand, piece)):
-            self.hands.show(hand, piece)
+            self.hands.show(hand, piece, hand.face_down[0])
             return
         hand = self._rearranging.next_to_play(hand)
         self._rearranging.notice_discard(hand, piece)

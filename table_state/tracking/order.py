@@ -1,4 +1,4 @@
-"""Merging each hand's steps into one sequence: the proper order, unless the camera proved another."""
+"""Merging each hand's steps into one sequence: the proper order, unless the sensors proved another."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from table_state.cards import UNKNOWN
 from table_state.moves import DEALER, Move
 from table_state.rules import UP_VALUES, Rules
+from table_state.tracking.draws import Matching
 from table_state.tracking.hands import Hand, Step
 
 _FIRST, _UP, _SECOND, _HOLE, _PEEK, _PLAY, _DEALER_PLAYS = range(7)
@@ -13,17 +14,19 @@ _FIRST, _UP, _SECOND, _HOLE, _PEEK, _PLAY, _DEALER_PLAYS = range(7)
 _Turn = tuple[int, float]
 
 
-def in_order(steps: Sequence[Step], dealer: Hand, rules: Rules) -> list[Step]:
+def in_order(steps: Sequence[Step], dealer: Hand, matching: Matching, rules: Rules) -> list[Step]:
     peeked = dealer.natural and any(dealt.card.value in UP_VALUES[rules.peek] for dealt in dealer.cards)
     queues: dict[int, deque[tuple[_Turn, Step]]] = {}
     for step in steps:
         queue = queues.setdefault(step.box, deque())
+        peeked &= step.box == DEALER or len(queue) < 2 or step.seen > dealer.last_seen
         queue.append((_turn(step, len(queue), peeked), step))
+    drawn = {step: time for step in steps if (time := matching.drawn_at(step)) is not None}
     ordered = []
     while heads := [queue[0] for queue in queues.values() if queue]:
-        soonest = min(step.seen for _, step in heads)
-        possible = [head for head in heads if head[1].since <= soonest or head[1].seen == soonest]
-        _, step = min(possible, key=lambda head: head[0])
+        waiting = [step for _, step in sorted(heads, key=lambda head: head[0])]
+        free = (step for step in waiting if not any(_came_first(other, step, drawn) for other in waiting))
+        step = next(free, None) or min(waiting, key=lambda step: step.seen)
         ordered.append(queues[step.box].popleft()[1])
     return ordered
 
@@ -31,6 +34,12 @@ def in_order(steps: Sequence[Step], dealer: Hand, rules: Rules) -> list[Step]:
 def as_move(step: Step) -> Move:
     card = step.dealt.card if step.dealt and not step.face_down else UNKNOWN
     return Move(step.action, step.box, card, step.hand)
+
+
+def _came_first(one: Step, other: Step, drawn: dict[Step, float]) -> bool:
+    if one in drawn and other in drawn:
+        return drawn[one] < drawn[other]
+    return one.seen < min(other.since, other.seen)
 
 
 def _turn(step: Step, place: int, peeked: bool) -> _Turn:

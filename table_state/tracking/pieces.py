@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from table_state.observations import Point
@@ -34,6 +35,10 @@ class Piece:
         self.ranks = pooled([spot.ranks for spot in self.spots], looks)
         self.suits = pooled([spot.suits for spot in self.spots], looks)
         self.rank, self.suit = (self.ranks.index(0), self.suits.index(0)) if self.ranks else (-1, -1)
+
+    def back(self) -> "Piece":
+        """The same card, supposing that it lay face down where no back was seen."""
+        return Piece(replace(self.spots[0], face="down", ranks=[], suits=[]))
 
     def spot_at(self, time: float) -> Spot:
         """Where it lay then. A card on the move counts as already where it was next seen."""
@@ -89,7 +94,21 @@ def follow(spots: Sequence[Spot], time: float, rules: Rules, choices: Choices) -
             next(piece for piece in pieces if piece.number == moved).add(spot)
         else:
             pieces.append(new)
-    return [piece for piece in pieces if choices.whether(("real", piece.number), piece.reality)]
+    return [
+        piece for piece in pieces if choices.whether(("real", piece.number), _reality(piece, spots, time))
+    ]
+
+
+def _reality(piece: Piece, spots: Sequence[Spot], time: float) -> float:
+    """A glimpse on a card that outstays it was a pip or a picture, unless it took up fresh felt and kept it."""
+    reality, ended, here = piece.reality, piece.ended, piece.spots[-1].center
+    if reality >= PROOF or ended - piece.seen > 2 * _FLEETING:
+        return reality
+    near = [spot for spot in spots if math.dist(spot.center, here) < _OVER_ITSELF + 10]
+    outstayed = any(spot.seen < piece.seen and min(spot.ended, time) > ended + 1 for spot in near)
+    buried = any(piece.seen < spot.seen < ended + 1 and spot.looks > 1 for spot in near)
+    left_felt = piece.gone - ended < 1
+    return reality - PROOF * (outstayed and (left_felt or (piece.seen - piece.since > 1.5 and not buried)))
 
 
 def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: Rules) -> float:

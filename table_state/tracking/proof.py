@@ -59,6 +59,9 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     untried = len(set(rivals[0].choices.alternatives)) >= MOST_TRIES
     if untried or any(_clears(rival, finding, reading) for rival in rivals):
         return "The cards can be read in more than one way."
+    # Losing the thread of the players' cards is far likelier than two slips there in one round.
+    if finding.box and sum(bool(other.box) for other in reading.report.findings) > 1:
+        return "The players' cards could not be followed."
     hands = reading.hands.boxes[finding.box or 0]
     if finding.code in STOPPED_SHORT:
         seen = _stop_was_seen(reading)

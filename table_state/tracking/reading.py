@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from table_state.cards import UNKNOWN
 from table_state.findings import Finding
@@ -10,6 +11,7 @@ from table_state.referee import judge
 from table_state.report import Report
 from table_state.rules import Rules
 from table_state.tracking.choices import Choices
+from table_state.tracking.dealers_row import hole_fault
 from table_state.tracking.draws import SHOE_WEIGHT, Draw, disagreement, match, name
 from table_state.tracking.hands import Dealt, Hand
 from table_state.tracking.lanes import Lane
@@ -53,17 +55,18 @@ class Reading:
         self.vanished = [
             hand for hand in self.hands.players if self._left_early(hand) and not self._surrenders(hand)
         ]
-        self.steps = in_order(self.hands.steps, self.hands.dealer, rules)
+        self.steps = in_order(self.hands.steps, self.hands.dealer, self.matching, rules)
         self.moves = [as_move(step) for step in self.steps]
         self.report = judge(self.moves, rules, swept=evidence.swept, camera=True)
-        if self.hands.hole_exposed:
-            self.report = self._with_hole_exposed(self.report)
+        if fault := hole_fault(self.hands, self.matching, rules):
+            self.report = _with_hole_fault(self.report, fault)
         self.discrepancies = self._discrepancies() if self.shoe_heard else []
 
-    @property
+    @cached_property
     def trouble(self) -> float:
         unshown = sum(len(hand.face_down) > 1 for hand in self.hands.players) * self.evidence.swept
-        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown
+        missing = sum(hand.missing(self.evidence.time) for hand in (self.hands.dealer, *self.hands.players))
+        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown + missing
         return (
             FINDING * len(self.report.findings)
             + _DISCREPANCY * len(self.discrepancies)
@@ -89,16 +92,6 @@ class Reading:
         )
         tucked = self.evidence.rules.hole_card and len(self.hands.dealer.cards) < 2
         return [draw for draw in self.matching.spare if start < draw.time < end][tucked:]
-
-    def _with_hole_exposed(self, report: Report) -> Report:
-        """Moves alone cannot tell this from a tucked hole card turned too soon; only the timing can."""
-        if self.hands.dealer.natural and self.evidence.rules.peek != "none":
-            return report
-        card = self.hands.dealer.cards[1].card
-        message = f"Dealer's hole card, {card.pretty}, was dealt face up."
-        exposed = self.evidence.rules.finding("hole_card_error", message, card=card, favoured="player")
-        others = [finding for finding in report.findings if finding.code != "dealer_played_early"]
-        return Report.of(View(report.dealer, report.boxes), [exposed, *others], report.reason)
 
     def _differs(self, dealt: Dealt) -> bool:
         return dealt.shown and disagreement(dealt.latest, self.matching.draws[dealt].card) > SHOE_WEIGHT
@@ -140,6 +133,13 @@ class Reading:
                 found.append(finding("shoe_mismatch", message, box=step.box, card=dealt.card))
         message = "A card left the shoe and never reached the felt."
         return found + [finding("card_unaccounted", message) for _ in self.unseen_draws]
+
+
+def _with_hole_fault(report: Report, fault: Finding) -> Report:
+    others = [
+        finding for finding in report.findings if finding.code not in (fault.code, "dealer_played_early")
+    ]
+    return Report.of(View(report.dealer, report.boxes), [fault, *others], report.reason)
 
 
 def weigh(first: Reading) -> tuple[Reading, list[Reading]]:
