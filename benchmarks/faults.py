@@ -27,7 +27,8 @@ from pitwatch.hub.evidence import Evidence
 from pitwatch.messaging import Broker
 from pitwatch.records.archive import Archive, media
 from pitwatch.records.herald import CUT_SHORT
-from pitwatch.records.replay import compare, rounds
+from pitwatch.records.rejudge import compare
+from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Checkpoint
 from pitwatch.records.verify import verify_journal
 from pitwatch.station import HubLink, Station, clock

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.cli.service import progress_bar
 from pitwatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,19 +18,23 @@ if TYPE_CHECKING:
     from pitwatch.records.replay import Round
     from table_state.rules import Rules
 
-Time = Annotated[str | None, typer.Option(metavar="TIME", help="As 2026-03-01T21:00; UTC unless it says.")]
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="Only rounds that ended from then on, as 2026-03-01T21:00 (UTC)."),
+]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Only rounds that ended by then.")]
 
 
 def replay(
     journals: Annotated[list[Path], typer.Argument(help="Journals, or folders that hold them.")],
     table: Annotated[str | None, typer.Option(metavar="ID", help="Only this table.")] = None,
     number: Annotated[
-        int | None, typer.Option("--round", min=1, max=2**31 - 1, help="Only this round.")
+        int | None, typer.Option("--round", metavar="N", min=1, max=2**31 - 1, help="Only this round.")
     ] = None,
-    since: Time = None,
-    until: Time = None,
+    since: Since = None,
+    until: Until = None,
     finding: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Only rounds with it; or 'any'.")
+        str | None, typer.Option(metavar="CODE", help="Only rounds with this finding, or with 'any'.")
     ] = None,
     rejudge: Annotated[bool, typer.Option("--rejudge", help="Judge again, and show what differs.")] = False,
     rules: Annotated[
@@ -65,11 +70,16 @@ def replay(
 def _judge_again(
     archive: "Archive", found: Iterator["Round"], rules: "Rules | None", is_whole: bool, as_json: bool
 ) -> int:
-    from pitwatch.records.replay import compare
+    from pitwatch.records.rejudge import compare
 
     tally = {"same": 0, "differs": 0, "expired": 0, "new": 0}
-    for run, live in groupby(found, lambda each: each.span.run):
-        for outcome in compare(archive, run, list(live), rules, to_end=is_whole):
+    runs, last = groupby(found, lambda each: each.span.run), archive.last_round()
+    with progress_bar("Judging again") as advance:
+        for outcome in (
+            each for run, live in runs for each in compare(archive, run, list(live), rules, to_end=is_whole)
+        ):
+            if outcome["round"]:
+                advance(outcome["round"], last)
             if is_whole or outcome["result"] != "new":
                 tally[outcome["result"]] += 1
                 show(outcome, _told(outcome), as_json)

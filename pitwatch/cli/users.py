@@ -18,13 +18,25 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Add and change the hub's logins.", no_args_is_help=True)
 
 Role = Literal["display", "pit", "surveillance", "administrator"]
-Config = Annotated[Path | None, typer.Option(metavar="HUB.TOML", help="The hub's settings, if it has any.")]
+Name = Annotated[str, typer.Argument(help="What they sign in with. Letter case does not matter.")]
+Config = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="HUB.TOML", help="The hub's settings. Without them, hub.sqlite in this folder is used."
+    ),
+]
 
 
 @app.command()
 def add(
-    name: str,
-    role: Annotated[Role, typer.Option(case_sensitive=False, help="What they may do.")],
+    name: Name,
+    role: Annotated[
+        Role,
+        typer.Option(
+            case_sensitive=False,
+            help="Display watches, pit answers, surveillance investigates, administrator gives out logins.",
+        ),
+    ],
     config: Config = None,
 ) -> None:
     """Add a login. The password is asked for, or read from a pipe."""
@@ -33,12 +45,12 @@ def add(
 
     with _database(config) as engine:
         Accounts(engine).add(COMMAND_LINE, name, role, _password())
-    note(f"Added {name}, as {role}.")
+    note(f"Added {name}, as {role}, to {_place(engine)}")
 
 
 @app.command()
 def change(
-    name: str,
+    name: Name,
     role: Annotated[Role | None, typer.Option(case_sensitive=False, help="A new role.")] = None,
     password: Annotated[bool, typer.Option("--password", help="Ask for a new password.")] = False,
     enabled: Annotated[bool | None, typer.Option("--enable/--disable", help="Whether it works.")] = None,
@@ -59,8 +71,11 @@ def list_logins(config: Config = None, as_json: JsonOption = False) -> None:
     from pitwatch.hub.accounts import Accounts
 
     with _database(config) as engine:
-        for user in Accounts(engine).all():
-            show(user, f"{user['name']:24} {user['role']}{'' if user['enabled'] else ' (disabled)'}", as_json)
+        logins = Accounts(engine).all()
+    if not logins:
+        note(f"There are no logins in {_place(engine)}")
+    for user in logins:
+        show(user, f"{user['name']:24} {user['role']}{'' if user['enabled'] else ' (disabled)'}", as_json)
 
 
 @contextmanager
@@ -77,6 +92,11 @@ def _database(config: Path | None) -> Iterator["Engine"]:
         raise InputError(f"cannot use the hub's database: {error.orig}") from None
     finally:
         engine.dispose()
+
+
+def _place(engine: "Engine") -> str:
+    """Said aloud, because without --config it may not be the database that was meant."""
+    return str(Path(engine.url.database or "").resolve()) if engine.name == "sqlite" else str(engine.url)
 
 
 def _password() -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
+from pitwatch.cli.service import progress_bar
 from pitwatch.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +53,10 @@ def verify(
 
 def export(
     journal: Annotated[Path, typer.Argument(help="The table's journal, with its key beside it.")],
-    number: Annotated[int, typer.Option("--round", min=1, max=2**31 - 1, help="The round's number.")],
+    number: Annotated[
+        int,
+        typer.Option("--round", metavar="N", min=1, max=2**31 - 1, help="As `pitwatch replay` numbers it."),
+    ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, TABLE-round-N.zip.")
     ] = None,
@@ -66,7 +70,7 @@ def export(
 
     with Archive(journal) as archive, _tampering(journal, as_json):
         path = output or Path(Path(f"{archive.table}-round-{number}.zip").name)
-        with file_errors(path, "write"):
+        with file_errors(path, "write"), progress_bar("Exporting"):
             if path.exists():
                 raise InputError(f"{path}: it already exists")
             done = exporting.export(archive, Key(beside(journal, "key")), number, path)
@@ -85,11 +89,13 @@ def _check(file: Path, hubs: "list[Checkpoint]", video: bool) -> "Intact":
     with file_errors(file), file.open("rb") as opened:
         start = opened.read(6)
     if start.startswith(b"PK") or (start != b"SQLite" and file.suffix.lower() == ".zip"):
-        return verify_export(file, hubs)[0]
+        with progress_bar("Checking"):
+            return verify_export(file, hubs)[0]
     if start != b"SQLite" and not beside(file, "key").exists() and ".journal" not in file.name:
         raise InputError(f"{file}: neither a journal nor an export")
     try:
-        return verify_journal(file, hubs, video=video)
+        with progress_bar("Checking") as advance:
+            return verify_journal(file, hubs, video=video, progress=advance)
     except DamagedError:
         raise TamperError("The start of the file is damaged, so that no record can be read.", 1) from None
 

@@ -9,6 +9,7 @@ from queue import Empty
 from time import monotonic
 
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from pitwatch.hub import roster
 from pitwatch.hub.audit import THE_HUB
@@ -27,6 +28,8 @@ ROSTER_EVERY = 1.0  # seconds
 GATHER = 0.05  # seconds
 MAX_BATCH = 500
 IN_FLIGHT = 20  # Mosquitto sends no more than this until we acknowledge some
+
+_OUTAGES = (DBAPIError, PoolTimeoutError)
 
 # At QoS 0, retained topics take no room in the queue that the broker keeps for us while we are away.
 _QOS = {"availability": 0, "health": 0, "state": 0, "events": 1, "alerts": 1}
@@ -53,7 +56,7 @@ class Intake:
     def _follow_roster(self) -> None:
         if monotonic() >= self._roster_due:
             self._roster_due = monotonic() + ROSTER_EVERY
-            with suppress(DBAPIError):
+            with suppress(*_OUTAGES):
                 self._floor.retire_only(roster.retired(self._store.engine))
 
     def _gather(self) -> list[Received]:
@@ -78,9 +81,9 @@ class Intake:
                 if not are_taken and (reason := self._try([waiting[0]])):
                     self._put_aside(waiting[0], reason)
                 self.connection.acknowledge(waiting.popleft())
-        except DBAPIError as error:
+        except _OUTAGES as error:
             if not self.problem:
-                log.warning("Cannot write to the database (%s); still trying.", error.orig)
+                log.warning("Cannot write to the database (%s); still trying.", getattr(error, "orig", error))
             self.problem = "The hub cannot write to its database"
             return False
         self.problem = ""
@@ -91,7 +94,7 @@ class Intake:
         try:
             self._take(batch)
         except Exception as error:  # whatever one message does, the next must still be read
-            if isinstance(error, DBAPIError) and not isinstance(error, DataError | IntegrityError):
+            if isinstance(error, _OUTAGES) and not isinstance(error, DataError | IntegrityError):
                 raise  # the fault is the database's, not the message's
             return ascii(str(error) or repr(error))[1:-1][:300]
         return ""

@@ -10,7 +10,7 @@ from pitwatch.hub.incidents import RoundId
 from pitwatch.hub.store import Store
 from pitwatch.messaging.payloads import CardPlayed, RoundEnded, Step
 from pitwatch.messaging.topics import TOPICS
-from table_state.moves import Move
+from pitwatch.records.herald import felt_views
 from table_state.notation import MAX_MOVES, parse_round
 from table_state.public import public_view
 from table_state.rules import Rules
@@ -29,7 +29,7 @@ def replay(store: Store, at: RoundId, games: Mapping[str, Rules]) -> Json | None
     if ended and ended.duration is not None:
         with suppress(OverflowError):
             start, end = ended.time - timedelta(seconds=ended.duration), ended.time
-    steps, moves = _with_views(ended.moves if ended else played, start)
+    steps = (ended.moves if ended else played)[:MAX_MOVES]
     game = next((row.game for row in held if row.game), None) or store.game_at(at.table_id)
     return {
         "table": at.table_id,
@@ -40,27 +40,25 @@ def replay(store: Store, at: RoundId, games: Mapping[str, Rules]) -> Json | None
         "time": start,
         "duration": (end - start).total_seconds(),
         "report": ended and ended.report,
-        "steps": steps,
+        "steps": _with_views(steps, start),
         "shoe_reads": ended.shoe_reads if ended else [],
         "gaps": ended.gaps if ended else [],
         "alerts": _alerts(store, at, start),
-        "choices": _choices(moves, games.get(game or "")) if ended and len(moves) == len(steps) else None,
+        "choices": _choices(steps, games.get(game or "")) if ended else None,
         "remarks": incidents.remarks_on(store.engine, at),
     }
 
 
-def _with_views(steps: list[Step], start: datetime) -> tuple[list[Json], list[Move]]:
-    shown = []
-    moves: list[Move] = []
-    view = public_view(moves)
-    for step in steps[:MAX_MOVES]:
-        # A move from a newer station, or one that rests on another still to arrive, leaves the felt as it is.
-        with suppress(ValueError):
-            longer = moves + parse_round(step.move)
-            view, moves = public_view(longer), longer
-        at = (step.time - start).total_seconds() if step.at is None else step.at
-        shown.append({"move": step.move, "time": step.time, "at": at, "view": view.as_json()})
-    return shown, moves
+def _with_views(steps: list[Step], start: datetime) -> list[Json]:
+    views = felt_views(step.move for step in steps)[1:]
+    return [
+        {"move": step.move, "time": step.time, "at": _at(step, start), "view": view}
+        for step, view in zip(steps, views, strict=True)
+    ]
+
+
+def _at(step: Step, start: datetime) -> float:
+    return (step.time - start).total_seconds() if step.at is None else step.at
 
 
 def _alerts(store: Store, at: RoundId, start: datetime) -> list[Json]:
@@ -68,8 +66,12 @@ def _alerts(store: Store, at: RoundId, start: datetime) -> list[Json]:
     return [incidents.as_json(row) | {"at": (row.time - start).total_seconds()} for row in found]
 
 
-def _choices(moves: list[Move], rules: Rules | None) -> list[Json] | None:
-    """None when the hub has no guide to hold the players' choices against."""
+def _choices(steps: list[Step], rules: Rules | None) -> list[Json] | None:
+    """None when the hub has no guide to hold the players' choices against, or cannot follow a move."""
     if not rules or not (covers(rules) or rules.magic):
         return None
-    return [decision.as_json() for decision in decisions(moves, rules)]
+    try:
+        public_view(moves := parse_round(" ".join(step.move for step in steps)))
+    except ValueError:
+        return None
+    return [each.as_json() for each in decisions(moves, rules)] if len(moves) == len(steps) else None

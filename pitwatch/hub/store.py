@@ -65,7 +65,7 @@ class Store:
         self.revised.set()
 
     def hub_id(self) -> str:
-        return str(self._rows(sa.select(identity))[0].hub)
+        return str(rows(self.engine, sa.select(identity))[0].hub)
 
     def add(self, *letters: Letter) -> None:
         """Store all or none. One that is here already is passed over, if it says the same."""
@@ -114,24 +114,23 @@ class Store:
         return int(key)
 
     def count_aside(self) -> int:
-        return int(self._rows(sa.select(sa.func.max(set_aside.c.key)))[0][0] or 0)
+        return int(rows(self.engine, sa.select(sa.func.max(set_aside.c.key)))[0][0] or 0)
 
     def seqs(self, table: str, journal: str, topic: str, after: int) -> list[int]:
         query = sa.select(messages.c.seq).filter_by(table_id=table, journal=journal, topic=topic)
-        return sorted(row.seq for row in self._rows(query.where(messages.c.seq > after)))
+        return sorted(row.seq for row in rows(self.engine, query.where(messages.c.seq > after)))
 
     def has_round(self, at: RoundId) -> bool:
-        return bool(self._rows(sa.select(messages.c.key).where(at.within(messages)).limit(1)))
+        return bool(rows(self.engine, sa.select(messages.c.key).where(at.within(messages)).limit(1)))
 
     def round_messages(self, at: RoundId) -> list[Any]:
         """Each with its `key`, `topic` and `payload`, in order. The end has a `verdict` and `game`."""
         query = sa.select(
             *messages.c["key", "topic", "seq", "payload"], *rounds.c["verdict", "game"]
         ).outerjoin(rounds)
-        return sorted(self._rows(query.where(at.within(messages))), key=lambda row: (row.topic, row.seq))
-
-    def _rows(self, query: sa.Executable) -> list[Any]:
-        return rows(self.engine, query)
+        return sorted(
+            rows(self.engine, query.where(at.within(messages))), key=lambda row: (row.topic, row.seq)
+        )
 
 
 def _check_repeat(db: sa.Connection, letter: Letter) -> None:

@@ -1,7 +1,7 @@
 """Checking that a journal is as its table signed it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,7 +86,13 @@ def check_chain(
         raise TamperError(f"Records {sure + 1} to {number} are not signed.", sure + 1)
 
 
-def verify_journal(path: Path, hubs: Sequence[Checkpoint] = (), *, video: bool = True) -> Intact:
+def verify_journal(
+    path: Path,
+    hubs: Sequence[Checkpoint] = (),
+    *,
+    video: bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Intact:
     """Raises TamperError. Only the hub's checkpoints can show that the newest records are all there."""
     with Archive(path) as archive:
         archive.query("BEGIN")  # one view of a journal that may be growing
@@ -96,9 +102,10 @@ def verify_journal(path: Path, hubs: Sequence[Checkpoint] = (), *, video: bool =
         except ValueError:
             raise TamperError("A checkpoint, or the journal's identity, has been changed.") from None
         start = genesis(archive.table, archive.id, archive.key)
-        last, noted = 0, _Noted(archive)
+        last, noted, total = 0, _Noted(archive), max((each.record for each in checkpoints), default=0)
         for row in check_chain(archive.rows(), 0, start, [*checkpoints, *theirs]):
             last = row.number
+            progress(last, total)
             if row.body is None and last not in noted:
                 raise TamperError(f"Record {last} has been emptied, with no note of expiry.", last)
             if video and row.kind in FILES and row.body and (problem := file_problem(archive, row)):

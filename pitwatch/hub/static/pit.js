@@ -1,20 +1,21 @@
-// The pit display: the tables, the feed, and the chime. It is kept up to date behind the other pages too.
+// The pit display: the tables and the feed. It is kept up to date behind the other pages too.
 
-import { entry, isWaiting, LOOKS, lookOf } from "./alerts.js";
+import { entry, isWaiting, lookOf } from "./alerts.js";
 import { may } from "./api.js";
+import { ring } from "./chime.js";
 import { arrange, badge, byId, count, el, say, showList } from "./dom.js";
 import { inOrder, live, nameOf, pits } from "./live.js";
 import { isWatched, tileOf } from "./tables.js";
 
-const CROWD = 12; // tables, beyond which their tiles are drawn small
+const crowd = () => (innerWidth < 1500 ? 6 : 12); // tables, beyond which their tiles are drawn small
 const CROWD_PACE = 400; // milliseconds between drawings of so many
 
-let sounded, speaker, pending;
+let sounded, pending;
 
 /** A crowded floor takes a while to paint, so it is drawn now and then, and never ahead of an alert. */
 export function updatePit(isUrgent) {
   if (isUrgent) drawFeed(myAlerts());
-  const isBusy = live.tables.size > CROWD && byId("tables").children.length > 0;
+  const isBusy = live.tables.size > crowd() && byId("tables").children.length > 0;
   pending ??= setTimeout(() => ((pending = null), drawPit()), isBusy ? CROWD_PACE : 10);
 }
 
@@ -48,8 +49,8 @@ function urgency(alert) {
 }
 
 function drawTables(tables, alerts) {
-  const flags = new Map(alerts.filter((alert) => urgency(alert) < 3).reverse().map(({ table, look }) => [table, LOOKS[look]]));
-  const isCrowded = tables.length > CROWD;
+  const flags = new Map(alerts.filter((alert) => urgency(alert) < 3).reverse().map(({ table, look }) => [table, look]));
+  const isCrowded = tables.length > crowd();
   const trouble = (table) => Number(flags.has(table.table) || !["watching", "stopped"].includes(table.status));
   // Nobody scrolls a wall display, so where not all may fit, those that need attention come first.
   const shown = isCrowded ? tables.toSorted((a, b) => trouble(b) - trouble(a)) : tables;
@@ -77,30 +78,10 @@ function chime(alerts) {
   const calls = alerts
     .filter((alert) => urgency(alert) < 3 || (alert.review === "passed" && may("investigate")))
     .map(({ key, look, escalated, review }) => [key, look, escalated, review].join());
-  if (sounded && localStorage.sound && calls.some((call) => !sounded.has(call))) ring();
+  if (sounded && calls.some((call) => !sounded.has(call))) ring();
   sounded = new Set(calls);
 }
 
-function ring() {
-  speaker ??= new AudioContext();
-  speaker.resume();
-  [660, 880].forEach((frequency, beat) => {
-    const start = speaker.currentTime + beat * 0.18;
-    const [tone, volume] = [new OscillatorNode(speaker, { frequency }), new GainNode(speaker)];
-    volume.gain.setValueAtTime(0.25, start).exponentialRampToValueAtTime(0.001, start + 0.6);
-    tone.connect(volume).connect(speaker.destination);
-    tone.start(start);
-    tone.stop(start + 0.6);
-  });
-}
-
-const showSound = () => (byId("sound").textContent = localStorage.sound ? "Sound on" : "Sound off");
-showSound();
-byId("sound").onclick = () => {
-  localStorage.sound = localStorage.sound ? "" : "on";
-  showSound();
-  if (localStorage.sound) ring();
-};
 byId("pit").onchange = ({ target }) => {
   localStorage.pit = target.value;
   sounded = null;

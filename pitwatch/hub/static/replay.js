@@ -4,7 +4,7 @@ import { entry, lookOf } from "./alerts.js";
 import { api, change } from "./api.js";
 import { cards } from "./cards.js";
 import { ask, onSubmit, toast } from "./dialogs.js";
-import { count, dotted, el, field, fill, named, verdictBadge, when } from "./dom.js";
+import { count, dotted, el, field, fill, named, roundLink, verdictBadge, when } from "./dom.js";
 import { nameOf } from "./live.js";
 import { Timeline } from "./timeline.js";
 import { REVIEWS } from "./words.js";
@@ -29,7 +29,7 @@ export async function replayPage({ parts, signal }) {
   const facts = dotted(when(round.time, true), round.dealer_name && named(round.dealer_name), round.game);
   return el(
     "div.replay",
-    el("header", el("h2", `${named(nameOf(round.table))} · round ${round.round}`, el("small", facts)), verdictBadge(round.report?.verdict), tools),
+    el("header", el("h2", `${named(nameOf(round.table))} · round ${round.round}`, el("small", facts)), verdictBadge(round.report?.verdict), neighbours(round), tools),
     el("div.views", screen, timeline.felt),
     timeline.controls,
     el(
@@ -39,6 +39,11 @@ export async function replayPage({ parts, signal }) {
       el("section.stack", el("h2", "Notes"), remarks, noteForm(path, refresh), signature),
     ),
   );
+}
+
+function neighbours(round) {
+  const link = (step, label) => el("a.button.plain", { href: roundLink({ ...round, round: round.round + step }) }, label);
+  return el("nav.actions", round.round > 1 && link(-1, "‹ Round"), link(1, "Round ›"));
 }
 
 function conclusions({ table, report, alerts, gaps }) {
@@ -103,7 +108,7 @@ function evidence(path, timeline, signal) {
       hold && el("small", { title: hold.reason }, `Held by ${hold.by} since ${when(hold.time)}`),
       el("button", { onclick: unseal, disabled: !isUnsealed, title: "Sealed until the shoe ends. Each look is logged." }, "Show shoe reads"),
       el("button", { onclick: () => askHold(!hold) }, hold ? "Release hold" : "Place a hold"),
-      status === "here" ? el("a.button", { href: `api/v1/${path}/export`, download: "" }, "Export evidence") : el("button", { disabled: true }, "Export evidence"),
+      status === "here" ? el("a.button", { href: `api/v1/${path}/export`, download: "" }, "Export evidence") : el("button", { disabled: true, title: NO_VIDEO[status] }, "Export evidence"),
     );
   }
 

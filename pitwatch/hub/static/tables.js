@@ -1,5 +1,6 @@
 // A table's tile. Only a table that is being watched shows green felt.
 
+import { LOOKS } from "./alerts.js";
 import { felt } from "./cards.js";
 import { showTable } from "./dispute.js";
 import { badge, el, named, when } from "./dom.js";
@@ -55,7 +56,7 @@ function face(table, flag) {
   const dark = () => el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why);
   return el(
     "div.face",
-    el("header", el("h3", name), badge(...(flag && isWatched(table) ? flag : [tone, word]))),
+    el("header", el("h3", name), flag && isWatched(table) ? flagBadge(flag) : badge(tone, word)),
     el("p.who", el("span", dealer ? named(dealer) : parts.length > 0 && "Dealer not named"), el("span", game)),
     why ? dark() : cloth(table.state),
     el(
@@ -67,6 +68,12 @@ function face(table, flag) {
       missing > 0 && el("p", `Messages from this table still to reach the hub: ${missing}`),
     ),
   );
+}
+
+/** It never says "Dealer error": the dealer named on the tile may have come on since. */
+function flagBadge(look) {
+  const [tone, word] = LOOKS[look];
+  return badge(tone, look === "provisional" ? word : "Open finding");
 }
 
 function cloth(state) {

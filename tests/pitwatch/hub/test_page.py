@@ -62,6 +62,7 @@ def test_a_warning_withdraws_itself_and_another_is_confirmed(display, table, mon
     expect(alerts).to_have_class("alert proven")
     display.reload()
     expect(alerts).to_contain_text("soft 17")
+    expect(tile.locator("header .badge")).to_contain_text("Open finding")  # whoever is dealing by now
     assert cards(alerts) == ["6D", "AS"]
 
 
@@ -102,9 +103,12 @@ def test_the_chime_sounds_once_for_each_call_and_only_when_it_is_on(hub, listene
     table.play(SOFT_17)
     assert chimes_after(1) == 0
     page.get_by_role("button", name="Sound off").click()  # which gives a sample
+    wait_for(lambda: chimes_after(1) == 1)
     table.play(SOFT_17)
     assert chimes_after(2) == 2
     page.reload()
+    page.get_by_role("heading", name="Error feed").click()
+    expect(page.get_by_role("button", name="Sound on")).to_be_visible()
     assert chimes_after(2) == 0
     pit = client(hub, "pit")
     for alert, answer, heard in zip(get(pit, "alerts"), ("acknowledged", "passed"), (0, 1), strict=True):

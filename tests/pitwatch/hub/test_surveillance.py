@@ -92,7 +92,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     assert f"surveillance, dismissed: {alert['finding']['message']}\n  > Misread.\n" in notes
     assert "surveillance, correction\n  > It was\n  > an 8. \n" in notes
 
-    page.goto(f"{hub.url}#round/t1/{found['journal']}/2")
+    page.get_by_role("link", name="Round \u203a").click()
     expect(page.get_by_role("heading", name="round 2")).to_be_visible()
     expect(page.locator('[data-card="QH"]')).to_have_count(0)
     page.get_by_role("button", name="Show shoe reads").click()

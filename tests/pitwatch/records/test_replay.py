@@ -7,7 +7,8 @@ import pytest
 
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
-from pitwatch.records.replay import compare, rounds
+from pitwatch.records.rejudge import compare
+from pitwatch.records.replay import rounds
 from pitwatch.records.sealing import Sealing
 from pitwatch.records.verify import verify_journal
 from table_state.events import RoundStarted, ShoeShuffled
@@ -98,6 +99,7 @@ def test_the_journal_and_export_kept_from_version_1_still_open(tmp_path):
     """Never make these again. Today's verdicts may differ, so only the stored ones are compared."""
     kept = copytree(Path(__file__).with_name("kept-1"), tmp_path / "kept")
     assert verify_journal(kept / "t1.journal").key == verify_export(kept / "t1-round-1.zip")[0].key
+    assert verify_export(kept / "t1-round-1-notes.zip")[0].hub_key.startswith("4d842b6c")
     with Archive(kept / "t1.journal") as archive:
         [found] = rounds(archive)
         assert [each.code for each in found.ended.report.findings] == ["dealer_stood_on_soft_17"]

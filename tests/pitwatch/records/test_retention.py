@@ -8,7 +8,8 @@ from pitwatch.records.archive import Archive
 from pitwatch.records.chain import Record
 from pitwatch.records.journal import Journal
 from pitwatch.records.outbox import Outbox
-from pitwatch.records.replay import compare, rounds
+from pitwatch.records.rejudge import compare
+from pitwatch.records.replay import rounds
 from pitwatch.records.verify import TamperError, verify_journal
 from pitwatch.station import StorageConfig
 from pitwatch.station.clock import Clock
