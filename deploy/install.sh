@@ -57,7 +57,7 @@ check_arguments() {
 
 prepare_system() {
   local package missing=() packages=(python3-venv)
-  [[ $role == table ]] || packages+=(mosquitto openssl)
+  [[ $role == table ]] || packages+=(mosquitto openssl procps)
   for package in "${packages[@]}"; do
     [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
@@ -65,7 +65,7 @@ prepare_system() {
     say "Installing from Debian: ${missing[*]}"
     apt-get update -qq || true # with no network, apt may still have a local source
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
-      fail "apt could not install ${missing[*]}; install them, then run this again"
+      fail "apt could not install ${missing[*]}; install that by other means, then run this again"
     # The package starts a broker with no logins. Ours is a service of its own.
     if [[ ${missing[*]} == *mosquitto* ]] && has_systemd; then systemctl disable --quiet --now mosquitto; fi
   fi
@@ -135,6 +135,7 @@ make_folders() {
   mkdir -p "$prefix/etc" "$prefix/var/lib"
   install -d -m 700 "${owner[@]}" "$etc" "$records"
   [[ -e $etc/records ]] || ln -sfn "$records" "$etc/records"
+  [[ $prefix ]] || chown -hR pitwatch: "$etc" "$records" # in case a command was run as root
 }
 
 # A device keeps the settings and the signing key that it has, and takes only the new logins.
@@ -191,9 +192,11 @@ start_services() {
   fi
   systemctl daemon-reload
   systemctl enable --quiet "${units[@]}"
-  [[ -z $next ]] || return 0
-  systemctl "$([[ $changed ]] && echo restart || echo start)" "${units[@]}" ||
+  # By pattern, since a machine that has both roles runs them from one release.
+  if ! { [[ -z $changed ]] || systemctl try-restart 'pitwatch-*.service'; } ||
+    ! { [[ $next ]] || systemctl start "${units[@]}"; }; then
     fail "it is installed but did not start; see journalctl -u ${units[-1]}"
+  fi
 }
 
 # Settings that cannot be read count as calibrated, so that the station starts and says what is wrong.
@@ -223,7 +226,7 @@ main() {
   make_folders
   "set_up_$role"
   start_services
-  say "$("$release/bin/pitwatch" --version) is installed. $next"
+  say "$("$release/bin/pitwatch" --version) is installed.${next:+ $next}"
 }
 
 main "$@"

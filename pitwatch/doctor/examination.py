@@ -53,7 +53,7 @@ def _through_station(config: TableDraft) -> Checks:
     yield from _view(_fitted(_layout(config), report.picture), fault, None)
     shoe = {"ok": Check("good", "The station has its port open."), "absent": links.NO_SHOE}
     yield "shoe", shoe.get(report.shoe.status, Check("bad", report.shoe.reason, links.PLUG_IN))
-    connected = Check("good", f"The station is connected, with {report.outbox} messages waiting.")
+    connected = Check("good", f"The station is connected. Messages waiting: {report.outbox}.")
     yield "broker", links.broker_fault(problem) if (problem := report.delivery.reason) else connected
 
 

@@ -43,7 +43,7 @@ def disk_check(config: TableDraft) -> Check:
     if free < 2 * storage.min_free + storage.reserve:
         return Check("bad", f"{fact}, which leaves no room for video.", MAKE_ROOM)
     if storage.video and free + _video_size(config.journal) < storage.max_video:
-        remedy = f"Lower `max_video_gb` under [storage] if less will do. Or: {MAKE_ROOM}"
+        remedy = "Use a larger disk, or lower `max_video_gb` under [storage]."
         return Check(
             "warn", f"{fact}, so video will expire before it fills {storage.max_video_gb:g} GB.", remedy
         )
@@ -52,7 +52,7 @@ def disk_check(config: TableDraft) -> Check:
 
 def _journal_trouble(config: TableDraft) -> Check | None:
     journal, key = config.journal, beside(config.journal, "key")
-    remedy = "The station's user must own the journal and its key. If either is lost, restore a backup."
+    remedy = "Run `install.sh table` again to mend their owner. If the key is lost, copy it from a backup."
     try:
         public = Key(key).public if key.exists() else None
         if not journal.exists():

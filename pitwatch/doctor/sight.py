@@ -47,7 +47,11 @@ def camera_fault(fault: str) -> Check:
 
 def calibration_check(layout: Layout, fault: str) -> Check:
     if fault == MOVED:
-        return Check("bad", "The camera has moved since it was calibrated.", f"Put it back. Or: {CALIBRATE}")
+        return Check(
+            "bad",
+            "The camera has moved since it was calibrated.",
+            "Put it back, or stop the station and run `pitwatch calibrate` on this settings file.",
+        )
     if fault:
         return Check("todo", "It needs a good picture.")
     if not layout.reference:
