@@ -282,7 +282,15 @@ class Tracker:
 
 def _is_a_round(reading: Reading) -> bool:
     hands = reading.hands
-    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players) and len(hands.strays) < 3
+    if len(hands.strays) >= 3 or any(map(_is_fanned, hands.players)):
+        return False
+    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players)
+
+
+def _is_fanned(hand: Hand) -> bool:
+    """Laid faster than anyone deals, as the first cards of a spread deck are."""
+    faces = [dealt.first for dealt in hand.cards if dealt.first.face == "up"]
+    return len(faces) > 3 and faces[-1].seen - min(face.since for face in faces) < 2
 
 
 def _on_felt(hands: list[Hand]) -> tuple[HandView, ...]:

@@ -67,7 +67,7 @@ class Watcher:
             if spot.due <= frame.time and any(
                 motion.still(self._grid.around(mark, 0)) for mark in spot.marks
             ):
-                spot.due, zoom = math.inf, _ZOOMS[(spot.looks - 1) % len(_ZOOMS)]
+                spot.due, zoom = math.inf, _ZOOMS[(spot.looks - 1 + spot.covered) % len(_ZOOMS)]
                 news += self._look(frame, motion, self._grid.around(spot.center, 18), zoom)
         return news
 
@@ -106,6 +106,7 @@ class Watcher:
         for spot in self._spots:
             if spot not in found and not spot.covered and self._within(spot, window):
                 spot.covered = True
+                spot.due = frame.time + _TRY_AGAIN[0] if spot.looks == 1 else spot.due
                 news.append(Covered(frame.time, spot.number))
         return news
 

@@ -62,8 +62,8 @@ def _held_back(second: Dealt, hands: Hands, matching: Matching) -> bool:
     up, draw = matching.draws.get(hands.dealer.cards[0]), matching.draws.get(second)
     if not (up and draw and second.first.face == "up" and draw.card == second.card and up.time < draw.time):
         return False
-    return any(
-        other.time > draw.time and other.card == dealt.card and dealt.first.seen < second.first.since - 0.5
+    return draw.time + matching.lag < second.first.since - 1.5 and any(
+        other.time > draw.time and other.card == dealt.card and dealt.first.seen < second.first.seen
         for dealt, other in matching.draws.items()
     )
 
@@ -100,11 +100,13 @@ def _exposed(hands: Hands, piece: Piece, earlier: Sequence[Piece], rules: Rules,
     """Whether the hole card landed face up: in the rhythm of the deal, too soon to have been turned."""
     dealt = earlier if rules.first_cards == "down" else [dealt.latest for dealt in hands.cards]
     dealing = len(hands.steps) == 2 * len(hands.players) + 1 and all(
-        before.spots[0].gone > piece.seen for before in dealt
+        each.gone > piece.since for each in dealt
     )
     if not (rules.hole_card and dealing and len(dealt) > 2 and dealt[-1] is not hands.dealer.cards[0].latest):
         return False
     beat = max(median(b.seen - a.seen for a, b in pairwise(dealt)), 0.3)
     landed = max(min(before.seen, before.since + _LANDING) for before in dealt)
-    beats = (piece.seen - landed) / beat
-    return piece.seen - piece.since < 2 and choices.whether(("exposed", piece.number), (1.9 - beats) * 14)
+    evidence = (1.9 - (piece.seen - landed) / beat) * 14
+    if piece.since < landed + beat:  # something lay there in time, which may have been a back
+        evidence = max(evidence, -2)
+    return piece.seen - piece.since < 2.5 and choices.whether(("exposed", piece.number), evidence)

@@ -134,7 +134,7 @@ class _Laying:
     def _stray_cost(self, piece: Piece, gathering: bool) -> float:
         """Cards that are being gathered up come to rest all over the felt."""
         if piece.face == "down":
-            return PROOF + 1
+            return _STRAY if piece.spots[0].last_seen > piece.seen + 2 else PROOF + 1
         if not gathering:
             return _STRAY
         known = any(dealt.shown and dealt.latest.unlikeness(piece) < 3 for dealt in self.hands.cards)

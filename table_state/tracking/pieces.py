@@ -100,15 +100,17 @@ def follow(spots: Sequence[Spot], time: float, rules: Rules, choices: Choices) -
 
 
 def _reality(piece: Piece, spots: Sequence[Spot], time: float) -> float:
-    """A glimpse on a card that outstays it was a pip or a picture, unless it took up fresh felt and kept it."""
+    """A glimpse on a card that outstays it was a pip or a picture, unless it took up fresh felt."""
     reality, ended, here = piece.reality, piece.ended, piece.spots[-1].center
     if reality >= PROOF or ended - piece.seen > 2 * _FLEETING:
         return reality
     near = [spot for spot in spots if math.dist(spot.center, here) < _OVER_ITSELF + 10]
-    outstayed = any(spot.seen < piece.seen and min(spot.ended, time) > ended + 1 for spot in near)
+    under = [spot for spot in near if spot.seen < piece.seen]
+    if any(min(spot.gone, time) > piece.gone + 1 for spot in under):
+        return reality - PROOF
     buried = any(piece.seen < spot.seen < ended + 1 and spot.looks > 1 for spot in near)
-    left_felt = piece.gone - ended < 1
-    return reality - PROOF * (outstayed and (left_felt or (piece.seen - piece.since > 1.5 and not buried)))
+    outstayed = any(min(spot.ended, time) > ended + 1 for spot in under)
+    return reality - PROOF * (outstayed and piece.seen - piece.since > 1.5 and not buried)
 
 
 def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: Rules) -> float:
@@ -119,6 +121,7 @@ def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: 
     # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
     away = max(0.0, max(new.since, new.seen - (6 if distance < _REACH else 1.5)) - old.gone - _CARRY)
     left = old.gone < new.seen + _OVERLAP
+    away += 0.4 * (distance > _OVER_ITSELF and sum(old.doubts) > -4)  # it may never have been a card
     swept = left and _was_swept(old, spots)
     if distance < _NUDGE or (distance < _OVER_ITSELF and not left):
         return min(2 * away, 6) + 8 * swept - (4 if left or distance < _NUDGE else 0.5)
