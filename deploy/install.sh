@@ -176,7 +176,7 @@ set_up_hub() {
     "${as_owner[@]}" "$opt/hub/set-up.sh" "$etc" "${names[@]}"
     changed=yes
   fi
-  [[ -f $etc/hub.toml ]] || next="Run this again with --name, or restore a backup and then run it again."
+  [[ -f $etc/hub.toml ]] || next="Run this again with --name, or restore a backup and start the services."
 }
 
 has_systemd() { [[ -z $prefix && -d /run/systemd/system ]]; }

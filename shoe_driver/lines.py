@@ -78,7 +78,7 @@ def _heading(line: str) -> _Split | None:
     """If this is a spreadsheet's heading, how to split the rows below it."""
     for delimiter in ",;\t":
         if {"code", "card"} <= set(names := _cells(line.lower(), delimiter)):
-            return partial(_by_heading, names, delimiter)
+            return _code_then_card if names == ["code", "card"] else partial(_by_heading, names, delimiter)
     return None
 
 
