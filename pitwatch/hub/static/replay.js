@@ -43,7 +43,7 @@ export async function replayPage({ parts, signal }) {
 
 function neighbours(round) {
   const link = (step, label) => el("a.button.plain", { href: roundLink({ ...round, round: round.round + step }) }, label);
-  return el("nav.actions", round.round > 1 && link(-1, "‹ Round"), link(1, "Round ›"));
+  return el("nav", round.round > 1 && link(-1, "‹ Previous round"), link(1, "Next round ›"));
 }
 
 function conclusions({ table, report, alerts, gaps }) {
@@ -91,7 +91,7 @@ function noteForm(path, refresh) {
 
 /** The video and the buttons beside the title, which follow what the table has sent so far. */
 function evidence(path, timeline, signal) {
-  const [screen, tools, signature] = [el("div.screen"), el("div.actions"), el("small.signature")];
+  const [screen, tools, signature] = [el("div.screen"), el("div.actions"), el("details.signature")];
   let shown, video;
 
   async function look() {
@@ -99,7 +99,7 @@ function evidence(path, timeline, signal) {
     if (!now || JSON.stringify(now) === shown) return;
     shown = JSON.stringify(now);
     const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold, hub_key: key } = now;
-    fill(signature, "Notes and decisions go into the export, signed by hub key ", el("code", key));
+    fill(signature, el("summary", "Notes and decisions go into the export, signed."), "The hub's key is ", el("code", key));
     const fetchIt = el("button", { onclick: () => change(`${path}/evidence`, "POST").then(look) }, "Fetch it from the table");
     if (!hasClip) fill(screen, el("p", NO_VIDEO[status]), (status === "absent" || status === "expired") && fetchIt);
     else if (!video) play();

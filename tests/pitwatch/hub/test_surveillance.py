@@ -84,7 +84,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
         page.get_by_role("link", name="Export evidence").click()
     download.value.save_as(tmp_path / "export.zip")
     (tmp_path / "checkpoints").write_text(api.get("tables/t1/checkpoints").text)
-    keys = ["--checkpoints", tmp_path / "checkpoints", "--hub-key", page.inner_text(".signature code")]
+    keys = ["--checkpoints", tmp_path / "checkpoints", "--hub-key", page.text_content(".signature code")]
     checked = pitwatch("verify", tmp_path / "export.zip", *keys)
     assert (checked.returncode, "intact" in checked.stdout) == (0, True), checked
     with zipfile.ZipFile(tmp_path / "export.zip") as bundle:
@@ -92,7 +92,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     assert f"surveillance, dismissed: {alert['finding']['message']}\n  > Misread.\n" in notes
     assert "surveillance, correction\n  > It was\n  > an 8. \n" in notes
 
-    page.get_by_role("link", name="Round \u203a").click()
+    page.get_by_role("link", name="Next round").click()
     expect(page.get_by_role("heading", name="round 2")).to_be_visible()
     expect(page.locator('[data-card="QH"]')).to_have_count(0)
     page.get_by_role("button", name="Show shoe reads").click()
