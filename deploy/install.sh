@@ -160,7 +160,7 @@ set_up_table() {
   fi
   [[ -z $enrolment ]] || take_enrolment
   if [[ ! -f $etc/table.toml ]]; then
-    next="Enrol the table on the hub, then run this again with --enrolment."
+    next="Enrol the table on the hub and run this again with --enrolment; or restore a backup."
   elif ! "$release/bin/python" -I -c "$IS_CALIBRATED" "$etc/table.toml"; then
     next="Calibrate the table: sudo -u pitwatch pitwatch calibrate $etc/table.toml"
   fi

@@ -183,6 +183,13 @@ def test_a_running_station_is_asked_and_not_disturbed(table, webcam, caplog):
     assert webcam.opened == 1 and not caplog.messages
 
 
+def test_loading_the_reader_starts_no_telemetry(table, pitwatch, tmp_path):
+    """ONNX Runtime's leaves a device id in the home folder. With bad settings nothing else is done."""
+    (home := tmp_path / "home").mkdir()
+    done = pitwatch("doctor", table.with_name("none.toml"), env={"HOME": str(home)})
+    assert done.returncode == 2 and not list(home.iterdir())
+
+
 def test_the_command_reports_every_check_and_exits_with_1(table, pitwatch):
     use_camera(table, "none.mp4")
     done = pitwatch("doctor", table, "--json")
