@@ -1,15 +1,19 @@
 """`pitwatch analyze` on a recording, against merely decoding it.
 
-python benchmarks/analyze_speed.py FOLDER, which holds table.mp4, layout.toml, shoe.log and truth.json.
+From the repository's root:  python -m benchmarks.analyze_speed [FOLDER]
+
+The folder holds table.mp4, layout.toml, shoe.log and truth.json. Without one, `pitwatch simulate` makes it.
 """
 
 import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
+PITWATCH = "from pitwatch.cli import main; main()"
 DECODE = """
 import av, sys
 with av.open(sys.argv[1]) as file:
@@ -29,14 +33,21 @@ def run(code: str, *arguments: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def main() -> None:
-    folder = Path(sys.argv[1])
+def measure(folder: Path) -> None:
     video, rules = folder / "table.mp4", json.loads((folder / "truth.json").read_text())["rules"]
     options = ["--layout", folder / "layout.toml", "--rules", rules]
     options += ["--shoe-log", folder / "shoe.log", "--shoe-protocol", "bee-tek"]
     decoding, _ = run(DECODE, video)
-    analyzing, peak = run("from pitwatch.cli import main; main()", "analyze", video, *options)
+    analyzing, peak = run(PITWATCH, "analyze", video, *options)
     print(f"decode {decoding:.1f} s; analyze {analyzing:.1f} s ({analyzing / decoding:.2f}x), {peak:.0f} MB")
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        return measure(Path(sys.argv[1]))
+    with tempfile.TemporaryDirectory() as folder:
+        run(PITWATCH, "simulate", folder, "--rounds", 4, "--mess", "arms")
+        return measure(Path(folder))
 
 
 if __name__ == "__main__":

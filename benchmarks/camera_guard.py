@@ -1,6 +1,6 @@
 """What the camera guard costs on a recording, and the faults that it reports there.
 
-python benchmarks/camera_guard.py VIDEO LAYOUT
+python -m benchmarks.camera_guard VIDEO LAYOUT
 """
 
 import sys

@@ -1,6 +1,6 @@
 """The tracker's accuracy on messy tables, with a noisy model in place of the camera, reader and watcher.
 
-Run: python benchmarks/noisy_rounds.py 100000
+Run: python -m benchmarks.noisy_rounds 100000
 """
 
 import argparse
@@ -9,10 +9,10 @@ import textwrap
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from model_watcher import ModelWatcher, Noise
-from scoring import Plan, Score, Watched, add_options, plans, score, summed
-
+from benchmarks.model_watcher import ModelWatcher, Noise
+from benchmarks.scoring import MODES, Plan, Score, Watched, add_options, grade, plans, summed, track
 from pitwatch.simulator import shoe
+from table_state.rules import PROFILES
 
 ROUNDS_A_TABLE = 50
 
@@ -25,7 +25,11 @@ def watch(noise: Noise, plan: Plan) -> Watched:
 
 
 def measure(noise: Noise, plan: Plan) -> Score:
-    return score(watch(noise, plan))
+    """Each game's tables take turns at having a shoe."""
+    mode = list(MODES)[plan.number // len(PROFILES) % len(MODES)]
+    result, watched = Score(), watch(noise, plan)
+    grade(result, watched, mode, track(watched, MODES[mode]))
+    return result
 
 
 def main() -> None:

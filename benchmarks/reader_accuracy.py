@@ -1,6 +1,6 @@
 """The reader's accuracy on artwork decks that it was not trained on, by deck, card width and conditions.
 
-Needs Pillow and the Debian packages in models/README.md. Run: python benchmarks/reader_accuracy.py
+Needs Pillow and the Debian packages in models/README.md. Run: python -m benchmarks.reader_accuracy
 """
 
 import argparse
@@ -109,17 +109,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, default=SHIPPED)
     parser.add_argument("--misses", type=Path, help="save a sheet of the first misses here")
+    parser.add_argument("--decks", type=int, default=len(DECKS), help="how many of the decks")
     arguments = parser.parse_args()
+    decks = DECKS[: arguments.decks]
     assert not set(DECKS) & set(TRAINING_DECKS)
     reader, total = Reader(arguments.models), Score()
-    for deck in DECKS:
+    for deck in decks:
         print(f"{deck}: {measure(reader, [deck], USUAL_WIDTH, np.asarray, total)}")
     for name, condition in CONDITIONS.items():
-        print(f"{name}: {measure(reader, DECKS, USUAL_WIDTH, condition, total)}")
-    print(f"fans of thirteen: {measure(reader, DECKS, 2 * USUAL_WIDTH, np.asarray, total, hand=13)}")
+        print(f"{name}: {measure(reader, decks, USUAL_WIDTH, condition, total)}")
+    print(f"fans of thirteen: {measure(reader, decks, 2 * USUAL_WIDTH, np.asarray, total, hand=13)}")
     for width in WIDTHS:
         counted = total if width >= 50 and width != USUAL_WIDTH else None
-        print(f"{width} px: {measure(reader, DECKS, width, np.asarray, counted)}")
+        print(f"{width} px: {measure(reader, decks, width, np.asarray, counted)}")
     print(f"all from 50 px: {total}")
     if arguments.misses and (misses := total.sheet()) is not None:
         write_image(arguments.misses, misses)

@@ -1,6 +1,6 @@
 """Reading a whole 1440p frame, against stock YOLO11n on the same frame; and what else was tried for speed.
 
-Needs the `train` extra, and OpenVINO for its row. Run: python benchmarks/reader_speed.py
+Needs the `train` extra, and OpenVINO for its row. Run: python -m benchmarks.reader_speed
 """
 
 import contextlib

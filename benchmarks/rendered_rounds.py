@@ -1,7 +1,7 @@
 """Accuracy on rendered, messy tables, through the real watcher and tracker, with and without the shoe.
 
 Unless --faces is given, the cards are decks that were never trained on, which need Pillow and the Debian
-packages in models/README.md. Run: python benchmarks/rendered_rounds.py 300 --save FOLDER
+packages in models/README.md. Run: python -m benchmarks.rendered_rounds 300 --save FOLDER
 """
 
 import argparse
@@ -12,8 +12,8 @@ from functools import cache, partial
 from pathlib import Path
 
 import cv2
-from scoring import Plan, Score, Watched, add_options, plans, score, summed
 
+from benchmarks.scoring import Plan, Score, Watched, add_options, plans, score, summed
 from pitwatch.simulator.faces import Faces, load_faces
 from table_state.cards import DECK
 from table_state.rules import PROFILES
@@ -28,7 +28,7 @@ ROUNDS_A_TABLE = 10
 def faces_of(deck: Path | str) -> Faces:
     if isinstance(deck, Path):
         return load_faces(deck)
-    from reader_accuracy import face
+    from benchmarks.reader_accuracy import face
 
     return {card: face(deck, card, 250) for card in DECK}
 
@@ -36,7 +36,7 @@ def faces_of(deck: Path | str) -> Faces:
 def decks(options: argparse.Namespace) -> list[Path | str]:
     if options.faces or options.deck:
         return [*options.faces, *options.deck]
-    from reader_accuracy import DECKS
+    from benchmarks.reader_accuracy import DECKS
 
     return list(DECKS)
 

@@ -73,6 +73,8 @@ def _beside(back: Dealt, piece: Piece) -> float:
     spot = back.latest.spots[-1]
     apart = math.dist(spot.center, piece.spots[0].center) > _BESIDE
     together = min(spot.ended, piece.ended) - piece.seen
+    if apart and piece.face == "down" and spot.last_seen >= piece.seen:
+        return 8
     if not apart or together < 1:
         return -9
     return 8 if min(spot.ended, spot.last_seen, piece.spots[0].last_seen) > piece.seen + 1 else 3

@@ -169,9 +169,11 @@ class _Laying:
             other for other in later if other.face == "up" and math.dist(other.spots[0].center, here) < 110
         ]
         together = [other for other in near if other.seen - piece.seen < _TOGETHER]
-        return (
-            8 if len(together) == 1 else -3 if together else 2 if near and near[0].since < piece.seen else -8
-        )
+        if len(together) == 1:  # unless this one lay there unread, well before the other came
+            return 6.5 - 9 * min(max(together[0].since - piece.since - _TOGETHER, 0), 1)
+        if together:
+            return -3
+        return 2 if near and near[0].since < min(piece.seen, piece.since + 2 * _TOGETHER) else -6.5
 
     def _turn_from(self, hand: Hand, piece: Piece) -> float:
         """Degrees by which a card lies across the hand's first two, where both show."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from table_state.felt import turn_between
 from table_state.observations import Point
 from table_state.rules import Rules
 from table_state.tracking.choices import PROOF, Choices
@@ -85,10 +86,9 @@ def follow(spots: Sequence[Spot], time: float, rules: Rules, choices: Choices) -
     for spot in spots:
         new = Piece(spot)
         costs = {
-            piece.number: piece.unlikeness(new) + _move_cost(old, spot, spots, time, rules)
+            piece.number: piece.unlikeness(new) + _move_cost(piece.spots[-1], spot, spots, time, rules)
             for piece in pieces
             if piece.face == spot.face == "up" and piece.ranks[new.rank] < PROOF
-            if (old := piece.spots[-1]).last_seen < spot.seen or math.dist(old.center, spot.center) < _NUDGE
         }
         if costs and (moved := choices.pick(("moved", spot.number), [(0, _TWIN), *costs.items()])):
             next(piece for piece in pieces if piece.number == moved).add(spot)
@@ -116,20 +116,30 @@ def _reality(piece: Piece, spots: Sequence[Spot], time: float) -> float:
 def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: Rules) -> float:
     """The cost of one card having gone from the old spot to the new."""
     distance = math.dist(old.center, new.center)
+    if old.last_seen >= new.seen:  # in view together, so at most one card placed in two ways
+        return 1 if distance < _NUDGE and turn_between(old.angle, new.angle) < 30 else NEVER
     if old.ended > new.seen + _OVERLAP and distance > _OVER_ITSELF:
         return NEVER
     # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
     away = max(0.0, max(new.since, new.seen - (6 if distance < _REACH else 1.5)) - old.gone - _CARRY)
     left = old.gone < new.seen + _OVERLAP
-    away += 0.4 * (distance > _OVER_ITSELF and sum(old.doubts) > -4)  # it may never have been a card
     swept = left and _was_swept(old, spots)
     if distance < _NUDGE or (distance < _OVER_ITSELF and not left):
-        return min(2 * away, 6) + 8 * swept - (4 if left or distance < _NUDGE else 0.5)
+        replaced = rules.magic and away > 0  # a discard, and its twin from the shoe
+        return min(2 * away, 6) + 8 * swept - (4 if (left or distance < _NUDGE) and not replaced else 0.5)
+    unlikely = 5 * away + 4 * (sum(old.doubts) > -4) + (0 if left else _still_there(old, new, spots, time))
     if distance < _REACH or (rules.switch and distance < _ACROSS):
-        return 5 * away + distance / 100 - 4.5 + 12 * swept
+        return unlikely + distance / 100 - 4.5 + 12 * swept
     # Further off, it can only be pausing on its way to the discards.
     stayed = min(new.gone, time) - new.seen > _PAUSES
-    return 5 * away + (12 if stayed else 5 if new.gone == NEVER or old.gone == NEVER else 1)
+    return unlikely + (12 if stayed else 5 if new.gone == NEVER or old.gone == NEVER else 1)
+
+
+def _still_there(old: Spot, new: Spot, spots: Sequence[Spot], time: float) -> float:
+    """The cost of no felt showing where a card is supposed to have left. Other cards may account for it."""
+    others = (spot for spot in spots if spot not in (old, new) and spot.gone > new.seen)
+    overlapped = any(math.dist(spot.center, old.center) < 50 for spot in others)
+    return min(3 * max(min(old.gone, time) - new.seen - _OVERLAP, 0), 4.5 if overlapped else 10)
 
 
 def _was_swept(old: Spot, spots: Sequence[Spot]) -> bool:

@@ -46,6 +46,9 @@ def _unsound(reading: Reading) -> str | None:
         return "A card lay where no hand was."
     if reading.vanished:
         return f"The hand at box {reading.vanished[0].box} was taken away before its last card was seen."
+    lone = [hand for hand in reading.hands.players if len(hand.cards) == 1]
+    if lone and reading.evidence.swept:
+        return f"Only one card was seen in a hand at box {lone[0].box}."
     if reading.shoe_heard and reading.unseen_draws and not _seen_whole(reading):
         return "The shoe dealt a card that the camera did not see."
     return None

@@ -66,7 +66,7 @@ class Reading:
     def trouble(self) -> float:
         unshown = sum(len(hand.face_down) > 1 for hand in self.hands.players) * self.evidence.swept
         missing = sum(hand.missing(self.evidence.time) for hand in (self.hands.dealer, *self.hands.players))
-        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown + missing
+        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown + 1.5 * missing
         return (
             FINDING * len(self.report.findings)
             + _DISCREPANCY * len(self.discrepancies)
