@@ -21,7 +21,6 @@ _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
 _ZOOMS = (1.0, 0.88, 1.12)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _GONE = 0.3  # of a card's place showing felt
 _IN_THE_WAY = 1500 / STEP**2  # samples: more than a chip
-_MOST_LOOKS = 12  # reported for one spot, unless they say something new
 
 
 class Watcher:
@@ -150,12 +149,16 @@ class Watcher:
         spot = Spot(
             next(self._numbers), sighting.read.face, *place, since, inside, outline, around, felt_like
         )
+        for other in self._spots:  # that both are in view at once is what tells twins from a moved card
+            if math.dist(other.center, spot.center) < 100:
+                other.reports_left = max(other.reports_left, 3)
         self._spots.append(spot)
         return spot
 
     def _note(self, time: float, spot: Spot, sighting: Sighting) -> list[Observation]:
         read = sighting.read
-        worth_saying = spot.looks < _MOST_LOOKS or spot.covered or read.card not in spot.cards
+        worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
+        spot.reports_left -= 1
         spot.note(sighting)
         wanted = spot.looks == 1 or (
             (read.doubtful or len(spot.cards) > 1) and spot.looks <= len(_LOOK_AGAIN)

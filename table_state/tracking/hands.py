@@ -129,8 +129,9 @@ class Hands:
         self.add_step(action, hand, dealt, piece.since if dealt.shown else -NEVER, piece.seen)
 
     def show(self, hand: Hand, piece: Piece, dealt: Dealt) -> None:
+        since = max(piece.since, min(dealt.latest.ended, piece.seen) - 1)
         dealt.becomes(piece)
-        self.add_step("show", hand, dealt, max(piece.since, piece.seen - 1), piece.seen)
+        self.add_step("show", hand, dealt, since, piece.seen)
 
     def step_of(self, dealt: Dealt) -> Step:
         return next(step for step in self.steps if step.dealt is dealt)

@@ -16,10 +16,11 @@ _Turn = tuple[int, float]
 
 def in_order(steps: Sequence[Step], dealer: Hand, matching: Matching, rules: Rules) -> list[Step]:
     peeked = dealer.natural and any(dealt.card.value in UP_VALUES[rules.peek] for dealt in dealer.cards)
+    shown = max((step.since for step in steps if step.box == DEALER), default=0)
     queues: dict[int, deque[tuple[_Turn, Step]]] = {}
     for step in steps:
         queue = queues.setdefault(step.box, deque())
-        peeked &= step.box == DEALER or len(queue) < 2 or step.seen > dealer.last_seen
+        peeked &= step.box == DEALER or len(queue) < 2 or step.seen > shown
         queue.append((_turn(step, len(queue), peeked), step))
     drawn = {step: time for step in steps if (time := matching.drawn_at(step)) is not None}
     ordered = []

@@ -17,6 +17,7 @@ _ACROSS = 340.0  # to the next box
 _TWIN = 4.0  # the cost of the same face coming fresh from the shoe
 _CARRY, _PAUSES = 0.5, 1.5  # seconds: to move a card; and the most that one rests on its way
 _OVERLAP = 0.6  # seconds by which the news that a card has left may trail the news of its arrival
+_STILL = 0.15  # seconds: too short for a card to be moved and seen at rest again
 _FLEETING = 0.45  # seconds: a card that lay no longer was probably only passing
 
 
@@ -116,8 +117,12 @@ def _reality(piece: Piece, spots: Sequence[Spot], time: float) -> float:
 def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: Rules) -> float:
     """The cost of one card having gone from the old spot to the new."""
     distance = math.dist(old.center, new.center)
-    if old.last_seen >= new.seen:  # in view together, so at most one card placed in two ways
-        return 1 if distance < _NUDGE and turn_between(old.angle, new.angle) < 30 else NEVER
+    in_line = turn_between(old.angle, new.angle) < 30
+    if distance < _NUDGE and in_line and new.since < old.seen:  # it covers no felt that the other did not
+        return -4
+    if old.last_seen > new.seen - _STILL:  # in view together, so at most one card placed in two ways
+        reach = 2 * _NUDGE if new.seen - new.since > 2.5 else _NUDGE
+        return 1 if distance < reach and in_line else NEVER
     if old.ended > new.seen + _OVERLAP and distance > _OVER_ITSELF:
         return NEVER
     # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
