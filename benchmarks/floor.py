@@ -181,6 +181,8 @@ def cpu_seconds(pid: int) -> float:
 
 
 def spread(delays: list[float]) -> str:
+    if len(delays) < 2:
+        return "too few arrived to say"
     cuts = statistics.quantiles(delays, n=20, method="inclusive")
     return f"median {cuts[9] * 1000:.0f} ms, 95% {cuts[18] * 1000:.0f} ms, worst {max(delays) * 1000:.0f} ms"
 

@@ -1,7 +1,7 @@
 """Opening the hub's database, bringing it up to date, and what may go into it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from pydantic import AfterValidator, Field
+from sqlalchemy.dialects import postgresql, sqlite
 
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors
@@ -26,6 +27,9 @@ def plain(text: str) -> str:
 
 Text = Annotated[str, AfterValidator(plain)]
 Key = Annotated[int, Field(ge=1, lt=2**63)]
+
+# Each database has an INSERT of its own that can say what to do about a row that is already there.
+INSERTS: dict[str, Callable[[sa.Table], Any]] = {"sqlite": sqlite.insert, "postgresql": postgresql.insert}
 
 _writer = threading.Lock()
 
@@ -53,7 +57,7 @@ def open_database(where: str | Path) -> sa.Engine:
         url = sa.make_url(str(where)) if "://" in str(where) else _sqlite_file(Path(where))
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
-        if url.get_backend_name() not in ("sqlite", "postgresql"):
+        if url.get_backend_name() not in INSERTS:
             raise InputError("the database must be a SQLite file or a postgresql:// URL")
         engine = sa.create_engine(url, pool_pre_ping=not url.drivername.startswith("sqlite"))
     except (sa.exc.ArgumentError, ValueError):  # not repeated back, since a URL may hold a password

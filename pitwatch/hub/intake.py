@@ -28,6 +28,7 @@ ROSTER_EVERY = 1.0  # seconds
 GATHER = 0.05  # seconds
 MAX_BATCH = 500
 IN_FLIGHT = 20  # Mosquitto sends no more than this until we acknowledge some
+BUSY_FOR = 1.0  # seconds after a full batch
 
 _OUTAGES = (DBAPIError, PoolTimeoutError)
 
@@ -39,7 +40,7 @@ class Intake:
     def __init__(self, broker: Broker, store: Store, floor: Floor) -> None:
         subscriptions = {("+", topic): qos for topic, qos in _QOS.items()}
         self.connection = Connection(broker, f"pitwatch-hub-{store.hub_id()}", subscriptions, durable=True)
-        self.problem, self._roster_due = "", 0.0
+        self.problem, self._roster_due, self._busy_until = "", 0.0, 0.0
         self._store, self._floor, self._gaps = store, floor, Gaps(store)
 
     def run(self, stopping: threading.Event) -> None:
@@ -71,6 +72,8 @@ class Intake:
                     unacknowledged += message.qos
                     if message.topic == "alerts" or unacknowledged >= IN_FLIGHT:
                         deadline = 0
+        if unacknowledged >= IN_FLIGHT or len(batch) == MAX_BATCH:
+            self._busy_until = monotonic() + BUSY_FOR
         return batch
 
     def _secure(self, waiting: deque[Received]) -> bool:
@@ -85,6 +88,7 @@ class Intake:
             if not self.problem:
                 log.warning("Cannot write to the database (%s); still trying.", getattr(error, "orig", error))
             self.problem = "The hub cannot write to its database"
+            self._gaps.forget()
             return False
         self.problem = ""
         return True
@@ -111,6 +115,7 @@ class Intake:
             for message in batch
             if message.data or message.topic in ("events", "alerts")  # else it clears a retained message
         ]
+        self._register(read)
         for message, payload in read:
             self._hear(message, payload)
         letters = [Letter(m.topic, told, m.data.decode()) for m, told in read if isinstance(told, Sequenced)]
@@ -119,14 +124,13 @@ class Intake:
             self._gaps.note(letter.topic, letter.message)
         # Only now, or a stored message would seem missing, and a warning lapsed that has been settled.
         for message, payload in read:
-            if isinstance(payload, Health):
-                self._fill_gaps(payload)
-            elif isinstance(payload, State):
+            if isinstance(payload, State):
                 self._floor.update(message.table, state=payload)
+        for health in self._gaps.affordable([told for _, told in read if isinstance(told, Health)]):
+            self._fill_gaps(health)
 
     def _hear(self, message: Received, payload: Payload) -> None:
         table = message.table
-        self._register(table, payload.name if isinstance(payload, Health) else None)
         if isinstance(payload, str):
             self._floor.update(table, availability=payload)
         elif isinstance(payload, Health):
@@ -135,18 +139,27 @@ class Intake:
                 roster.reinstate(self._store.engine, THE_HUB, table)
                 self._floor.update(table, is_retired=False)
 
-    def _register(self, table: str, name: str | None) -> None:
-        known = self._floor.tables.get(table)
-        if not known and len(self._floor.tables) >= MAX_TABLES:
+    def _register(self, read: list[tuple[Received, Payload]]) -> None:
+        known = self._floor.tables
+        new = {message.table: message.table for message, _ in read if message.table not in known}
+        if new and len(known) + len(new) > MAX_TABLES:
             raise MalformedError(f"the hub already has its limit of {MAX_TABLES} tables")
-        if not known or (name and name != known.name):
-            roster.name(self._store.engine, table, name or table)
-            self._floor.update(table, name=name or table)
+        for message, payload in read:
+            if isinstance(payload, Health) and (
+                message.table in new or payload.name != known[message.table].name
+            ):
+                new[message.table] = payload.name
+        if new:
+            roster.name(self._store.engine, new)
+        for table, name in new.items():
+            self._floor.update(table, name=name)
 
     def _fill_gaps(self, health: Health) -> None:
         requests = self._gaps.find(health)
         missing = sum(gap.last - gap.first + 1 for gap in requests)
         if missing != self._floor.tables[health.table].missing:
             self._floor.update(health.table, missing=missing)
+        if monotonic() < self._busy_until:  # asking for what is only queued would make the queue longer
+            requests = [gap for gap in requests if not self._gaps.may_be_queued(gap)]
         for request in self._gaps.due(health.table, requests):
             self.send(request)

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from pitwatch.errors import InputError
 from pitwatch.hub import audit
 from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import plain, rows, writing
+from pitwatch.hub.database import INSERTS, plain, rows, writing
 from pitwatch.hub.evidence.schema import logins
 from pitwatch.hub.schema import tables
 
@@ -21,10 +21,13 @@ def retired(engine: sa.Engine) -> set[str]:
     return {row.table_id for row in rows(engine, sa.select(tables.c.table_id).where(tables.c.retired))}
 
 
-def name(engine: sa.Engine, table: str, text: str) -> None:
+def name(engine: sa.Engine, new: dict[str, str]) -> None:
+    """Enter or rename these tables. A whole floor may appear at once, so it takes one statement."""
+    insert = INSERTS[engine.name](tables)
+    upsert = insert.on_conflict_do_update(index_elements=["table_id"], set_={"name": insert.excluded.name})
+    entries = [{"table_id": table, "name": plain(text), "retired": False} for table, text in new.items()]
     with writing(engine, flush=False) as db:
-        if not db.execute(tables.update().filter_by(table_id=table).values(name=plain(text))).rowcount:
-            db.execute(tables.insert().values(table_id=table, name=plain(text), retired=False))
+        db.execute(upsert, entries)
 
 
 def retire(engine: sa.Engine, actor: Actor, table: str) -> None:

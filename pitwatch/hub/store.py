@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from pitwatch.hub import incidents
-from pitwatch.hub.database import plain, rows, writing
+from pitwatch.hub.database import INSERTS, plain, rows, writing
 from pitwatch.hub.incidents import RoundId
 from pitwatch.hub.schema import identity, messages, rounds, set_aside
 from pitwatch.hub.search import faces
@@ -24,8 +23,17 @@ KEPT_BYTES = 16_384
 _PLACE = ("table_id", "journal", "topic", "seq")
 _INSERTS = {
     name: insert(messages).on_conflict_do_nothing().returning(*messages.c["key", *_PLACE])
-    for name, insert in (("sqlite", sqlite.insert), ("postgresql", postgresql.insert))
+    for name, insert in INSERTS.items()
 }
+_SEQS = sa.select(messages.c.seq).where(*(messages.c[name] == sa.bindparam(name) for name in _PLACE[:3]))
+_EXTENT = _SEQS.with_only_columns(sa.func.count(), sa.func.min(messages.c.seq), sa.func.max(messages.c.seq))
+_LAG = messages.c.seq - sa.func.row_number().over(order_by=messages.c.seq)  # the same all along a run
+_LAGS = _SEQS.add_columns(_LAG.label("lag")).subquery()
+_RUNS = (
+    sa.select(sa.func.min(_LAGS.c.seq), sa.func.max(_LAGS.c.seq)).group_by(_LAGS.c.lag).order_by(_LAGS.c.lag)
+)
+
+Run = tuple[int, int]  # its first and last
 
 
 class Letter(NamedTuple):
@@ -116,9 +124,13 @@ class Store:
     def count_aside(self) -> int:
         return int(rows(self.engine, sa.select(sa.func.max(set_aside.c.key)))[0][0] or 0)
 
-    def seqs(self, table: str, journal: str, topic: str, after: int) -> list[int]:
-        query = sa.select(messages.c.seq).filter_by(table_id=table, journal=journal, topic=topic)
-        return sorted(row.seq for row in rows(self.engine, query.where(messages.c.seq > after)))
+    def runs(self, table: str, journal: str, topic: str) -> list[Run]:
+        """The unbroken runs of `seq` that are stored, in order."""
+        place = {"table_id": table, "journal": journal, "topic": topic}
+        [(count, first, last)] = rows(self.engine, _EXTENT.params(place))
+        if not count or count == last - first + 1:  # the usual case, which needs no sorting
+            return [(first, last)] if count else []
+        return [(first, last) for first, last in rows(self.engine, _RUNS.params(place))]
 
     def has_round(self, at: RoundId) -> bool:
         return bool(rows(self.engine, sa.select(messages.c.key).where(at.within(messages)).limit(1)))

@@ -5,6 +5,7 @@ import threading
 import pytest
 import sqlalchemy as sa
 
+from pitwatch.hub import roster
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
 from pitwatch.messaging import Broker
@@ -20,11 +21,17 @@ class Desk:
     def __init__(self, store):
         self.floor, self.sent = Floor({}), []
         self.intake = Intake(Broker(), store, self.floor)
-        self.table = Speaker(lambda topic, message: self.post(topic, encode(message).encode()), "t1")
-        self.table.round = 1
+        self.asked = []
+        self.intake.send = lambda request: self.asked.append((request.first, request.last))
+        self.table = self.speaker("t1")
 
-    def post(self, topic, data):
-        self.sent.append(Received("t1", topic, data, False, len(self.sent), int(topic == "events")))
+    def speaker(self, table):
+        speaker = Speaker(lambda topic, message: self.post(topic, encode(message).encode(), table), table)
+        speaker.round = 1
+        return speaker
+
+    def post(self, topic, data, table="t1"):
+        self.sent.append(Received(table, topic, data, False, len(self.sent), int(topic == "events")))
 
     def take_in(self):
         stopping, acknowledged = threading.Event(), []
@@ -47,18 +54,35 @@ def desk(store):
     return Desk(store)
 
 
+def statements_to(store):
+    statements = []
+    sa.event.listen(store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    return statements
+
+
+def test_a_floor_that_appears_at_once_costs_few_statements_at_a_time(desk, store):
+    tables, statements = [desk.speaker(f"t{n}") for n in range(30)], statements_to(store)
+    for turn in (1, 2, 3):
+        for table in tables:
+            table.seqs["events"], table.name = 5, f"{table.table} at turn {turn}"
+            table.health()
+        desk.take_in()
+        assert sum(each.missing for each in desk.floor.all()) == 5 * turn
+    assert sum("INTO tables" in statement for statement in statements) == 3
+    assert roster.names(store.engine) == {table.table: table.name for table in tables}
+
+
 def test_events_share_a_statement_and_a_heartbeat_needs_none(desk, store):
     desk.table.tell(RoundStarted)
     desk.table.health()
     desk.take_in()
-    statements = []
-    sa.event.listen(store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    statements = statements_to(store)
     for _ in range(100):
         desk.table.tell(RoundStarted)
         desk.table.health()
     desk.take_in()
     assert sum("messages" in statement for statement in statements) == 1
-    assert (store.seqs("t1", "j", "events", 0), desk.floor.tables["t1"].missing) == ([*range(1, 102)], 0)
+    assert (store.runs("t1", "j", "events"), desk.floor.tables["t1"].missing) == ([(1, 101)], 0)
 
 
 def test_a_bad_message_costs_the_rest_of_its_batch_nothing(desk, store):
@@ -70,5 +94,22 @@ def test_a_bad_message_costs_the_rest_of_its_batch_nothing(desk, store):
         desk.post("events", data)
     desk.table.health()
     desk.take_in()
-    assert (store.seqs("t1", "j", "events", 0), store.count_aside()) == ([1, 3], 2)
+    assert (store.runs("t1", "j", "events"), store.count_aside()) == ([(1, 1), (3, 3)], 2)
     assert desk.floor.tables["t1"].missing == 1
+
+
+def test_a_hub_that_is_behind_does_not_add_to_its_own_work(desk, store, monkeypatch):
+    monkeypatch.setattr("pitwatch.hub.intake.BUSY_FOR", 3600)
+    for _ in range(40):
+        desk.table.tell(RoundStarted)
+    desk.sent = desk.sent[:4] + desk.sent[6:30]  # two are lost, and health overtakes the last ten
+    desk.table.health()
+    desk.take_in()
+    assert (desk.asked, desk.floor.tables["t1"].missing) == ([(5, 6)], 12)
+
+    monkeypatch.delattr("pitwatch.hub.store.Store.runs")
+    monkeypatch.setattr("pitwatch.hub.gaps.ASK_EVERY", 0)
+    monkeypatch.setattr(desk.intake, "_busy_until", 0)
+    desk.table.health()
+    desk.take_in()
+    assert desk.asked[1:] == [(5, 6), (31, 40)]
