@@ -116,3 +116,24 @@ def test_a_change_of_light_moves_nothing():
     news = camera.show(card, light=0.55)
     assert (named(news), of(Gone, news)) == ({(1, "QD")}, [])
     assert len(of(Gone, camera.show(light=0.55))) == 1
+
+
+def test_another_card_in_the_very_same_place_is_another_spot():
+    camera = Camera()
+    camera.show((face("KS"), (400, 130)))
+    news = camera.show((face("6S"), (400, 130)))
+    assert (named(news), [covered.spot for covered in of(Covered, news)]) == ({(2, "6S")}, [1])
+
+
+def test_a_card_missed_at_first_is_looked_for_again_though_nothing_moves():
+    camera = Camera()
+    real = camera.read
+    camera.read = lambda image, width: real(image, width) if camera.time > 1.3 else []
+    assert named(camera.show((face("9H"), (400, 130)))) == {(1, "9H")}
+
+
+def test_a_card_long_known_is_reported_again_beside_its_twin():
+    camera, first = Camera(), (face("5D"), (400, 130))
+    for light in (1, 0.7) * 8:
+        camera.show(first, seconds=0.4, light=light)
+    assert named(camera.show(first, (face("5D"), (364, 130)), light=0.7)) == {(1, "5D"), (2, "5D")}
