@@ -105,7 +105,7 @@ install_release() {
       rm -rf "$release"
       fail "it did not install, and nothing has changed. This is $(uname -m) with $("$python" --version)."
     fi
-    sync --file-system "$release"
+    [[ $prefix ]] || sync --file-system "$release"
     touch "$release/complete"
   fi
   [[ $(readlink "$opt/current") == "${release##*/}" ]] || switch_release

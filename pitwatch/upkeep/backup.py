@@ -18,7 +18,7 @@ from pitwatch.records.archive import beside
 from pitwatch.records.signing import file_digest
 from pitwatch.station.config import load_draft
 from pitwatch.upkeep.databases import copy_sqlite, dump_postgresql, parse_url
-from pitwatch.upkeep.manifest import DUMP, NAME, Manifest, stored_name
+from pitwatch.upkeep.manifest import DUMP, NAME, Manifest, settle, stored_name
 
 Progress = Callable[[list[str]], Iterable[str]]
 
@@ -68,8 +68,11 @@ class _Backup:
             software=version("pitwatch"), time=self._time, settings=settings, files=self._digests
         )
         with file_errors(self._folder, "write in"):
-            os.sync()
+            for path in self._folder.rglob("*"):
+                settle(path)
             (self._folder / NAME).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+            for path in (self._folder / NAME, self._folder):
+                settle(path)
         return manifest
 
     def _copy_files(self, progress: Progress) -> None:

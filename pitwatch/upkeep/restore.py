@@ -1,6 +1,5 @@
 """Putting a backup back. All is checked before anything is written, and nothing is ever overwritten."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from pitwatch.hub.config import load_config
 from pitwatch.records.signing import file_digest
 from pitwatch.upkeep.backup import Progress
 from pitwatch.upkeep.databases import load_postgresql, parse_url
-from pitwatch.upkeep.manifest import DUMP, place_of, read_manifest
+from pitwatch.upkeep.manifest import DUMP, place_of, read_manifest, settle
 
 
 def restore(backup: Path, home: Path, *, progress: Progress = iter) -> Path:
@@ -29,7 +28,6 @@ def restore(backup: Path, home: Path, *, progress: Progress = iter) -> Path:
         load_postgresql(parse_url(load_config(backup / manifest.settings).database), backup / DUMP)
     for name in progress(list(missing)):
         _put(backup / name, missing[name])
-    os.sync()
     return place_of(manifest.settings, home)
 
 
@@ -51,4 +49,6 @@ def _put(copy: Path, place: Path) -> None:
         draft = place.with_name(f"{place.name}.part")
         draft.touch(0o600)  # whatever the backup's disk made of its mode
         shutil.copyfile(copy, draft)
+        settle(draft)
         draft.replace(place)
+        settle(place.parent)
