@@ -71,9 +71,7 @@ class Run:
 
     def report(self) -> None:
         median, high = np.percentile(self.delays, [50, 95]) * 1000
-        print(
-            f"{len(self.delays)} of {self.errors} errors: median {median:.0f} ms, 95% {high:.0f} ms"
-        )
+        print(f"{len(self.delays)} of {self.errors} errors: median {median:.0f} ms, 95% {high:.0f} ms")
         for part in np.array_split(np.array(self.memory), min(6, len(self.memory))):
             print(f"minutes {part[0, 0]:.0f} to {part[-1, 0]:.0f}: {np.median(part[:, 1]):.0f} MB")
 

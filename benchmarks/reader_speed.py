@@ -13,7 +13,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from onnxruntime import quantization
 
 from table_state.cards import DECK
 from vision.crops import CARD_WIDTH, Cropper
@@ -48,7 +47,7 @@ def race(runners: dict[str, Callable[[], object]]) -> dict[str, float]:
     return {name: float(np.median(taken[1:])) * 1000 for name, taken in times.items()}
 
 
-class _Calibration(quantization.CalibrationDataReader):
+class _Calibration:
     def __init__(self, inputs: dict[str, Floats]) -> None:
         self._left = [inputs]
 
@@ -57,6 +56,8 @@ class _Calibration(quantization.CalibrationDataReader):
 
 
 def runtimes(path: Path, inputs: dict[str, Floats], work: Path) -> dict[str, Callable[[], object]]:
+    from onnxruntime import quantization  # only now, since `vision.runtime` turns its telemetry off
+
     values = list(inputs.values())
     small = work / f"int8-{path.name}"
     kinds = {

@@ -1,6 +1,8 @@
 """The card reader: a picture in, physical cards out."""
 
+import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ from vision.models_folder import SHIPPED, model_files
 __all__ = ["CardRead", "Reader"]
 
 SURE = 0.9  # a read below this confidence is doubtful
-_PRESENT, _PRESENT_BACK, _LONE, _IN_FAN = 0.5, 0.3, 0.66, 0.75
+_PRESENT, _PRESENT_BACK, _LONE, _IN_FAN, _TWIN = 0.5, 0.3, 0.66, 0.75, 0.85
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
 _HINT_SLACK = (0.72, 1.0, 1.4)
 _WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
@@ -88,7 +90,7 @@ class Reader:
         least, most = (min(plain) * 0.6, max(plain) * 1.6) if plain else (0, np.inf)
         # A camera can look again at a lone index that is more likely wrong than right; a photo cannot.
         likely = [card for card in cards if len(card.marks) > 1 or card.confidence > 0.5]
-        return [card for card in likely if least < card.width < most]
+        return _doubting_twins([card for card in likely if least < card.width < most])
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
@@ -108,6 +110,17 @@ def _with_half_hidden(marks: list[Mark]) -> list[Mark]:
         replace(mark, presence=_IN_FAN) if mark.presence < _IN_FAN and in_fan(mark) else mark
         for mark in marks
     ]
+
+
+def _doubting_twins(cards: list[CardRead]) -> list[CardRead]:
+    """Seen steeply, one card's corners can pass for twins. The one with less to show for it is doubtful."""
+    faces = sorted((card for card in cards if card.face == "up"), key=lambda card: -len(card.marks))
+    seconds = {
+        second
+        for first, second in combinations(faces, 2)
+        if first.card == second.card and math.dist(first.center, second.center) < first.width
+    }
+    return [replace(card, presence=min(card.presence, _TWIN)) if card in seconds else card for card in cards]
 
 
 def _is_plain(card: CardRead) -> bool:

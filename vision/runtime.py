@@ -6,9 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from vision.images import Floats
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime calls its makers as soon as it is imported
 
 _PREFERRED = ["CUDAExecutionProvider", "OpenVINOExecutionProvider", "CPUExecutionProvider"]
 _MAX_THREADS = 4
@@ -38,6 +39,8 @@ def load_model(path: Path, job: str, trial: list[Floats], channels: list[int], t
 
 
 def _onnx(path: Path, threads: int) -> Model:
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
     # Regions come in every size, so planned memory would only pile up; and a waiting
@@ -45,7 +48,6 @@ def _onnx(path: Path, threads: int) -> Model:
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     providers = [name for name in _PREFERRED if name in onnxruntime.get_available_providers()]
-    onnxruntime.disable_telemetry_events()
     try:
         session = onnxruntime.InferenceSession(path, options, providers)
     except Exception:

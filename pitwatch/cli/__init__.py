@@ -1,7 +1,6 @@
 """The `pitwatch` command. Each subcommand is a module here that imports heavy things only when it runs."""
 
 import io
-import os
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -75,7 +74,6 @@ def _options(
 
 def main() -> None:
     """Run a command. Bad input gets one message and exit status 2. Typer handles Ctrl-C and closed pipes."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime calls its makers as soon as it is imported
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal has suit signs

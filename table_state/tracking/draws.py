@@ -33,15 +33,16 @@ class Matching:
     lag: float = _USUAL_LAG
     twins: set[Draw] = field(default_factory=set)  # reads so alike and close that either may be the other
 
-    def drawn_at(self, step: Step) -> float | None:
-        """When a player's card left the shoe, if its read is beyond mistake."""
+    def landed(self, step: Step) -> float | None:
+        """When a player's card landed, going by the shoe, if its read is beyond mistake."""
         dealt = step.dealt
         if not (dealt and step.box and step.action in ("deal", "double") and step.seen == dealt.first.seen):
             return None
         draw = self.draws.get(dealt)
         if not draw or step.face_down or draw.card != dealt.card or draw in self.twins:
             return None
-        return draw.time if dealt.first.since - 2 < draw.time + self.lag < step.seen + 0.7 else None
+        time = draw.time + self.lag
+        return time if dealt.first.since - 2 < time < step.seen + 0.7 else None
 
 
 def match(cards: Sequence[Dealt], draws: Sequence[Draw]) -> Matching:

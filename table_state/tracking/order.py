@@ -22,11 +22,11 @@ def in_order(steps: Sequence[Step], dealer: Hand, matching: Matching, rules: Rul
         queue = queues.setdefault(step.box, deque())
         peeked &= step.box == DEALER or len(queue) < 2 or step.seen > shown
         queue.append((_turn(step, len(queue), peeked), step))
-    drawn = {step: time for step in steps if (time := matching.drawn_at(step)) is not None}
+    landed = {step: time for step in steps if (time := matching.landed(step)) is not None}
     ordered = []
     while heads := [queue[0] for queue in queues.values() if queue]:
         waiting = [step for _, step in sorted(heads, key=lambda head: head[0])]
-        free = (step for step in waiting if not any(_came_first(other, step, drawn) for other in waiting))
+        free = (step for step in waiting if not any(_came_first(other, step, landed) for other in waiting))
         step = next(free, None) or min(waiting, key=lambda step: step.seen)
         ordered.append(queues[step.box].popleft()[1])
     return ordered
@@ -37,10 +37,10 @@ def as_move(step: Step) -> Move:
     return Move(step.action, step.box, card, step.hand)
 
 
-def _came_first(one: Step, other: Step, drawn: dict[Step, float]) -> bool:
-    if one in drawn and other in drawn:
-        return drawn[one] < drawn[other]
-    return one.seen < min(other.since, other.seen)
+def _came_first(one: Step, other: Step, landed: dict[Step, float]) -> bool:
+    if one in landed and other in landed:
+        return landed[one] < landed[other]
+    return one.seen < min(other.since, landed.get(other, other.seen))
 
 
 def _turn(step: Step, place: int, peeked: bool) -> _Turn:
@@ -51,6 +51,6 @@ def _turn(step: Step, place: int, peeked: bool) -> _Turn:
         return _PLAY, step.box - 0.5 * (step.action == "switch")
     if place == 0:
         return _UP, 0
-    if place == 1 and step.face_down:
+    if step.face_down:
         return _HOLE, 0
     return (_PEEK if peeked else _DEALER_PLAYS), 0

@@ -130,7 +130,7 @@ def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: 
     left = old.gone < new.seen + _OVERLAP
     swept = left and _was_swept(old, spots)
     if distance < _NUDGE or (distance < _OVER_ITSELF and not left):
-        replaced = rules.magic and away > 0  # a discard, and its twin from the shoe
+        replaced = rules.magic and new.since > old.gone + _STILL  # a discard, and its twin from the shoe
         return min(2 * away, 6) + 8 * swept - (4 if (left or distance < _NUDGE) and not replaced else 0.5)
     unlikely = 5 * away + 4 * (sum(old.doubts) > -4) + (0 if left else _still_there(old, new, spots, time))
     if distance < _REACH or (rules.switch and distance < _ACROSS):

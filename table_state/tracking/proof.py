@@ -11,7 +11,7 @@ from table_state.tracking.reading import FINDING, MOST_TRIES, Reading
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
 # These say that a card is missing, which only a clear view can show.
-BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn"}
+BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn", "illegal_discard"}
 _REACH_IN = 2.0  # seconds for which the dealer's own arm may hide the row before the sweep
 
 
@@ -46,6 +46,10 @@ def _unsound(reading: Reading) -> str | None:
         return "A card lay where no hand was."
     if reading.vanished:
         return f"The hand at box {reading.vanished[0].box} was taken away before its last card was seen."
+    if reading.shoe_heard and any(
+        card.doubtful and card not in reading.matching.draws for card in reading.cards
+    ):
+        return "Something that the shoe did not deal may have been taken for a card."
     lone = [hand for hand in reading.hands.players if len(hand.cards) == 1]
     if lone and reading.evidence.swept:
         return f"Only one card was seen in a hand at box {lone[0].box}."

@@ -40,7 +40,7 @@ class Rearranging:
             if lost and self._choices.whether(
                 ("discard", dealt.first.number), self._discarded(dealt, kept, piece)
             ):
-                self._hands.add_step("discard", hand, dealt, -NEVER, min(dealt.latest.ended, piece.seen))
+                self._hands.add_step("discard", hand, dealt, -NEVER, min(dealt.latest.gone, piece.seen))
                 hand.cards.remove(dealt)
                 hand.changed = True
                 return
@@ -80,9 +80,7 @@ class Rearranging:
             hand.cards[1], other.cards[1] = other.cards[1], hand.cards[1]
             hand.changed = other.changed = True
             first = min(hand, other, key=lambda each: each.box)
-            self._hands.add_step(
-                "switch", first, None, -NEVER, min(time, hand.cards[1].latest.spot_at(time).seen)
-            )
+            self._hands.add_step("switch", first, None, -NEVER, hand.cards[1].latest.spot_at(time).seen)
 
     def _notice_split(self, hand: Hand, time: float) -> None:
         first, second = hand.cards
@@ -101,7 +99,7 @@ class Rearranging:
         built_on = self._built_on(spots[0].center, spots[1].center, max(spot.since for spot in spots), lane)
         evidence = (-8, -2, 9)[built_on] + 16 * (first.card.value == second.card.value)
         if self._choices.whether(("split", second.latest.number), min(evidence, 9 if built_on else 3)):
-            self._hands.add_step("split", hand, None, -NEVER, min(time, max(spot.seen for spot in spots)))
+            self._hands.add_step("split", hand, None, -NEVER, max(spot.seen for spot in spots))
             hands = self._hands.boxes[hand.box]
             hands.insert(hands.index(hand) + 1, Hand(hand.box, [hand.cards.pop()], split=True))
             hand.split = True
