@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-training lint wheels clean
+.PHONY: demo test test-training benchmarks lint wheels clean
 
 demo: $(VENV)/.product
 	$(BIN)/pitwatch demo $(ARGS)
@@ -12,10 +12,11 @@ test: $(VENV)/.tools
 	$(BIN)/pytest $(ARGS)
 
 # In an environment of its own, so that the other tests show that the product needs no PyTorch.
-test-training:
-	test -d $(VENV)-training || $(PYTHON) -m venv $(VENV)-training
-	$(VENV)-training/bin/pip install --quiet --disable-pip-version-check --editable '.[dev,train]'
+test-training: $(VENV)-training/.tools
 	$(VENV)-training/bin/pytest tests/training
+
+benchmarks: $(VENV)-training/.tools
+	$(VENV)-training/bin/python -m benchmarks $(ARGS)
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check
@@ -43,3 +44,8 @@ $(VENV)/.product: pyproject.toml | $(BIN)/pip
 $(VENV)/.tools: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ $(VENV)/.product
+
+$(VENV)-training/.tools: pyproject.toml
+	$(PYTHON) -m venv $(VENV)-training
+	$(VENV)-training/bin/pip install --quiet --disable-pip-version-check --editable '.[dev,train]'
+	touch $@

@@ -21,17 +21,19 @@ from collections import Counter
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pitwatch.hub import Hub
 from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence import Evidence
-from pitwatch.messaging import Broker
+from pitwatch.hub.evidence.vault import Evidence
+from pitwatch.hub.server import Hub
+from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive, media
 from pitwatch.records.herald import CUT_SHORT
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Checkpoint
 from pitwatch.records.verify import verify_journal
-from pitwatch.station import HubLink, Station, clock
+from pitwatch.station import clock
+from pitwatch.station.config import HubLink
+from pitwatch.station.live import Station
 from table_state.events import ShoeShuffled
 from tests.fixtures.broker import Listener, Mosquitto, free_port
 from tests.fixtures.played import LAYOUT, Game, Player

@@ -20,7 +20,8 @@ from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.simulation import Simulation
 from pitwatch.simulator.style import Mess
-from pitwatch.station import ShoeConfig, Station, TableConfig
+from pitwatch.station.config import ShoeConfig, TableConfig
+from pitwatch.station.live import Station
 from table_state.cards import parse_card
 from table_state.rules import PROFILES
 from tests.fixtures.broker import Listener, Mosquitto

@@ -14,7 +14,8 @@ from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.errors import possible_errors
 from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.motion import Scene
-from pitwatch.simulator.simulation import MOST_BOXES, Simulation, shoe_reads
+from pitwatch.simulator.shoe import shoe_reads
+from pitwatch.simulator.simulation import MOST_BOXES, Simulation
 from pitwatch.simulator.style import ALL, Mess, Style
 from pitwatch.station.pipeline import TICK
 from shoe_driver import CardDrawn, decoder

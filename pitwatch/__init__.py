@@ -1,1 +1,3 @@
-"""The application: command line, station, records, messaging, hub and simulator."""
+"""The application. It offers commands, topics and routes; none of its Python is for other programs."""
+
+__all__: list[str] = []

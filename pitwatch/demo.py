@@ -6,11 +6,12 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pitwatch.hub import Hub
-from pitwatch.messaging import Broker
+from pitwatch.hub.server import Hub
+from pitwatch.messaging.settings import Broker
 from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.simulation import Simulation, usual_errors
-from pitwatch.station import HubLink, ShoeConfig, Station, StorageConfig, TableConfig
+from pitwatch.station.config import HubLink, ShoeConfig, StorageConfig, TableConfig
+from pitwatch.station.live import Station
 from table_state.events import Event
 from table_state.rules import PROFILES
 

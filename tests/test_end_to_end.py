@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 from pitwatch.demo import PLAYERS, RULES, SEED, simulated_floor
-from pitwatch.simulator.dealer import STOOD_ON_SOFT_17
+from pitwatch.simulator.errors import STOOD_ON_SOFT_17
 from pitwatch.simulator.simulation import Simulation
 from table_state.events import RoundEnded
 

@@ -1,3 +1,1 @@
 """The page on which a technician makes a table's layout. Its routes serve that page alone."""
-
-__all__: list[str] = []

@@ -19,7 +19,7 @@ def demo(
 ) -> None:
     """Watch a simulated table, whose dealer makes mistakes, on the pit display."""
     from pitwatch.demo import simulated_floor
-    from pitwatch.messaging import embedded_broker
+    from pitwatch.messaging.embedded import embedded_broker
 
     note("This table is simulated: drawn cards go through the real reader, and shoe bytes through pyserial.")
     with (

@@ -1,5 +1,7 @@
 """`pitwatch hub`: store what the tables publish, and serve the pit display."""
 
+import re
+import socket
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Annotated
@@ -34,7 +36,8 @@ def hub(
     port = settings.port if port is None else port
     hub = SupervisedHub(settings.broker, settings.database, settings.host, port, site=settings)
     with Watchdog() as watchdog, hub:
-        show({"url": hub.url}, f"The pit display is at {hub.url}", as_json)
+        url = re.sub(r"0\.0\.0\.0|\[::\]", socket.gethostname(), hub.url)  # which no browser could open
+        show({"url": url}, f"The pit display is at {url}", as_json)
         watchdog.feed()
         while True:
             try:

@@ -29,7 +29,7 @@ TableId = Annotated[str, typer.Argument(metavar="TABLE", help="The table's id.",
 
 
 @contextmanager
-def opened_hub(config: Path) -> Iterator[tuple["HubConfig", "Engine"]]:
+def opened_hub(config: Path | None) -> Iterator[tuple["HubConfig", "Engine"]]:
     from sqlalchemy.exc import DBAPIError
 
     from pitwatch.hub.config import load_config

@@ -15,7 +15,8 @@ def run(
 ) -> None:
     """Watch one table: record its rounds, publish them, and print each round as it ends."""
     from pitwatch.cli.analyze import show_round
-    from pitwatch.station import Station, load_config
+    from pitwatch.station.config import load_config
+    from pitwatch.station.live import Station
     from pitwatch.watchdog import Watchdog
 
     log_to_stderr()

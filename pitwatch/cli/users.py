@@ -2,13 +2,12 @@
 
 import getpass
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from pitwatch.cli.hub_side import opened_hub
 from pitwatch.cli.output import JsonOption, note, show
 from pitwatch.errors import InputError
 
@@ -43,7 +42,7 @@ def add(
     from pitwatch.hub.accounts import Accounts
     from pitwatch.hub.audit import COMMAND_LINE
 
-    with _database(config) as engine:
+    with opened_hub(config) as (_, engine):
         Accounts(engine).add(COMMAND_LINE, name, role, _password())
     note(f"Added {name}, as {role}, to {_place(engine)}")
 
@@ -60,7 +59,7 @@ def change(
     from pitwatch.hub.accounts import Accounts
     from pitwatch.hub.audit import COMMAND_LINE
 
-    with _database(config) as engine:
+    with opened_hub(config) as (_, engine):
         Accounts(engine).change(COMMAND_LINE, name, role, _password() if password else None, enabled)
     note(f"Changed {name}.")
 
@@ -70,28 +69,12 @@ def list_logins(config: Config = None, as_json: JsonOption = False) -> None:
     """List the logins."""
     from pitwatch.hub.accounts import Accounts
 
-    with _database(config) as engine:
+    with opened_hub(config) as (_, engine):
         logins = Accounts(engine).all()
     if not logins:
         note(f"There are no logins in {_place(engine)}")
     for user in logins:
         show(user, f"{user['name']:24} {user['role']}{'' if user['enabled'] else ' (disabled)'}", as_json)
-
-
-@contextmanager
-def _database(config: Path | None) -> Iterator["Engine"]:
-    from sqlalchemy.exc import DBAPIError
-
-    from pitwatch.hub.config import load_config
-    from pitwatch.hub.database import open_database
-
-    engine = open_database(load_config(config).database)
-    try:
-        yield engine
-    except DBAPIError as error:
-        raise InputError(f"cannot use the hub's database: {error.orig}") from None
-    finally:
-        engine.dispose()
 
 
 def _place(engine: "Engine") -> str:

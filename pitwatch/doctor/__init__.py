@@ -1,3 +1,1 @@
 """Checks of all that a table needs, each with the way to mend it. None of them shows a card."""
-
-__all__: list[str] = []

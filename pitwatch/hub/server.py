@@ -21,7 +21,7 @@ from pitwatch.hub.accounts import Accounts
 from pitwatch.hub.broadcast import Broadcast
 from pitwatch.hub.config import Site, Tls
 from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence import Evidence
+from pitwatch.hub.evidence.vault import Evidence
 from pitwatch.hub.feed import Feed
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
@@ -44,6 +44,7 @@ class Hub:
 
     url: str
     evidence: Evidence
+    intake: Intake
 
     def __init__(
         self,
@@ -101,7 +102,7 @@ class Hub:
         floor = Floor(roster.names(engine), site.pit_of)
         floor.retire_only(roster.retired(engine))
         store = Store(engine, floor.game_at)
-        intake = Intake(self._broker, store, floor)
+        self.intake = intake = Intake(self._broker, store, floor)
         feed = Feed(store, floor, intake, site.escalate_after)
         beside = Path() if "://" in str(self._database) else Path(self._database).parent
         self.evidence = Evidence(

@@ -1,13 +1,11 @@
 """A hub that can say whether it is still working, for a watchdog."""
 
 import ssl
-import threading
-from contextlib import ExitStack, closing
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
 from pitwatch.hub.server import Hub
-from pitwatch.hub.web.console import Console
 
 _PATIENCE = 15.0  # seconds
 
@@ -20,13 +18,8 @@ class SupervisedHub(Hub):
 
         A hub that waits for its database or broker is working: a restart would mend neither.
         """
-        before, self._polls = self._polls, self._intake.connection.inbox.polls
-        return (self._polls != before or bool(self._intake.problem)) and self._answers()
-
-    def _assemble(self, stack: ExitStack, stopping: threading.Event) -> Console:
-        console = super()._assemble(stack, stopping)
-        self._intake = console.intake
-        return console
+        before, self._polls = self._polls, self.intake.connection.inbox.polls
+        return (self._polls != before or bool(self.intake.problem)) and self._answers()
 
     def _answers(self) -> bool:
         url = urlsplit(self.url)

@@ -4,14 +4,12 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pitwatch.simulator.errors import STOOD_ON_SOFT_17, possible_errors
+from pitwatch.simulator.errors import possible_errors
 from pitwatch.simulator.play import EmptyShoe, Play, Step
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
 from table_state.cards import DECK, Card
 from table_state.moves import Move
 from table_state.rules import Rules
-
-__all__ = ["STOOD_ON_SOFT_17", "Dealer", "Round"]
 
 _CARDS_A_BOX = 4  # behind the cut card: more than a round uses on average
 _STRAY_BURNS = 0.04  # of rounds, as at a change of dealer

@@ -9,7 +9,8 @@ from time import monotonic, sleep
 from typing import Self
 
 from pitwatch.simulator.motion import Scene
-from pitwatch.simulator.simulation import FPS, Simulation, shoe_reads
+from pitwatch.simulator.shoe import shoe_reads
+from pitwatch.simulator.simulation import FPS, Simulation
 from vision.frames import Frame
 
 _PATIENCE = 10.0  # seconds for the shoe's port to be opened

@@ -9,7 +9,8 @@ import numpy as np
 
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.motion import Scene
-from pitwatch.simulator.simulation import FPS, Simulation, shoe_reads
+from pitwatch.simulator.shoe import shoe_reads
+from pitwatch.simulator.simulation import FPS, Simulation
 from shoe_driver.log import format_read
 from vision.frames import Frame
 

@@ -17,7 +17,7 @@ from pitwatch.simulator.errors import drawing_errors, possible_errors
 from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.renderer import FELTS, Renderer
-from pitwatch.simulator.shoe import Shoe, shoe_reads
+from pitwatch.simulator.shoe import Shoe
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
 from pitwatch.simulator.tables import LAYOUT_TOML, random_layout
 from table_state.felt import Felt
@@ -25,8 +25,6 @@ from table_state.notation import write_round
 from table_state.rules import Rules
 from table_state.table import Table
 from vision.frames import Frame
-
-__all__ = ["FPS", "LAYOUT_TOML", "Simulation", "shoe_reads", "usual_errors"]
 
 FPS = 15
 MOST_BOXES = 9

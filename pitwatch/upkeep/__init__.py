@@ -1,3 +1,1 @@
 """A technician's jobs that span station and hub: enrolling and retiring tables, backup and restore."""
-
-__all__: list[str] = []

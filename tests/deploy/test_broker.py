@@ -10,12 +10,12 @@ import pytest
 
 from pitwatch.hub import audit, roster
 from pitwatch.hub.database import open_database
-from pitwatch.messaging import Broker
 from pitwatch.messaging.connection import Connection, Receipt, Received
 from pitwatch.messaging.mosquitto import Mosquitto
+from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import TOPICS
 from pitwatch.records.archive import Archive
-from pitwatch.station import load_config
+from pitwatch.station.config import load_config
 from pitwatch.station.uploader import HubClient
 from tests.fixtures.scripted import SOFT_17, running, whole_round
 from tests.fixtures.site import DEPLOY, Site

@@ -10,7 +10,7 @@ import pytest
 
 from pitwatch.hub.intake import Intake
 from pitwatch.hub.supervised import SupervisedHub
-from pitwatch.messaging import Broker
+from pitwatch.messaging.settings import Broker
 from pitwatch.watchdog import Watchdog
 from tests.fixtures.broker import free_port, is_listening, program
 from tests.fixtures.scripted import running, table_config

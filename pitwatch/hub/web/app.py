@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pitwatch.errors import InputError
 from pitwatch.hub.database import Json
-from pitwatch.hub.evidence import upload_router
+from pitwatch.hub.evidence.routes import upload_router
 from pitwatch.hub.web import access, evidence, monitoring, pit, surveillance
 from pitwatch.hub.web.console import Console
 from pitwatch.hub.web.guard import Watcher

@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Path, Request
 from pitwatch.hub.accounts import Accounts
 from pitwatch.hub.broadcast import Broadcast
 from pitwatch.hub.config import Site
-from pitwatch.hub.evidence import Evidence
+from pitwatch.hub.evidence.vault import Evidence
 from pitwatch.hub.feed import Feed
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.incidents import RoundId

@@ -16,8 +16,7 @@ from pitwatch.doctor import links, machine, sight
 from pitwatch.doctor.examination import examine
 from pitwatch.layouts import save_layout
 from pitwatch.records.journal import Journal
-from pitwatch.station import load_config
-from pitwatch.station.config import load_draft
+from pitwatch.station.config import load_config, load_draft
 from tests.calibration.scenes import SPREAD, View
 from tests.fixtures.broker import free_port
 from tests.fixtures.scripted import running

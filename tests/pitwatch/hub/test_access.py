@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from pitwatch.errors import InputError
-from pitwatch.hub import Hub
 from pitwatch.hub.config import Tls
+from pitwatch.hub.server import Hub
 from tests.fixtures.console import PASSWORD, Speaker, client, get, staffed_hub
 from tests.fixtures.scripted import SOFT_17
 from tests.fixtures.waiting import wait_for

@@ -11,12 +11,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from pitwatch.errors import InputError
-from pitwatch.hub import Hub
 from pitwatch.hub.config import load_config
 from pitwatch.hub.database import open_database, writing
 from pitwatch.hub.evidence.schema import metadata as evidence
 from pitwatch.hub.schema import metadata
-from pitwatch.messaging import Broker
+from pitwatch.hub.server import Hub
+from pitwatch.messaging.settings import Broker
 from tests.fixtures.broker import free_port
 from tests.fixtures.console import client
 from tests.fixtures.scripted import CLEAN, DEPLOY, SOFT_17, running, table_config, whole_round

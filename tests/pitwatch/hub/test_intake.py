@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from pitwatch.hub import roster
 from pitwatch.hub.floor import Floor
 from pitwatch.hub.intake import Intake
-from pitwatch.messaging import Broker
 from pitwatch.messaging.connection import Received
 from pitwatch.messaging.payloads import RoundStarted
+from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import encode
 from tests.fixtures.console import Speaker
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 from shutil import copytree
 
-from pitwatch.hub import Hub
+from pitwatch.hub.server import Hub
 from pitwatch.records.bundle import verify_export
 from tests.fixtures.console import client, get
 

@@ -1,9 +1,10 @@
 import pytest
 
 from pitwatch.errors import InputError
-from pitwatch.hub import Hub, audit, roster
+from pitwatch.hub import audit, roster
 from pitwatch.hub.audit import COMMAND_LINE
-from pitwatch.hub.evidence import Evidence
+from pitwatch.hub.evidence.vault import Evidence
+from pitwatch.hub.server import Hub
 from tests.fixtures.console import Speaker, client, get
 from tests.fixtures.scripted import CLEAN
 from tests.fixtures.waiting import wait_for

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from pitwatch.station import HubLink
+from pitwatch.station.config import HubLink
 from table_state.cards import RANKS, SUITS
 from tests.fixtures.console import Speaker, client, get, sign_in, staffed_hub
 from tests.fixtures.played import Game, play

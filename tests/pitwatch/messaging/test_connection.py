@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from pitwatch.errors import InputError
-from pitwatch.messaging import Broker, embedded_broker
 from pitwatch.messaging.connection import Connection
+from pitwatch.messaging.embedded import embedded_broker
+from pitwatch.messaging.settings import Broker
 from tests.fixtures.broker import Listener, free_port, is_listening, program
 from tests.fixtures.waiting import wait_for
 
@@ -28,7 +29,7 @@ def test_the_embedded_broker_keeps_large_retained_messages_and_really_stops():
 def test_ctrl_c_leaves_the_embedded_broker_up_for_its_clients_goodbyes():
     script = """if True:
         import os, signal, socket, time
-        from pitwatch.messaging import embedded_broker
+        from pitwatch.messaging.embedded import embedded_broker
         signal.signal(signal.SIGINT, lambda *_: None)
         with embedded_broker() as broker:
             os.killpg(0, signal.SIGINT)  # as a terminal does

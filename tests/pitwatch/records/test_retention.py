@@ -11,8 +11,8 @@ from pitwatch.records.outbox import Outbox
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
 from pitwatch.records.verify import TamperError, verify_journal
-from pitwatch.station import StorageConfig
 from pitwatch.station.clock import Clock
+from pitwatch.station.config import StorageConfig
 from pitwatch.station.keeper import Keeper
 from tests.pitwatch.records.test_export import export_round
 from tests.pitwatch.records.test_verify import alter

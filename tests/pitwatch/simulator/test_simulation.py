@@ -11,7 +11,8 @@ from pitwatch.shoes import read_shoe_log
 from pitwatch.simulator.faces import load_faces
 from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.renderer import Renderer
-from pitwatch.simulator.simulation import FPS, Simulation, shoe_reads
+from pitwatch.simulator.shoe import shoe_reads
+from pitwatch.simulator.simulation import FPS, Simulation
 from pitwatch.simulator.style import ALL, Mess
 from shoe_driver import decoder
 from table_state.cards import DECK

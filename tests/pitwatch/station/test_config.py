@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from pitwatch.errors import InputError
-from pitwatch.station import load_config
+from pitwatch.station.config import load_config
 from tests.fixtures.scripted import DEPLOY
 
 SMALLEST = 'version = 1\ntable = "t1"\nrules = "us-shoe"\nlayout = "layout.toml"\n[camera]\nsource = 0\n'

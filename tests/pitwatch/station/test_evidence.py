@@ -10,8 +10,8 @@ import httpx
 import pytest
 
 from calibration.lookout import MOVED
-from pitwatch.hub import Hub
 from pitwatch.hub.config import Site
+from pitwatch.hub.server import Hub
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
 from pitwatch.records.herald import CUT_SHORT, Herald, read_message
@@ -19,7 +19,7 @@ from pitwatch.records.replay import any_day
 from pitwatch.records.signing import Checkpoint, Key
 from pitwatch.records.sync import Sync
 from pitwatch.records.verify import verify_journal
-from pitwatch.station import HubLink, StorageConfig
+from pitwatch.station.config import HubLink, StorageConfig
 from table_state.observations import Sensor
 from tests.fixtures.broker import Listener
 from tests.fixtures.played import Game, play

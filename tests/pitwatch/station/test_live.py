@@ -7,7 +7,7 @@ import cv2
 import pytest
 
 from pitwatch.records.archive import Archive
-from pitwatch.station import CameraConfig, ShoeConfig
+from pitwatch.station.config import CameraConfig, ShoeConfig
 from table_state.events import CardPlayed, RoundStarted
 from table_state.notation import parse_round
 from table_state.observations import Drawn, Sensor, Shuffled

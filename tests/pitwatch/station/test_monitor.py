@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from pitwatch.errors import InputError
-from pitwatch.station import MonitorConfig, ShoeConfig
+from pitwatch.station.config import MonitorConfig, ShoeConfig
 from pitwatch.station.monitor import Vitals, serving
 from table_state.events import CardPlayed
 from table_state.notation import parse_round

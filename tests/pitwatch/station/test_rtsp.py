@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from pitwatch.calibrate.source import Source
-from pitwatch.station import CameraConfig
+from pitwatch.station.config import CameraConfig
 from table_state.observations import Sensor
 from tests.fixtures.broker import free_port, is_listening, program
 from tests.fixtures.scripted import Script, running, table_config

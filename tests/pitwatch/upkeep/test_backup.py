@@ -7,10 +7,10 @@ import pytest
 from pitwatch.errors import InputError
 from pitwatch.hub import audit
 from pitwatch.hub.database import open_database
-from pitwatch.messaging import Broker
+from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive
 from pitwatch.records.verify import verify_journal
-from pitwatch.station import load_config
+from pitwatch.station.config import load_config
 from pitwatch.upkeep.backup import back_up
 from pitwatch.upkeep.restore import restore
 from tests.fixtures.broker import free_port, program

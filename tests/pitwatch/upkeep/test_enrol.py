@@ -7,8 +7,8 @@ import pytest
 from pitwatch.errors import InputError
 from pitwatch.hub.config import load_config
 from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence import Evidence
 from pitwatch.hub.evidence.receiver import Receiver
+from pitwatch.hub.evidence.vault import Evidence
 from pitwatch.messaging.mosquitto import Mosquitto
 from pitwatch.station.config import load_draft
 from pitwatch.upkeep.enrolment import Registrar

@@ -12,9 +12,9 @@ from fractions import Fraction
 import av
 import numpy as np
 
-from pitwatch.messaging import Broker
+from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive, media
-from pitwatch.station import CameraConfig
+from pitwatch.station.config import CameraConfig
 from pitwatch.video.segments import pictures
 from tests.fixtures.broker import free_port
 from tests.fixtures.scripted import running, table_config
