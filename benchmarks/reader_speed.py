@@ -39,7 +39,7 @@ def table() -> Image:
 def race(runners: dict[str, Callable[[], object]]) -> dict[str, float]:
     """The median milliseconds of each, taking turns so that other load falls on all alike."""
     times: dict[str, list[float]] = {name: [] for name in runners}
-    for _ in range(9):
+    for _ in range(21):
         for name, run in runners.items():
             start = time.perf_counter()
             run()

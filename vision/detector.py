@@ -11,6 +11,7 @@ from vision.runtime import load_model
 
 _STRIDE = 16
 _THRESHOLD = 0.08  # low, because the classifier has the last word
+_LEVELS = np.arange(256, dtype=np.float32) / 255
 _TILE, _OVERLAP = 2176, 160  # bounds memory on large photos
 
 
@@ -41,7 +42,7 @@ def _batch(tile: Image) -> Floats:
     batch = np.empty((1, 3, height + -height % _STRIDE, width + -width % _STRIDE), np.float32)
     batch[0, :, height:] = batch[0, :, :, width:] = 96 / 255
     for plane, values in zip(batch[0], reversed(cv2.split(tile)), strict=True):
-        np.multiply(values, np.float32(1 / 255), out=plane[:height, :width])
+        cv2.LUT(values, _LEVELS, dst=plane[:height, :width])
     return batch
 
 
@@ -68,9 +69,13 @@ def _merge(hits: Floats) -> list[Floats]:
         else:
             same = alike & (np.abs(hits[:, :2] - hits[best, :2]).max(axis=1) <= side * 0.5)
         same[best] = True
-        mean = np.average(hits[same], axis=0, weights=scores[same] ** 2)
-        # The box says little of a back's size, so the expected width counts as much.
-        whole = whole_card_keypoints(mean[:2], np.sqrt(abs(mean[2:4].mean()) / WHOLE_CARD_BOX * CARD_WIDTH))
-        found.append(mean[7:].reshape(2, 2) if is_index[best] else whole)
+        weights = scores[same] ** 2
+        mean = weights @ hits[same] / weights.sum()
+        found.append(mean[7:].reshape(2, 2) if is_index[best] else _whole_card(mean))
         free &= ~same
     return [keypoints for keypoints in found if np.hypot(*(keypoints[1] - keypoints[0])) > 3]
+
+
+def _whole_card(hit: Floats) -> Floats:
+    """The box says little of a back's size, so the expected width counts as much."""
+    return whole_card_keypoints(hit[:2], np.sqrt(abs(hit[2:4].mean()) / WHOLE_CARD_BOX * CARD_WIDTH))

@@ -22,6 +22,7 @@ __all__ = ["CardRead", "Reader"]
 SURE = 0.9  # a read below this confidence is doubtful
 _PRESENT, _PRESENT_BACK, _LONE, _IN_FAN, _TWIN = 0.5, 0.3, 0.66, 0.75, 0.85
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
+_THRIFT = 1.08  # one pass can work this much smaller, and faster, before it begins to lose cards
 _HINT_SLACK = (0.72, 1.0, 1.4)
 _WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
 _MOST_CARDS_ACROSS = 64  # so that a huge photo is not searched for specks
@@ -77,7 +78,7 @@ class Reader:
 
     def read(self, image: Image, card_width: float) -> list[CardRead]:
         """One pass, for a camera whose scale is known."""
-        return _cards(self._marks(image, card_width))
+        return _cards(self._marks(image, card_width * _THRIFT))
 
     def read_photo(self, image: Image, card_width: float | None = None) -> list[CardRead]:
         """Several passes, for a picture whose cards are only roughly `card_width` across, or of any size."""

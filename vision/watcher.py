@@ -18,7 +18,7 @@ _SURVEY_EVERY = 0.12  # seconds between looks for bare felt while anything moves
 _QUIET_SURVEY_EVERY = 0.5
 _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while the read is doubtful
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
-_ZOOMS = (1.0, 0.88, 1.12)  # in turn, since the same pixels at the same scale would only repeat a mistake
+_ZOOMS = (1.0, 1.18, 0.94)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _GONE = 0.3  # of a card's place showing felt
 _IN_THE_WAY = 1500 / STEP**2  # samples: more than a chip
 
