@@ -55,8 +55,14 @@ class Cropper:
         matrix = frame @ np.array([[1 / pitch, 0, left], [0, 1 / pitch, top], [0, 0, 1]])
         level = max(0, int(np.log2(np.hypot(*matrix[:, 0]) * 1.25 + 1e-6)))
         while len(self._levels) <= level:
-            self._levels.append(cv2.pyrDown(self._levels[-1]))
+            self._levels.append(_halved(self._levels[-1]))
+        matrix[:, 2] += 0.5 - 2**level / 2  # a pixel there lies in the middle of those that it averages
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(
             self._levels[level], matrix / 2**level, size, flags=flags, borderValue=(96, 96, 96)
         )
+
+
+def _halved(image: Image) -> Image:
+    height, width = (max(side // 2, 1) for side in image.shape[:2])
+    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
