@@ -1,5 +1,6 @@
 """A round as the camera saw it: cards, the hands that hold them, and what was done to each."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -68,6 +69,12 @@ class Hand:
         """When the last of its cards left the felt."""
         return max((dealt.latest.gone for dealt in self.cards), default=NEVER)
 
+    @property
+    def scattered(self) -> bool:
+        """Whether, once complete, its cards lay too far apart to be one hand."""
+        places = [dealt.place(self.last_seen + 0.5) for dealt in self.cards if dealt.shown]
+        return len(places) > 1 and any(sorted(math.dist(a, b) for b in places)[1] > 120 for a in places)
+
     def missing(self, time: float) -> int:
         """How many of its faces left the felt well before the rest."""
         return sum(dealt.shown and dealt.latest.gone < min(self.gone, time) - 1.5 for dealt in self.cards)
@@ -121,12 +128,14 @@ class Hands:
         self.steps.append(Step(action, hand.box, self.boxes[hand.box].index(hand), dealt, since, seen, down))
 
     def deal(self, hand: Hand, piece: Piece, action: Action = "deal") -> None:
+        # Cards that come into view together may have been slid there, and so have landed long before.
         if hand.box and hand.cards and piece.since < hand.cards[-1].first.seen < piece.seen + 1.5:
-            # Two that come into view together may have been slid there, and so have landed long before.
             self.step_of(hand.cards[-1]).since = -NEVER
+        moves = (spot for dealt in hand.cards for spot in dealt.latest.spots[1:])
+        slid = hand.box and any(abs(spot.since - piece.since) < 0.5 for spot in moves)
         hand.cards.append(dealt := Dealt.of(piece))
         # The order of face-down cards is never judged: they are picked up, pitched and tucked away.
-        self.add_step(action, hand, dealt, piece.since if dealt.shown else -NEVER, piece.seen)
+        self.add_step(action, hand, dealt, piece.since if dealt.shown and not slid else -NEVER, piece.seen)
 
     def show(self, hand: Hand, piece: Piece, dealt: Dealt) -> None:
         since = max(piece.since, min(dealt.latest.ended, piece.seen) - 1)

@@ -57,7 +57,7 @@ class _Laying:
 
     def _came_first(self, piece: Piece, other: Piece) -> bool:
         here, there = piece.spots[0].center, other.spots[0].center
-        if piece.seen - other.seen > 1.5 or other.face != "up" or math.dist(here, there) > 130:
+        if piece.seen - other.seen > 1.5 or other.face != "up" or math.dist(here, there) > 160:
             return False
         row = self._lanes[DEALER]
         lane = min((lane for box, lane in self._lanes.items() if box), key=lambda lane: lane.anywhere(there))

@@ -66,8 +66,7 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     untried = len(set(rivals[0].choices.alternatives)) >= MOST_TRIES
     if untried or any(_clears(rival, finding, reading) for rival in rivals):
         return "The cards can be read in more than one way."
-    # Losing the thread of the players' cards is far likelier than two slips there in one round.
-    if finding.box and sum(bool(other.box) for other in reading.report.findings) > 1:
+    if finding.box and _thread_lost(reading):
         return "The players' cards could not be followed."
     hands = reading.hands.boxes[finding.box or 0]
     if finding.code in STOPPED_SHORT:
@@ -81,6 +80,13 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     else:
         seen = all(_checked(hand) or _uncovered(hand) for hand in hands)
     return None if seen else "Part of the felt was hidden when it mattered."
+
+
+def _thread_lost(reading: Reading) -> bool:
+    """Two slips among the players in one round are likelier to be ours than the dealer's."""
+    slips = sum(bool(finding.box) for finding in reading.report.findings)
+    unseen = reading.shoe_heard and bool(reading.unseen_draws)
+    return slips > 1 or unseen or any(hand.scattered for hand in reading.hands.players)
 
 
 def _clears(rival: Reading, finding: Finding, reading: Reading) -> bool:

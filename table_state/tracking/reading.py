@@ -86,7 +86,10 @@ class Reading:
         """Reads in the course of the round whose cards the camera never saw."""
         if not self.matching.draws:
             return []
-        start = min(draw.time for draw in self.matching.draws.values())
+        first = min(self.matching.draws.values())
+        # The first card's twin may have been burned just before it.
+        twins = [draw.time for draw in self.matching.spare if draw.card == first.card]
+        start = next((time for time in twins if 0 < time - first.time < 2), first.time)
         end = min(
             self.sweep_began - self.matching.lag, self.evidence.time - _IN_FLIGHT * (not self.evidence.swept)
         )

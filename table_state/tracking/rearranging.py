@@ -58,7 +58,7 @@ class Rearranging:
         """Log-odds. A card that is only covered was discarded if another has taken its very place."""
         place = dealt.place(NEVER)
         if dealt.latest.gone < piece.seen:
-            return 9 if self._rules.magic else 4
+            return 9 if self._rules.magic else 2 if self._rules.switch else 4
         taken = (
             min(math.dist(place, piece.spots[0].center), math.dist(place, kept.place(piece.seen)))
             < _SAME_PLACE
