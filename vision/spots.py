@@ -98,11 +98,10 @@ class Spot:
         self.looks += 1
         self.covered = False
         self.cards.add(sighting.read.card)
+        # Once its place is sure, a read that puts it elsewhere may have taken in a twin's corner.
+        trusted = not self.whole or math.dist(sighting.center, self.whole.center) < _SAME_MIDDLE
         self.whole = self.whole or (sighting if sighting.whole else None)
-        centred = (
-            math.dist(sighting.center, self.center) < _SAME_MIDDLE
-        )  # else it may take in a twin's corner
-        if self.face == "up" and centred and not sighting.read.doubtful and len(self.marks) < 4:
+        if self.face == "up" and trusted and not sighting.read.doubtful and len(self.marks) < 4:
             unknown = (
                 np.linalg.norm(sighting.marks[:, None] - self.marks, axis=2).min(axis=1) > 3 * _SAME_INDEX
             )

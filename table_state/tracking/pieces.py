@@ -120,9 +120,8 @@ def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: 
     in_line = turn_between(old.angle, new.angle) < 30
     if distance < _NUDGE and in_line and new.since < old.seen:  # it covers no felt that the other did not
         return -4
-    if old.last_seen > new.seen - _STILL:  # in view together, so at most one card placed in two ways
-        reach = 2 * _NUDGE if new.seen - new.since > 2.5 else _NUDGE
-        return 1 if distance < reach and in_line else NEVER
+    if old.last_seen > new.seen - _STILL:
+        return _placed_twice(old, new) if in_line else NEVER
     if old.ended > new.seen + _OVERLAP and distance > _OVER_ITSELF:
         return NEVER
     # How long it lay in neither place. A card turned up where it lay has no bare felt to date it by.
@@ -138,6 +137,16 @@ def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: 
     # Further off, it can only be pausing on its way to the discards.
     stayed = min(new.gone, time) - new.seen > _PAUSES
     return unlikely + (12 if stayed else 5 if new.gone == NEVER or old.gone == NEVER else 1)
+
+
+def _placed_twice(old: Spot, new: Spot) -> float:
+    """The cost of two spots that were in view together being one card. A lone index may misplace its card."""
+    distance = math.dist(old.center, new.center)
+    glimpse = old.looks == 1 and old.ended - old.seen < _FLEETING
+    if distance < _NUDGE or (distance < 2 * _NUDGE and (glimpse or new.seen - new.since > 2.5)):
+        return 1
+    one_landing = abs(new.since - old.since) < 0.5 and new.seen - old.seen > 0.7
+    return 1 if one_landing and 2 * _NUDGE < distance < _OVER_ITSELF + 15 else NEVER
 
 
 def _still_there(old: Spot, new: Spot, spots: Sequence[Spot], time: float) -> float:

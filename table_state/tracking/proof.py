@@ -66,6 +66,8 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     untried = len(set(rivals[0].choices.alternatives)) >= MOST_TRIES
     if untried or any(_clears(rival, finding, reading) for rival in rivals):
         return "The cards can be read in more than one way."
+    if reading.shoe_heard and _has_unread_twin(reading, finding.box or 0):
+        return "One card may have been counted twice."
     if finding.box and _thread_lost(reading):
         return "The players' cards could not be followed."
     hands = reading.hands.boxes[finding.box or 0]
@@ -80,6 +82,13 @@ def _objection(finding: Finding, reading: Reading, rivals: Sequence[Reading]) ->
     else:
         seen = all(_checked(hand) or _uncovered(hand) for hand in hands)
     return None if seen else "Part of the felt was hidden when it mattered."
+
+
+def _has_unread_twin(reading: Reading, box: int) -> bool:
+    """Whether two like cards lie there, and the shoe read only one."""
+    cards = [dealt for hand in reading.hands.boxes[box] for dealt in hand.cards if dealt.shown]
+    faces = [dealt.card for dealt in cards]
+    return any(faces.count(dealt.card) > 1 and dealt not in reading.matching.draws for dealt in cards)
 
 
 def _thread_lost(reading: Reading) -> bool:

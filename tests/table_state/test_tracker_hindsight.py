@@ -106,3 +106,30 @@ def test_a_box_seen_with_one_card_accuses_nobody():
     table.deal(D, "KC")
     report = table.sweep()
     assert (codes(report), report.verdict) == ([], "unverified")
+
+
+def test_a_glimpse_of_a_card_being_put_straight_does_not_make_two_of_it():
+    table = Script()
+    table.first_deal("JC", b1="TS KH")
+    at, angle = table.place(D, 0)
+    table.remove(table.hands[D, 0].pop())
+    table.lying[99] = at + 26, angle, table.time - 0.2
+    table.look(99, "JC", presence=0.95)
+    table.time += 0.07
+    table.remove(99)
+    table.hands[D, 0].append(table.lay("JC", at, angle))
+    table.wait(2)
+    table.deal(D, "TH")
+    report = table.sweep()
+    assert (hands(report)[D], report.verdict) == ("JC TH", "clean")
+
+
+def test_a_card_that_a_lone_index_misplaces_is_one_card():
+    table = Script("monte-carlo")
+    table.first_deal("9S", b1="5S 4H")
+    table.deal(1, "JH")
+    at, angle, since = table.lying[table.hands[1, 0][-1]]
+    table.wait(1.2)
+    table.hands[1, 0].append(table.lay("JH", at + 50, angle, hidden_for=table.time - since))
+    table.deal(D, "KD")
+    assert hands(table.sweep())[1] == ["5S 4H JH"]
