@@ -72,6 +72,8 @@ class Hand:
     @property
     def scattered(self) -> bool:
         """Whether, once complete, its cards lay too far apart to be one hand."""
+        if self.changed:  # a switched card began at another box
+            return False
         places = [dealt.place(self.last_seen + 0.5) for dealt in self.cards if dealt.shown]
         return len(places) > 1 and any(sorted(math.dist(a, b) for b in places)[1] > 120 for a in places)
 

@@ -142,8 +142,9 @@ def _move_cost(old: Spot, new: Spot, spots: Sequence[Spot], time: float, rules: 
 def _placed_twice(old: Spot, new: Spot) -> float:
     """The cost of two spots that were in view together being one card. A lone index may misplace its card."""
     distance = math.dist(old.center, new.center)
-    glimpse = old.looks == 1 and old.ended - old.seen < _FLEETING
-    if distance < _NUDGE or (distance < 2 * _NUDGE and (glimpse or new.seen - new.since > 2.5)):
+    if old.ended < new.seen + _FLEETING:  # the one gave way to the other
+        return 1 if distance < _OVER_ITSELF else NEVER
+    if distance < _NUDGE or (distance < 2 * _NUDGE and new.seen - new.since > 2.5):
         return 1
     one_landing = abs(new.since - old.since) < 0.5 and new.seen - old.seen > 0.7
     return 1 if one_landing and 2 * _NUDGE < distance < _OVER_ITSELF + 15 else NEVER

@@ -133,3 +133,15 @@ def test_a_card_that_a_lone_index_misplaces_is_one_card():
     table.hands[1, 0].append(table.lay("JH", at + 50, angle, hidden_for=table.time - since))
     table.deal(D, "KD")
     assert hands(table.sweep())[1] == ["5S 4H JH"]
+
+
+def test_a_switch_elsewhere_does_not_hide_a_slip_at_a_box():
+    table = Script("blackjack-switch")
+    table.first_deal("7D", b1="TS 5H", b2="6C KD")
+    table.remove(table.hands[1, 0].pop(), table.hands[2, 0].pop())
+    for box, card in ((1, "KD"), (2, "5H")):
+        table.hands[box, 0].append(table.lay(card, *table.place(box, 1)))
+    table.deal(2, "3S", turn=90)
+    table.deal(2, "4D")
+    table.deal(D, "TC")
+    assert codes(table.sweep()) == ["card_to_finished_hand"]
