@@ -49,8 +49,8 @@ class Tracker:
             case Tick():
                 return self._update(time)
             case Seen():
-                # The second look is the one that can prove something, so it does not wait for a tick.
-                return self._update(time) if self._see(observation) == 2 else []
+                self._see(observation)
+                return self._update(time) if self._due == time else []
             case Covered() | Gone() | Clear():
                 self._lose_sight(observation)
             case Drawn():
@@ -92,17 +92,16 @@ class Tracker:
         self._next_pause_check, self._missed_since = -NEVER, NEVER
         self._due = -NEVER  # when to rebuild the round
 
-    def _see(self, look: Seen) -> int:
-        """Take in a look, and give the number of looks at that spot."""
+    def _see(self, look: Seen) -> None:
         if self._spread & self._left_over:
             self._spread.add(look.spot)
             self._left_over.add(look.spot)
         if look.spot in self._left_over:
-            return 0
+            return
         if look.spot not in self._spots:
             if len(self._spots) >= _MOST_SPOTS:
                 self._gap = "There were more cards on the felt than a round can have."
-                return 0
+                return
             self._forget_preliminaries(look.time)
             self._spots[look.spot] = Spot.of(look)
             if self._spots[look.spot].since < self._saw_again - _BRIEF_GAP < look.time < self._saw_again + 1:
@@ -110,10 +109,12 @@ class Tracker:
         spot = self._spots[look.spot]
         before = spot.likeliest, spot.covered
         spot.add(look)
-        if spot.looks <= 2 or before != (spot.likeliest, NEVER):
-            self._due = min(self._due, look.time + _SECOND_LOOK * (spot.looks != 2))
+        # The second look is the one that can prove something, or the third where that left a doubt.
+        if spot.looks == 2 or (spot.looks == 3 and self._reading and self._reading.report.findings):
+            self._due = look.time
+        elif spot.looks == 1 or before != (spot.likeliest, NEVER):
+            self._due = min(self._due, look.time + _SECOND_LOOK)
         self._expect_change(look.time)
-        return spot.looks
 
     def _expect_change(self, time: float) -> None:
         """Lesser news is worth a rebuild only while something hangs on it."""
