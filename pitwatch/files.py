@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import os
 import re
 import tomllib
 from collections import Counter
@@ -144,3 +145,12 @@ def _line_of(key: Key, text: str) -> int | None:
 
 def _split_key(dotted: str) -> Key:
     return tuple(part.strip(" \t\"'") for part in dotted.split("."))
+
+
+def sync(path: Path) -> None:
+    """Wait until a file or folder is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,6 +1,5 @@
 """Layout files on disk."""
 
-import os
 import shutil
 import tempfile
 import tomllib
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibration.layout import VERSION, Layout, parse_layout
-from pitwatch.files import file_errors, load_toml
+from pitwatch.files import file_errors, load_toml, sync
 
 
 def load_layout(path: Path) -> Layout:
@@ -54,19 +53,11 @@ def save_layout(path: Path, layout: Layout) -> Path | None:
             kept = next(name for name in names if not name.exists())
             shutil.copy2(target, kept)
             shutil.copymode(target, new)
-            _sync(kept)
-        _sync(new)
+            sync(kept)
+        sync(new)
         new.replace(target)
-        _sync(target.parent)
+        sync(target.parent)
     return kept
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _pair(point: ArrayLike, digits: int = 1) -> list[float]:

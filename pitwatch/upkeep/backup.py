@@ -12,13 +12,13 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from pitwatch.errors import InputError
-from pitwatch.files import file_errors, load_toml
+from pitwatch.files import file_errors, load_toml, sync
 from pitwatch.hub.config import load_config
 from pitwatch.records.archive import beside
 from pitwatch.records.signing import file_digest
 from pitwatch.station.config import load_draft
 from pitwatch.upkeep.databases import copy_sqlite, dump_postgresql, parse_url
-from pitwatch.upkeep.manifest import DUMP, NAME, Manifest, settle, stored_name
+from pitwatch.upkeep.manifest import DUMP, NAME, Manifest, stored_name
 
 Progress = Callable[[list[str]], Iterable[str]]
 
@@ -69,10 +69,10 @@ class _Backup:
         )
         with file_errors(self._folder, "write in"):
             for path in self._folder.rglob("*"):
-                settle(path)
+                sync(path)
             (self._folder / NAME).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
             for path in (self._folder / NAME, self._folder):
-                settle(path)
+                sync(path)
         return manifest
 
     def _copy_files(self, progress: Progress) -> None:

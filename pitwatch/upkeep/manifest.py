@@ -1,7 +1,6 @@
 """backup.json: what a backup holds, and where each file belongs. It is written last."""
 
 import json
-import os
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
@@ -48,15 +47,6 @@ def read_manifest(backup: Path) -> Manifest:
         return Manifest.model_validate(data)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: it is damaged") from None
-
-
-def settle(path: Path) -> None:
-    """Wait until a file or folder is on the disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def stored_name(path: Path, home: Path) -> str:

@@ -4,12 +4,12 @@ import shutil
 from pathlib import Path
 
 from pitwatch.errors import InputError
-from pitwatch.files import file_errors
+from pitwatch.files import file_errors, sync
 from pitwatch.hub.config import load_config
 from pitwatch.records.signing import file_digest
 from pitwatch.upkeep.backup import Progress
 from pitwatch.upkeep.databases import load_postgresql, parse_url
-from pitwatch.upkeep.manifest import DUMP, place_of, read_manifest, settle
+from pitwatch.upkeep.manifest import DUMP, place_of, read_manifest
 
 
 def restore(backup: Path, home: Path, *, progress: Progress = iter) -> Path:
@@ -49,6 +49,6 @@ def _put(copy: Path, place: Path) -> None:
         draft = place.with_name(f"{place.name}.part")
         draft.touch(0o600)  # whatever the backup's disk made of its mode
         shutil.copyfile(copy, draft)
-        settle(draft)
+        sync(draft)
         draft.replace(place)
-        settle(place.parent)
+        sync(place.parent)

@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import os
 import shutil
 import threading
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from pitwatch.files import sync
 from pitwatch.hub.evidence.schema import checkpoints, files, holds, keys, logins, reads, requests
 from pitwatch.hub.evidence.vault import READS, Evidence, put, round_key
 from pitwatch.messaging.payloads import Hold, SendClip
@@ -122,7 +122,7 @@ class Receiver:
                     if name not in here or not path.exists():
                         path.parent.mkdir(parents=True, exist_ok=True)
                         draft.replace(path)
-                        _sync(path.parent)
+                        sync(path.parent)
                         received = {"received": int(time.time()), "expired": None}
                         put(db, files, place | {"name": name}, sha256=digests[name], **received)
 
@@ -151,13 +151,5 @@ class Receiver:
 def _settle(path: Path) -> str:
     """Sync a file to disk, and give its digest."""
     path.chmod(0o600)
-    _sync(path)
+    sync(path)
     return file_digest(path)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
