@@ -10,9 +10,9 @@ from pathlib import Path
 import cv2
 
 from pitwatch.layouts import load_layout
-from vision.frames import Frame
-from vision.guard import GuardedWatcher
-from vision.sources import video_frames
+from vision.camera.frames import Frame
+from vision.camera.guard import GuardedWatcher
+from vision.camera.sources import video_frames
 
 
 class Asleep:

@@ -21,12 +21,16 @@ from collections import Counter
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence.vault import Evidence
+from benchmarks.harness.broker import Listener, Mosquitto, free_port
+from benchmarks.harness.played import LAYOUT, Game, Player
+from benchmarks.harness.scripted import Script, blank_frames, table_config
+from benchmarks.harness.waiting import wait_for
+from pitwatch.hub.evidence.queries import Evidence
 from pitwatch.hub.server import Hub
+from pitwatch.hub.storage.database import open_database
 from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive, media
-from pitwatch.records.herald import CUT_SHORT
+from pitwatch.records.message_builder import CUT_SHORT
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Checkpoint
@@ -35,14 +39,10 @@ from pitwatch.station import clock
 from pitwatch.station.config import HubLink
 from pitwatch.station.live import Station
 from table_state.events import ShoeShuffled
-from tests.fixtures.broker import Listener, Mosquitto, free_port
-from tests.fixtures.played import LAYOUT, Game, Player
-from tests.fixtures.scripted import Script, blank_frames, table_config
-from tests.fixtures.waiting import wait_for
 
 # Forking a server that has done the imports lets a victim come back at once, so kills land on work.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["pitwatch.hub", "tests.fixtures.played"])
+PROCESSES.set_forkserver_preload(["pitwatch.hub", "benchmarks.harness.played"])
 PATIENCE = 600
 
 

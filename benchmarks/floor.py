@@ -28,16 +28,16 @@ from types import SimpleNamespace
 import sqlalchemy as sa
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
-from pitwatch.hub.accounts import Accounts
-from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import open_database, rows
-from pitwatch.hub.schema import messages
+from benchmarks.harness.broker import Mosquitto
+from benchmarks.harness.console import PASSWORD, Speaker, client, felt, sign_in, verdict_on
+from benchmarks.harness.dealer import GAMES, legal_rounds
+from benchmarks.harness.postgres import running_postgres
+from pitwatch.hub.access.accounts import Accounts
+from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.storage.database import open_database, rows
+from pitwatch.hub.storage.schema import messages
 from pitwatch.messaging.payloads import CardPlayed, RoundStarted
 from pitwatch.messaging.topics import TOPICS, encode
-from tests.fixtures.broker import Mosquitto
-from tests.fixtures.console import PASSWORD, Speaker, client, felt, sign_in, verdict_on
-from tests.fixtures.postgres import running_postgres
-from tests.table_state.dealer import GAMES, legal_rounds
 
 PITWATCH = [sys.executable, "-c", "from pitwatch.cli import main; main()"]
 ROUND = 60.0  # seconds

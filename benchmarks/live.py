@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.harness.broker import Listener, Mosquitto
 from pitwatch.simulator import errors
 from pitwatch.simulator.live import LiveTable
 from pitwatch.simulator.motion import Scene
@@ -24,7 +25,6 @@ from pitwatch.station.config import ShoeConfig, TableConfig
 from pitwatch.station.live import Station
 from table_state.cards import parse_card
 from table_state.rules import PROFILES
-from tests.fixtures.broker import Listener, Mosquitto
 
 RULES = PROFILES["ocean-downs"]
 # Those that a card proves. A stand is proved by the sweep.

@@ -15,8 +15,8 @@ from table_state.cards import DECK, RANKS, Card
 from vision.drawing.canvas import filled, paste
 from vision.evaluation import Score
 from vision.images import Image, resize, write_image
-from vision.models_folder import SHIPPED
 from vision.reader import Reader
+from vision.reading.models_folder import SHIPPED
 from vision.training.artwork import TRAINING_DECKS, sheet
 
 DECKS = [

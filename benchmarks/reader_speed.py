@@ -15,13 +15,13 @@ import cv2
 import numpy as np
 
 from table_state.cards import DECK
-from vision.crops import CARD_WIDTH, Cropper
 from vision.drawing.canvas import filled, paste
 from vision.drawing.deck import Design, draw_face
 from vision.images import Floats, Image, resize
-from vision.offline import YOLO
 from vision.reader import Reader
-from vision.runtime import load_model
+from vision.reading.crops import CARD_WIDTH, Cropper
+from vision.reading.offline import YOLO
+from vision.reading.runtime import load_model
 
 WIDTH, CARDS = 98, 24  # as from a 1440p camera over seven boxes
 
@@ -56,7 +56,7 @@ class _Calibration:
 
 
 def runtimes(path: Path, inputs: dict[str, Floats], work: Path) -> dict[str, Callable[[], object]]:
-    from onnxruntime import quantization  # only now, since `vision.runtime` turns its telemetry off
+    from onnxruntime import quantization  # only now, since `vision.reading.runtime` turns its telemetry off
 
     values = list(inputs.values())
     small = work / f"int8-{path.name}"

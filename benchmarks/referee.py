@@ -14,7 +14,7 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from tests.table_state.dealer import GAMES, legal_rounds
+from benchmarks.harness.dealer import GAMES, legal_rounds
 
 PITWATCH = [sys.executable, "-c", "from pitwatch.cli import main; main()"]
 

@@ -17,9 +17,9 @@ from benchmarks.scoring import Plan, Score, Watched, add_options, plans, score, 
 from pitwatch.simulator.faces import Faces, load_faces
 from table_state.cards import DECK
 from table_state.rules import PROFILES
-from vision.models_folder import SHIPPED
 from vision.reader import Reader
-from vision.watcher import Watcher
+from vision.reading.models_folder import SHIPPED
+from vision.watching.watcher import Watcher
 
 ROUNDS_A_TABLE = 10
 

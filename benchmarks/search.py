@@ -17,11 +17,11 @@ from itertools import islice
 import sqlalchemy as sa
 
 from benchmarks.floor import ERROR, serving, set_up
-from pitwatch.hub.database import open_database, rows, writing
-from pitwatch.hub.schema import incidents, messages, rounds
-from pitwatch.hub.store import Store
-from tests.fixtures.console import Speaker, client, get
-from tests.table_state.dealer import GAMES, legal_rounds
+from benchmarks.harness.console import Speaker, client, get
+from benchmarks.harness.dealer import GAMES, legal_rounds
+from pitwatch.hub.storage.database import open_database, rows, writing
+from pitwatch.hub.storage.schema import incidents, messages, rounds
+from pitwatch.hub.storage.store import Store
 
 SAMPLE = 2000
 START = datetime(2026, 1, 1, tzinfo=UTC)

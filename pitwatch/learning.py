@@ -14,13 +14,13 @@ from pitwatch.labels import photos_in
 from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
 from shoe_driver import CardDrawn
-from vision.deck_file import save_deck
+from vision.camera.sources import video_frames
 from vision.images import Floats, read_image
 from vision.learning.lessons import Lesson, from_list, from_rows
-from vision.learning.recording import MOST_CARDS, from_recording
-from vision.models_folder import DECK_FILE
+from vision.learning.shoe_lessons import MOST_CARDS, from_recording
 from vision.reader import Reader
-from vision.sources import video_frames
+from vision.reading.deck_file import save_deck
+from vision.reading.models_folder import DECK_FILE
 
 Progress = Callable[[Iterable[Any], str], Iterable[Any]]
 

@@ -9,17 +9,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from table_state.cards import UNKNOWN
-from table_state.drawing import Drawing, result_of
 from table_state.findings import Finding
+from table_state.judging.dealer_play import Drawing, result_of
+from table_state.judging.opening import Opening
+from table_state.judging.play import Play
+from table_state.judging.settlement import settle
+from table_state.judging.unseen import explained
 from table_state.moves import Move, write_money
-from table_state.opening import Opening
-from table_state.play import Play
 from table_state.public import BoxView, View, public_moves
 from table_state.report import Report
 from table_state.rules import Rules
-from table_state.settlement import settle
 from table_state.table import Table, partner
-from table_state.unseen import explained
 
 
 def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bool = False) -> Report:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from table_state.cards import parse_card
-from table_state.drawing import must_draw
 from table_state.events import CardPlayed, Event, RoundEnded, RoundStarted, ShoeShuffled
 from table_state.felt import Felt
 from table_state.findings import Finding
+from table_state.judging.dealer_play import must_draw
 from table_state.observations import Clear, Covered, Drawn, Gone, Observation, Seen, Sensor, Shuffled, Tick
 from table_state.public import BoxView, HandView, View
 from table_state.report import Report

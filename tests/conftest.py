@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.fixtures.broker", "tests.fixtures.browser", "tests.fixtures.postgres"]
+pytest_plugins = ["benchmarks.harness.broker", "tests.fixtures.browser", "benchmarks.harness.postgres"]
 
 # The same examples on every run, and no verdict that depends on how busy the machine is.
 settings.register_profile(

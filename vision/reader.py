@@ -9,13 +9,13 @@ import numpy as np
 
 from table_state.cards import RANKS, SUITS, UNKNOWN, Card
 from table_state.observations import Face
-from vision.classifier import Classifier, Mark, log_softmax
-from vision.crops import BACK, CUT, INDEX
-from vision.deck_file import load_deck
-from vision.detector import Detector
-from vision.grouping import distinct, group, side_by_side
 from vision.images import Floats, Image
-from vision.models_folder import SHIPPED, model_files
+from vision.reading.classifier import Classifier, Mark, log_softmax
+from vision.reading.crops import BACK, CUT, INDEX
+from vision.reading.deck_file import load_deck
+from vision.reading.detector import Detector
+from vision.reading.grouping import distinct, group, side_by_side
+from vision.reading.models_folder import SHIPPED, model_files
 
 __all__ = ["CardRead", "Reader"]
 

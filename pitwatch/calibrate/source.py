@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from pitwatch.errors import InputError
-from vision.frames import Frame
+from vision.camera.frames import Frame
+from vision.camera.sources import SourceError, camera_frames, video_frames
 from vision.images import ImageError, read_image
-from vision.sources import SourceError, camera_frames, video_frames
 
 Kind = Literal["camera", "video", "photo"]
 

@@ -15,7 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.base import RequestResponseEndpoint
 
 from calibration.sheet import sheet_svg
-from pitwatch.calibrate.bench import Bench, Json, Marking, Places
+from pitwatch.calibrate.draft import Draft, Json, Marking, Places
 from pitwatch.errors import InputError
 
 _MAX_BODY = 10_000  # bytes
@@ -28,14 +28,14 @@ _HEADERS = {
 
 
 @contextmanager
-def serving(bench: Bench, port: int) -> Iterator[str]:
+def serving(draft: Draft, port: int) -> Iterator[str]:
     """Serve from a background thread, and give the address. Port 0 is any free one."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(f"cannot serve on port {port}: {os.strerror(error.errno or 0)}") from None
     options = uvicorn.Config(
-        _app(bench), log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
+        _app(draft), log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
     )
     server = uvicorn.Server(options)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -49,7 +49,7 @@ def serving(bench: Bench, port: int) -> Iterator[str]:
             thread.join()
 
 
-def _app(bench: Bench) -> FastAPI:
+def _app(draft: Draft) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -71,7 +71,7 @@ def _app(bench: Bench) -> FastAPI:
         problem = error.errors()[0]
         return _error(400, f"{problem['loc'][-1]}: {problem['msg']}")
 
-    app.include_router(_routes(bench))
+    app.include_router(_routes(draft))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -94,7 +94,7 @@ def _error(status: int, text: str) -> Response:
     return JSONResponse({"error": text}, status)
 
 
-def _routes(bench: Bench) -> APIRouter:
+def _routes(draft: Draft) -> APIRouter:
     routes, turn = APIRouter(), threading.Lock()
 
     @routes.get("/marker.svg")
@@ -104,28 +104,28 @@ def _routes(bench: Bench) -> APIRouter:
     @routes.get("/picture.jpg")
     def picture() -> Response:
         with turn:
-            return Response(bench.jpeg(), media_type="image/jpeg")
+            return Response(draft.jpeg(), media_type="image/jpeg")
 
     @routes.get("/api/start")
     def start() -> Json:
         with turn:
-            return bench.start()
+            return draft.start()
 
     @routes.post("/api/mark")
     def mark(marking: Marking) -> None:
         with turn:
-            bench.mark(marking)
+            draft.mark(marking)
 
     @routes.post("/api/view")
     def view(places: Places, advance: bool = False) -> Json:
         with turn:
             if advance:
-                bench.advance()
-            return bench.view(places)
+                draft.advance()
+            return draft.view(places)
 
     @routes.post("/api/save")
     def save(places: Places) -> Json:
         with turn:
-            return bench.save(places)
+            return draft.save(places)
 
     return routes

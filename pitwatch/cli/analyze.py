@@ -35,7 +35,7 @@ def analyze(
     """Run a recording through the same pipeline as a live table, and report each round."""
     from pitwatch.layouts import load_layout
     from pitwatch.profiles import load_rules
-    from pitwatch.station import recording
+    from pitwatch.station import analysis
     from pitwatch.station.pipeline import CardWatchers
 
     if (shoe_log is None) != (shoe_protocol is None):
@@ -45,8 +45,8 @@ def analyze(
     log_to_stderr()
     shoe = (shoe_log, shoe_protocol) if shoe_log and shoe_protocol is not None else None
     with progress_bar("Analyzing") as show_progress:
-        seconds = recording.length(video)
-        events = recording.analyze(
+        seconds = analysis.length(video)
+        events = analysis.analyze(
             video,
             load_layout(layout),
             load_rules(rules),

@@ -17,7 +17,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy a table's or hub's settings, keys and records, while it runs."""
-    from pitwatch.upkeep.backup import back_up
+    from pitwatch.admin.backup import back_up
 
     count = len(back_up(config, folder, video=video, progress=_progress).files)
     show({"folder": str(folder), "files": count}, f"Backed up {count:,} files to {folder}", as_json)
@@ -29,7 +29,7 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Check a backup and put it back. Nothing is ever overwritten."""
-    from pitwatch.upkeep import restore as restoring
+    from pitwatch.admin import restore as restoring
 
     settings = restoring.restore(backup, folder, progress=_progress)
     show({"settings": str(settings)}, f"Restored {settings} and its records.", as_json)

@@ -39,7 +39,7 @@ def calibrate(
     as_json: JsonOption = False,
 ) -> None:
     """Open a page on which to mark the table, place its boxes, check the reads and save the layout."""
-    from pitwatch.calibrate.bench import Bench
+    from pitwatch.calibrate.draft import Draft
     from pitwatch.calibrate.source import Source
     from pitwatch.calibrate.web import serving
     from pitwatch.layouts import load_layout
@@ -53,7 +53,7 @@ def calibrate(
         raise InputError(f"{layout}: its folder is missing, or this user may not write there")
     old = load_layout(layout) if layout.exists() else None
     wanted = _parse_size(size) if size else old.image_size if old else (1920, 1080)
-    with closing(Source(source, wanted)) as pictures, serving(Bench(pictures, layout, old), port) as url:
+    with closing(Source(source, wanted)) as pictures, serving(Draft(pictures, layout, old), port) as url:
         signals: SimpleQueue[None] = SimpleQueue()
         on_stop_signal(lambda: signals.put(None))
         show({"url": url}, f"Calibrate the table at {url} and press Ctrl-C when it is saved.", as_json)

@@ -36,9 +36,9 @@ def enrol(
     as_json: JsonOption = False,
 ) -> None:
     """Add a table: make its signing key, its logins at the hub and broker, and its starter settings."""
+    from pitwatch.admin.enrolment import Registrar
+    from pitwatch.admin.starter import Table
     from pitwatch.profiles import load_rules
-    from pitwatch.upkeep.enrolment import Registrar
-    from pitwatch.upkeep.starter import Table
     from table_state.rules import PROFILES
 
     if shoe is not None and shoe.lower() not in PROTOCOLS:
@@ -60,7 +60,7 @@ def enrol(
 
 def retire(config: HubToml, table: TableId) -> None:
     """Take a table off the floor: its logins end and it leaves the pit display. Its records stay."""
-    from pitwatch.upkeep.enrolment import Registrar
+    from pitwatch.admin.enrolment import Registrar
 
     with opened_hub(config) as (hub, engine):
         broker = _broker(config)

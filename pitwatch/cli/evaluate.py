@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
-from pitwatch.cli.reading import ModelsOption, load_reader, progress, vision_errors
+from pitwatch.cli.photos import ModelsOption, load_reader, progress, vision_errors
 from pitwatch.errors import InputError
 
 

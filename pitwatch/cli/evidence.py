@@ -14,7 +14,7 @@ app = typer.Typer(no_args_is_help=True, help="Fetch a table's signed checkpoints
 @app.command()
 def checkpoints(config: HubToml, table: TableId, as_json: JsonOption = False) -> None:
     """Print the checkpoints that the hub holds for a table, for `pitwatch verify --checkpoints`."""
-    from pitwatch.hub.evidence.vault import Evidence
+    from pitwatch.hub.evidence.queries import Evidence
 
     with opened_hub(config) as (_, engine):
         evidence = Evidence(engine, config.parent, lambda command: None)  # no file or command is touched

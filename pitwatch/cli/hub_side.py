@@ -33,7 +33,7 @@ def opened_hub(config: Path | None) -> Iterator[tuple["HubConfig", "Engine"]]:
     from sqlalchemy.exc import DBAPIError
 
     from pitwatch.hub.config import load_config
-    from pitwatch.hub.database import open_database
+    from pitwatch.hub.storage.database import open_database
 
     settings = load_config(config)
     engine = open_database(settings.database)

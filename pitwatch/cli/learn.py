@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, show
-from pitwatch.cli.reading import load_reader, progress, vision_errors
+from pitwatch.cli.photos import load_reader, progress, vision_errors
 from pitwatch.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pitwatch.cli.output import JsonOption, note, show
-from pitwatch.cli.reading import ModelsOption, load_reader
+from pitwatch.cli.photos import ModelsOption, load_reader
 from pitwatch.errors import InputError
 
 if TYPE_CHECKING:

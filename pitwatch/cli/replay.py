@@ -44,8 +44,8 @@ def replay(
 ) -> None:
     """Show recorded rounds move by move, or judge them again from what the sensors reported."""
     from pitwatch.profiles import load_rules
-    from pitwatch.records.account import account
     from pitwatch.records.replay import rounds
+    from pitwatch.records.round_text import account
 
     window, other_rules = (_time(since), _time(until)), load_rules(rules) if rules else None
     code, shown = _code(finding), 0

@@ -39,8 +39,8 @@ def add(
     config: Config = None,
 ) -> None:
     """Add a login. The password is asked for, or read from a pipe."""
-    from pitwatch.hub.accounts import Accounts
-    from pitwatch.hub.audit import COMMAND_LINE
+    from pitwatch.hub.access.accounts import Accounts
+    from pitwatch.hub.access.audit_log import COMMAND_LINE
 
     with opened_hub(config) as (_, engine):
         Accounts(engine).add(COMMAND_LINE, name, role, _password())
@@ -56,8 +56,8 @@ def change(
     config: Config = None,
 ) -> None:
     """Change a login, and sign it out everywhere."""
-    from pitwatch.hub.accounts import Accounts
-    from pitwatch.hub.audit import COMMAND_LINE
+    from pitwatch.hub.access.accounts import Accounts
+    from pitwatch.hub.access.audit_log import COMMAND_LINE
 
     with opened_hub(config) as (_, engine):
         Accounts(engine).change(COMMAND_LINE, name, role, _password() if password else None, enabled)
@@ -67,7 +67,7 @@ def change(
 @app.command("list")
 def list_logins(config: Config = None, as_json: JsonOption = False) -> None:
     """List the logins."""
-    from pitwatch.hub.accounts import Accounts
+    from pitwatch.hub.access.accounts import Accounts
 
     with opened_hub(config) as (_, engine):
         logins = Accounts(engine).all()

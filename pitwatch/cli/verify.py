@@ -63,8 +63,8 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write one round's report, clip, stills, records and signatures as one file for a regulator."""
+    from pitwatch import export as exporting
     from pitwatch.files import file_errors
-    from pitwatch.records import export as exporting
     from pitwatch.records.archive import Archive, beside
     from pitwatch.records.signing import Key
 

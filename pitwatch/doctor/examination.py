@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from calibration.layout import Layout
-from calibration.lookout import MOVED
+from calibration.view_check import MOVED
 from pitwatch.calibrate.checks import Check, size_check
 from pitwatch.doctor import links, machine, running, sight
 from pitwatch.errors import InputError
 from pitwatch.layouts import load_layout
 from pitwatch.station.config import TableDraft
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 Checks = Iterator[tuple[str, Check]]
 

@@ -4,14 +4,14 @@ from pathlib import Path
 from time import monotonic
 
 from calibration.layout import Layout
-from calibration.lookout import COVERED, DARK, MOVED, Lookout
 from calibration.outlines import card_outlines, sheet_outlines
+from calibration.view_check import COVERED, DARK, MOVED, ViewCheck
 from pitwatch.calibrate.checks import Check, focus_check
 from pitwatch.errors import InputError
 from pitwatch.station.camera import Camera
 from pitwatch.station.config import CameraConfig
 from pitwatch.station.pipeline import CardWatchers
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 CALIBRATE = "Stop the station, and run `pitwatch calibrate` on this settings file."
 CONNECT = "Check the camera's cable and power, and `source` under [camera]."
@@ -37,7 +37,7 @@ def look(config: CameraConfig, layout: Layout | None) -> tuple[Check, Frame | No
 
 
 def view_fault(layout: Layout, frame: Frame) -> str:
-    return Lookout(layout).fault(frame.time, (frame.y, frame.u, frame.v))
+    return ViewCheck(layout).fault(frame.time, (frame.y, frame.u, frame.v))
 
 
 def camera_fault(fault: str) -> Check:

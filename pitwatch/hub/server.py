@@ -16,16 +16,16 @@ from fastapi import FastAPI
 
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors
-from pitwatch.hub import roster
-from pitwatch.hub.accounts import Accounts
-from pitwatch.hub.broadcast import Broadcast
+from pitwatch.hub.access.accounts import Accounts
 from pitwatch.hub.config import Site, Tls
-from pitwatch.hub.database import open_database
-from pitwatch.hub.evidence.vault import Evidence
-from pitwatch.hub.feed import Feed
-from pitwatch.hub.floor import Floor
-from pitwatch.hub.intake import Intake
-from pitwatch.hub.store import Store
+from pitwatch.hub.evidence.queries import Evidence
+from pitwatch.hub.ingest.intake import Intake
+from pitwatch.hub.pit import known_tables
+from pitwatch.hub.pit.broadcast import Broadcast
+from pitwatch.hub.pit.feed import Feed
+from pitwatch.hub.pit.floor import Floor
+from pitwatch.hub.storage.database import open_database
+from pitwatch.hub.storage.store import Store
 from pitwatch.hub.web.app import create_app
 from pitwatch.hub.web.attempts import Attempts
 from pitwatch.hub.web.console import Console
@@ -99,8 +99,8 @@ class Hub:
     def _assemble(self, stack: ExitStack, stopping: threading.Event) -> Console:
         site, engine = self._site, open_database(self._database)
         stack.callback(engine.dispose)
-        floor = Floor(roster.names(engine), site.pit_of)
-        floor.retire_only(roster.retired(engine))
+        floor = Floor(known_tables.names(engine), site.pit_of)
+        floor.retire_only(known_tables.retired(engine))
         store = Store(engine, floor.game_at)
         self.intake = intake = Intake(self._broker, store, floor)
         feed = Feed(store, floor, intake, site.escalate_after)

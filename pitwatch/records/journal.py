@@ -202,7 +202,7 @@ class Journal(Archive):
             self.damaged = "its end is not as it was signed"  # and to carry on would be to sign for that
 
     def _foundations(self) -> list[Row]:
-        """The records that a new run reads back. The keeper's patrol checks the others."""
+        """The records that a new run reads back. The disk cleanup's patrol checks the others."""
         latest = (self.latest(kind) for kind in ("run", "observations", "command"))
         return [*filter(None, latest), *self.rows(round=self.last_round())]
 

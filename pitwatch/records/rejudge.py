@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter
 from pitwatch.messaging.payloads import RoundEnded, RoundStarted, Sequenced
 from pitwatch.records.archive import Archive
 from pitwatch.records.chain import Record, Row
-from pitwatch.records.herald import LEAD, Herald, read_message
+from pitwatch.records.message_builder import LEAD, MessageBuilder, read_message
 from pitwatch.records.replay import Round, any_day
 from table_state.events import Event
 from table_state.felt import Felt
@@ -39,16 +39,16 @@ def rejudge(archive: Archive, run: int, rules: Rules | None = None) -> Iterator[
     """Give one run's inputs to this version's tracker, under the rules of that time or under others."""
     rows = archive.rows(first=run)
     settings = json.loads(next(rows).record.body)
-    bench: _Bench | None = _Bench(archive, settings, rules, exact=True)
+    rerun: _Rerun | None = _Rerun(archive, settings, rules, exact=True)
     for row in rows:
         if row.kind == "run":
-            yield from bench.cut_short() if bench else ()
+            yield from rerun.cut_short() if rerun else ()
             return
         if row.kind == "stop":
-            yield from bench.judge(bench.tracker.finish(row.time)) if bench else ()
+            yield from rerun.judge(rerun.tracker.finish(row.time)) if rerun else ()
         elif row.kind in ("observations", "shoe_read"):
-            bench = None if row.body is None else bench or _Bench(archive, settings, rules, exact=False)
-            yield from bench.observe(row) if bench else ()
+            rerun = None if row.body is None else rerun or _Rerun(archive, settings, rules, exact=False)
+            yield from rerun.observe(row) if rerun else ()
 
 
 def compare(
@@ -96,7 +96,7 @@ def _gist(ended: RoundEnded) -> dict[str, Any]:
     return ended.report.model_dump(mode="json", exclude={"round"}) | {"moves": moves}
 
 
-class _Bench:
+class _Rerun:
     """A tracker, and the messages of the round that it has open."""
 
     def __init__(self, archive: Archive, run: dict[str, Any], rules: Rules | None, *, exact: bool) -> None:
@@ -104,7 +104,7 @@ class _Bench:
         boxes = {int(number): (x, y) for number, (x, y) in layout["boxes"].items()}
         rules = rules or Rules.model_validate(run["rules"])
         self.tracker = Tracker(rules, Felt(tuple(layout["dealer"]), boxes), run["first_round"])
-        self._herald = Herald(archive.table, archive.id, {"events": 1, "alerts": 1}, any_day)
+        self._message_builder = MessageBuilder(archive.table, archive.id, {"events": 1, "alerts": 1}, any_day)
         self._exact, self._time = exact, 0.0
         self._story: list[Record] = []
         if run["shoe_protocol"] and not exact:  # the word that the shoe was in service has expired
@@ -117,10 +117,10 @@ class _Bench:
 
     def judge(self, events: list[Event]) -> Iterator[Judged]:
         for event in events:
-            yield from self._take([self._herald.tell(event, {"dealer": [], "boxes": []})])
+            yield from self._take([self._message_builder.tell(event, {"dealer": [], "boxes": []})])
 
     def cut_short(self) -> Iterator[Judged]:
-        return self._take(self._herald.cut_short(self._story, self._time) if self._story else [])
+        return self._take(self._message_builder.cut_short(self._story, self._time) if self._story else [])
 
     def _take(self, records: list[Record]) -> Iterator[Judged]:
         for record in (record for record in records if record.round):

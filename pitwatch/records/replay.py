@@ -11,7 +11,7 @@ from pitwatch.messaging.payloads import Alert, RoundEnded, ShoeRead, Withdrawal
 from pitwatch.records.archive import Archive
 from pitwatch.records.bodies import Span
 from pitwatch.records.chain import MESSAGES, stamp
-from pitwatch.records.herald import felt_views, read_message
+from pitwatch.records.message_builder import felt_views, read_message
 
 READS = TypeAdapter(list[ShoeRead])
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from calibration.layout import Layout
 from pitwatch.simulator.motion import ARM_LENGTH, Pose
+from vision.camera.frames import Frame
 from vision.drawing.canvas import Colour, any_colour, colour, filled
-from vision.frames import Frame
 from vision.images import Floats
 
 _SHADOW = 14 + 18j  # millimetres from the arm

@@ -11,7 +11,7 @@ from typing import Self
 from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.shoe import shoe_reads
 from pitwatch.simulator.simulation import FPS, Simulation
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 _PATIENCE = 10.0  # seconds for the shoe's port to be opened
 

@@ -12,7 +12,7 @@ from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.shoe import shoe_reads
 from pitwatch.simulator.simulation import FPS, Simulation
 from shoe_driver.log import format_read
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 FILES = ("table.mp4", "layout.toml", "shoe.log", "truth.json")
 

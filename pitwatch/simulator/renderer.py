@@ -14,11 +14,11 @@ from pitwatch.simulator.arms import Arm
 from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.motion import ARMS, Sprite, Thing
 from table_state.cards import DECK, UNKNOWN, Card
+from vision.camera.frames import Frame
 from vision.drawing.backs import draw_back, draw_cut_card
 from vision.drawing.canvas import Colour, die_cut, filled, ink, stamp
 from vision.drawing.deck import Design, draw_face
 from vision.drawing.props import draw_chip, lettering
-from vision.frames import Frame
 from vision.images import Floats, Image, resize
 
 Rectangle = tuple[int, int, int, int]  # left, top, right, bottom

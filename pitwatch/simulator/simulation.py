@@ -24,7 +24,7 @@ from table_state.felt import Felt
 from table_state.notation import write_round
 from table_state.rules import Rules
 from table_state.table import Table
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 FPS = 15
 MOST_BOXES = 9

@@ -11,8 +11,8 @@ from typing import Self
 from calibration.layout import Layout
 from pitwatch.errors import InputError
 from pitwatch.station.config import CameraConfig
-from vision.frames import Coded, Frame
-from vision.sources import SourceError, camera_frames, video_frames
+from vision.camera.frames import Coded, Frame
+from vision.camera.sources import SourceError, camera_frames, video_frames
 
 RETRY = 1.0  # seconds between attempts to reopen a camera
 

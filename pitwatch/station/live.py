@@ -14,7 +14,7 @@ from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
 from pitwatch.station.clock import Clock
 from pitwatch.station.config import ShoeConfig, TableConfig
-from pitwatch.station.desk import Desk
+from pitwatch.station.dispatcher import Dispatcher
 from pitwatch.station.monitor import Vitals, serving
 from pitwatch.station.pipeline import CardWatchers, MakeTracker, MakeWatcher, Pipeline
 from pitwatch.station.uploader import HubClient
@@ -25,7 +25,7 @@ from table_state.events import Event, RoundEnded
 from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.tracker import Tracker
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 log = logging.getLogger(__name__)
 
@@ -136,10 +136,14 @@ class Station:
         layout, self._latest = fit(config.layout, first, "camera"), first
         models = {path.name: file_digest(path) for path in getattr(watchers, "files", ())}
         clock = Clock(self._clock, last and last.record.utc)
-        self._desk = desk = Desk(config, journal, connection, hub, clock, (first.time, layout, models))
-        self._camera.on_packet = desk.recorder.add_packet if desk.recorder else None
-        tracker = self._make_tracker(config.rules, Felt(layout.dealer, layout.boxes), desk.scribe.first_round)
-        pipeline = Pipeline(watchers(layout), tracker, self._decoder, desk.scribe.hear)
+        self._dispatcher = dispatcher = Dispatcher(
+            config, journal, connection, hub, clock, (first.time, layout, models)
+        )
+        self._camera.on_packet = dispatcher.recorder.add_packet if dispatcher.recorder else None
+        tracker = self._make_tracker(
+            config.rules, Felt(layout.dealer, layout.boxes), dispatcher.journal_writer.first_round
+        )
+        pipeline = Pipeline(watchers(layout), tracker, self._decoder, dispatcher.journal_writer.hear)
         if config.shoe:
             pipeline.hear(replace(self._shoe, time=first.time))
         self._pipeline = pipeline
@@ -147,17 +151,17 @@ class Station:
     def _watch(self, journal: Journal) -> bool:
         """Until the end, or until the journal proves damaged and another must take over: then True."""
         frame: Frame | None = self._latest
-        with self._desk:
+        with self._dispatcher:
             try:
                 while not (self._stopping or self._camera.ended or journal.damaged):
                     self._step(frame)
                     frame = self._camera.take(_WAIT)
             finally:
                 self._conclude(self._pipeline.drain())
-                self._desk.scribe.stop(self._pipeline.time)
+                self._dispatcher.journal_writer.stop(self._pipeline.time)
                 self._conclude(self._pipeline.tracker.finish(self._pipeline.time))
             if not journal.damaged:
-                self._desk.courier.flush()  # now, since the last uploads may take a while
+                self._dispatcher.broker_link.flush()  # now, since the last uploads may take a while
         return bool(journal.damaged)
 
     def _step(self, frame: Frame | None) -> None:
@@ -166,22 +170,22 @@ class Station:
         elif self._camera.fault:
             delay = self._config.camera.delay if self._config.camera else 0
             self._conclude(self._pipeline.blind(self._clock() - delay, self._camera.fault))
-        for news in self._desk.obey():
+        for news in self._dispatcher.obey():
             self._pipeline.hear(news)
-        self._desk.report(self._pipeline.sensors)
-        self._vitals.turn(self._desk.status.health)
+        self._dispatcher.report(self._pipeline.sensors)
+        self._vitals.turn(self._dispatcher.status.health)
         self._on_turn()
 
     def _see(self, frame: Frame) -> None:
         vitals, start = self._vitals, monotonic()
         self._latest, vitals.picture = frame, frame.size
-        self._desk.film(frame)
+        self._dispatcher.film(frame)
         self._conclude(self._pipeline.see(frame))
         vitals.frames += 1
         vitals.frame_seconds += monotonic() - start
 
     def _conclude(self, events: Sequence[Event]) -> None:
-        self._desk.conclude(events, self._pipeline.tracker.view().as_json())
+        self._dispatcher.conclude(events, self._pipeline.tracker.view().as_json())
         for event in events:
             if isinstance(event, RoundEnded):
                 self._vitals.verdicts[event.report.verdict] += 1
@@ -189,9 +193,9 @@ class Station:
 
     def _say_goodbye(self) -> None:
         """Nothing else would: a clean disconnect sends no will."""
-        courier = self._desk.courier
+        broker_link = self._dispatcher.broker_link
         try:
-            self._desk.report(self._pipeline.sensors, now=True)
+            self._dispatcher.report(self._pipeline.sensors, now=True)
         finally:
-            courier.post("availability", "stopped" if self._stopping or self._camera.ended else "offline")
-            courier.flush()
+            broker_link.post("availability", "stopped" if self._stopping or self._camera.ended else "offline")
+            broker_link.flush()

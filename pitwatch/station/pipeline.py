@@ -17,7 +17,7 @@ from table_state.felt import Felt
 from table_state.observations import Drawn, Observation, Sensor, SensorName, Tick
 from table_state.public import View
 from table_state.rules import Rules
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 TICK = 0.25  # seconds
 
@@ -44,7 +44,7 @@ class CardWatchers:
     def __init__(self, models: Path | None = None) -> None:
         # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
         from vision.reader import Reader
-        from vision.runtime import ModelError
+        from vision.reading.runtime import ModelError
 
         try:
             self._reader = Reader(models) if models else Reader()
@@ -53,8 +53,8 @@ class CardWatchers:
         self.files = [path for path in self._reader.files if path]
 
     def __call__(self, layout: Layout) -> Watcher:
-        from vision.guard import GuardedWatcher
-        from vision.watcher import Watcher
+        from vision.camera.guard import GuardedWatcher
+        from vision.watching.watcher import Watcher
 
         return GuardedWatcher(partial(Watcher, self._reader), layout)
 

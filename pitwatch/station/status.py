@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from time import monotonic
 from typing import Any
 
-from calibration.lookout import MOVED
+from calibration.view_check import MOVED
 from pitwatch.messaging.payloads import Condition, Health, State
 from pitwatch.records.outbox import Outbox
+from pitwatch.station.broker_link import BrokerLink
 from pitwatch.station.config import TableConfig
-from pitwatch.station.courier import Courier
 from table_state.observations import Sensor, SensorName
 
 log = logging.getLogger(__name__)
@@ -26,10 +26,10 @@ class Status:
         config: TableConfig,
         journal: str,
         outbox: Outbox,
-        courier: Courier,
+        broker_link: BrokerLink,
         on_change: Callable[[str, bool, str], None],
     ) -> None:
-        self._config, self._journal, self._outbox, self._courier = config, journal, outbox, courier
+        self._config, self._journal, self._outbox, self._broker_link = config, journal, outbox, broker_link
         self._on_change = on_change
         self.health: Health | None = None
         self._felt: dict[str, Any] | None = None
@@ -40,7 +40,7 @@ class Status:
         felt = view | {"round": round_number}
         if felt != self._felt:
             self._felt = felt
-            self._courier.post("state", State.model_validate(self._envelope() | felt))
+            self._broker_link.post("state", State.model_validate(self._envelope() | felt))
 
     def show_health(
         self, sensors: Mapping[SensorName, Sensor], problems: Mapping[str, str | None], *, now: bool = False
@@ -62,7 +62,7 @@ class Status:
                 "expired": {topic: self._outbox.expired(topic) for topic in ("events", "alerts")},
             }
             self.health = Health.model_validate(self._envelope() | parts | details)
-            self._courier.post("health", self.health)
+            self._broker_link.post("health", self.health)
 
     def _envelope(self) -> dict[str, Any]:
         return {"table": self._config.table, "time": datetime.now(UTC), "journal": self._journal}
@@ -70,7 +70,8 @@ class Status:
     def _tell_changes(self, parts: dict[str, Condition]) -> None:
         for name, part in parts.items():
             was = self._parts[name].reason if name in self._parts else ""
-            if part.reason == was or name in ("delivery", "calibration"):  # the courier, or the camera, tells
+            # The broker link and the camera report their own faults.
+            if part.reason == was or name in ("delivery", "calibration"):
                 continue
             if part.reason:
                 log.warning("Fault in the %s: %s", name, part.reason)

@@ -16,11 +16,11 @@ from urllib.parse import urlsplit
 import av
 
 from pitwatch.errors import InputError
+from pitwatch.export import export
 from pitwatch.files import read_text
 from pitwatch.messaging.connection import tls_context
 from pitwatch.records.archive import Archive, media
 from pitwatch.records.chain import Row
-from pitwatch.records.export import export
 from pitwatch.records.journal import Journal
 from pitwatch.records.replay import READS
 from pitwatch.records.sync import BATCH, ROUTE, Held, Sync

@@ -11,7 +11,7 @@ import numpy as np
 from pitwatch.records.bodies import Span
 from pitwatch.video.pictures import captioned
 from pitwatch.video.segments import FPS, pictures
-from vision.frames import Pixels
+from vision.camera.frames import Pixels
 
 MAX_WIDTH = 1600
 MAX_LENGTH = 1800.0  # seconds; the segments themselves go into an export whole

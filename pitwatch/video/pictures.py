@@ -6,7 +6,7 @@ import av
 import cv2
 import numpy as np
 
-from vision.frames import Frame, Pixels
+from vision.camera.frames import Frame, Pixels
 
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 

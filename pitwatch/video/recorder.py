@@ -22,7 +22,7 @@ from pitwatch.records.journal import Journal
 from pitwatch.records.signing import file_digest
 from pitwatch.video.pictures import still
 from pitwatch.video.segments import FPS, Segment, pictures
-from vision.frames import Coded, Frame
+from vision.camera.frames import Coded, Frame
 
 SEGMENT = 10.0  # seconds
 RETRY = 2.0  # seconds after a failure, and without a picture before a segment is closed

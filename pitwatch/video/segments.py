@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 
 from pitwatch.video.pictures import planar
-from vision.frames import Coded, Frame
+from vision.camera.frames import Coded, Frame
 
 FPS = 10  # at most, where frames have to be encoded
 _TICK = Fraction(1, 90_000)

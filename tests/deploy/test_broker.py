@@ -8,8 +8,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from pitwatch.hub import audit, roster
-from pitwatch.hub.database import open_database
+from benchmarks.harness.scripted import SOFT_17, running, whole_round
+from benchmarks.harness.waiting import wait_for
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.pit import known_tables
+from pitwatch.hub.storage.database import open_database
 from pitwatch.messaging.connection import Connection, Receipt, Received
 from pitwatch.messaging.mosquitto import Mosquitto
 from pitwatch.messaging.settings import Broker
@@ -17,9 +20,7 @@ from pitwatch.messaging.topics import TOPICS
 from pitwatch.records.archive import Archive
 from pitwatch.station.config import load_config
 from pitwatch.station.uploader import HubClient
-from tests.fixtures.scripted import SOFT_17, running, whole_round
 from tests.fixtures.site import DEPLOY, Site
-from tests.fixtures.waiting import wait_for
 
 OWN = set(TOPICS) - {"commands"}
 
@@ -131,17 +132,17 @@ def test_a_table_is_enrolled_plays_and_is_retired(site, tmp_path, pitwatch, capl
         with Archive(config.journal) as archive:
             journal, key = archive.id, archive.key
         wait_for(lambda: hub.evidence.status("t1", journal, 1) == "here")
-        wait_for(lambda: "t1" in roster.names(hub.evidence.engine))
+        wait_for(lambda: "t1" in known_tables.names(hub.evidence.engine))
         assert not caplog.messages[1:], "only that nobody can sign in yet"
         assert pitwatch("retire", site.settings, "t1").returncode == 0
         wait_for(lambda: any("refused the connection" in message for message in caplog.messages))
         assert HubClient(config.hub, "t1").greet(30).status == 401
-        assert roster.retired(hub.evidence.engine) == {"t1"}
+        assert known_tables.retired(hub.evidence.engine) == {"t1"}
         assert hub.evidence.export("t1", journal, 1).is_file()
     assert json.loads(hub.evidence.checkpoints("t1").splitlines()[0])["key"] == key
     site.enrol("t1", tmp_path / "again")
     engine = open_database(site.folder / "records/hub.sqlite")
-    log = audit.read(engine, 10)[::-1]
+    log = audit_log.read(engine, 10)[::-1]
     assert [line["action"].split()[0] for line in log] == ["enrol", "retire", "enrol", "reinstate"]
     assert (log[0]["subject"], log[0]["detail"]) == ("t1", f"key {key}")
     engine.dispose()

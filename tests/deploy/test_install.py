@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from tests.fixtures.broker import program
+from benchmarks.harness.broker import program
 from tests.fixtures.site import DEPLOY
 
 WHEELS = DEPLOY.parent / "build" / f"pitwatch-{platform.machine()}" / "wheels"

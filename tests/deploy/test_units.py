@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from pitwatch.hub.intake import Intake
+from benchmarks.harness.broker import free_port, is_listening, program
+from benchmarks.harness.scripted import running, table_config
+from benchmarks.harness.waiting import wait_for
+from pitwatch.hub.ingest.intake import Intake
 from pitwatch.hub.supervised import SupervisedHub
 from pitwatch.messaging.settings import Broker
 from pitwatch.watchdog import Watchdog
-from tests.fixtures.broker import free_port, is_listening, program
-from tests.fixtures.scripted import running, table_config
 from tests.fixtures.site import DEPLOY
-from tests.fixtures.waiting import wait_for
 
 UNITS = sorted(DEPLOY.glob("*/*.service"))
 

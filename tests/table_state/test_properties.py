@@ -7,6 +7,7 @@ from typing import get_args
 
 import pytest
 
+from benchmarks.harness.dealer import GAMES, Round, legal_rounds, shuffled
 from table_state.audit import audit_lines
 from table_state.cards import DECK, UNKNOWN, Card
 from table_state.findings import KINDS
@@ -18,7 +19,6 @@ from table_state.referee import judge
 from table_state.rules import PROFILES
 from table_state.strategy import decisions
 from table_state.wording import tell
-from tests.table_state.dealer import GAMES, Round, legal_rounds, shuffled
 
 every_profile = pytest.mark.parametrize("name", PROFILES)
 ROUND_CODES = list(KINDS)[: list(KINDS).index("shoe_mismatch")]

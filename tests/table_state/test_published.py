@@ -8,11 +8,11 @@ from math import comb, prod
 import pytest
 
 from table_state.cards import DECK, RANKS, Card, parse_card
-from table_state.drawing import BUST, NATURAL, must_draw, result_of
+from table_state.judging.dealer_play import BUST, NATURAL, must_draw, result_of
+from table_state.judging.settlement import super_match
 from table_state.moves import DEALER, Move
 from table_state.referee import judge
 from table_state.rules import PROFILES
-from table_state.settlement import super_match
 
 
 def dealer_table(up, rules):

@@ -9,7 +9,7 @@ import pytest
 
 from vision.drawing.canvas import filled
 from vision.reader import Reader
-from vision.runtime import ModelError, load_model
+from vision.reading.runtime import ModelError, load_model
 
 # Any connection that the run tried would end it.
 NO_NETWORK = """

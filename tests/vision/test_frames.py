@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 NOISE = Frame.from_bgr(0, np.random.default_rng(1).integers(0, 256, (31, 43, 3), np.uint8))
 

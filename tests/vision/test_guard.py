@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.lookout import COVERED, DARK, MOVED
-from calibration.pulse import FROZEN
+from calibration.freeze_check import FROZEN
 from calibration.thumbnail import pack, shrink
+from calibration.view_check import COVERED, DARK, MOVED
 from table_state.observations import Sensor
 from tests.calibration.scenes import View
-from vision.frames import Frame
-from vision.guard import GuardedWatcher
-from vision.sources import video_frames
+from vision.camera.frames import Frame
+from vision.camera.guard import GuardedWatcher
+from vision.camera.sources import video_frames
 
 VIEW = View(size=(960, 540))
 HANDS = [(x, y, x / 9) for x in range(300, 1400, 170) for y in (430, 560)]

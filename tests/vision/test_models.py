@@ -3,10 +3,10 @@ import shutil
 import numpy as np
 import pytest
 
-from vision.deck_file import save_deck
-from vision.models_folder import SHIPPED
 from vision.reader import Reader
-from vision.runtime import ModelError
+from vision.reading.deck_file import save_deck
+from vision.reading.models_folder import SHIPPED
+from vision.reading.runtime import ModelError
 
 DETECTOR, CLASSIFIER = SHIPPED / "detector.onnx", SHIPPED / "classifier.onnx"
 

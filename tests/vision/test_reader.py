@@ -5,15 +5,15 @@ import pytest
 
 from table_state.cards import DECK, parse_card
 from table_state.felt import turn_between
-from vision.classifier import Mark
-from vision.crops import INDEX
 from vision.drawing.backs import draw_back, draw_cut_card
 from vision.drawing.canvas import filled, ink, paste
 from vision.drawing.deck import Design, draw_face
 from vision.drawing.props import draw_arm, draw_chip, lettering
-from vision.grouping import group
 from vision.images import resize
 from vision.reader import Reader
+from vision.reading.classifier import Mark
+from vision.reading.crops import INDEX
+from vision.reading.grouping import group
 
 FELT = (60, 110, 30)
 JUMBO = Design(rank_size=(0.19, 0.3), suit_size=(0.19, 0.21))

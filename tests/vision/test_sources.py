@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.sources import SourceError, camera_frames, video_frames
+from vision.camera.sources import SourceError, camera_frames, video_frames
 
 RED = (20, 20, 235)
 

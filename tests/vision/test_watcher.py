@@ -6,12 +6,12 @@ import pytest
 from calibration.layout import parse_layout
 from table_state.cards import RANKS, SUITS, parse_card
 from table_state.observations import Clear, Covered, Gone, Seen
+from vision.camera.frames import Frame
 from vision.drawing.backs import draw_back
 from vision.drawing.canvas import die_cut, filled, paste
 from vision.drawing.deck import Design, draw_face
-from vision.frames import Frame
 from vision.reader import Reader
-from vision.watcher import Watcher
+from vision.watching.watcher import Watcher
 
 PER_MM = 1.25
 CORNERS = [(0, 0), (800, 0), (800, 560), (0, 560)]

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from table_state.cards import RANKS, SUITS
-from vision.classifier import Classifier, adapted, log_softmax
-from vision.crops import INDEX, NOTHING, Cropper, shake
 from vision.images import Floats, Image, resize
 from vision.learning.lessons import Lesson
 from vision.reader import Reader
+from vision.reading.classifier import Classifier, adapted, log_softmax
+from vision.reading.crops import INDEX, NOTHING, Cropper, shake
 
 _VIEWS = 12_000  # in all, however many lessons there are
 _STEPS, _RATE, _CAUTION = 300, 0.01, 0.002

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
-from vision.crops import CLOSE, INDEX, NOTHING, WIDE
+from vision.reading.crops import CLOSE, INDEX, NOTHING, WIDE
 from vision.training.examples import Example
 from vision.training.network import Network
 from vision.training.precision import fast_math

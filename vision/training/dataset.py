@@ -11,8 +11,8 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from vision.crops import INDEX, WHOLE_CARD_BOX
 from vision.images import Floats
+from vision.reading.crops import INDEX, WHOLE_CARD_BOX
 from vision.training.artwork import installed_artwork
 from vision.training.scenes import SIZE, draw_scene
 

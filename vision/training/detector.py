@@ -8,8 +8,8 @@ from typing import Any
 import onnx
 import torch
 
-from vision.models_folder import SHIPPED
-from vision.offline import YOLO, PoseTrainer
+from vision.reading.models_folder import SHIPPED
+from vision.reading.offline import YOLO, PoseTrainer
 from vision.training.precision import fast_math
 from vision.training.scenes import SIZE
 

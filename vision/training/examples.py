@@ -7,9 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.crops import CARD_WIDTH, INDEX, NOTHING, Cropper, index_frame, shake, whole_card_keypoints
-from vision.detector import Detector
 from vision.images import Floats, Image, read_image
+from vision.reading.crops import CARD_WIDTH, INDEX, NOTHING, Cropper, index_frame, shake, whole_card_keypoints
+from vision.reading.detector import Detector
 from vision.training.dataset import image_path, load_labels
 
 _MOST_FALSE_HITS = 3  # from one scene, each time round

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from table_state.cards import RANKS, SUITS
-from vision.crops import CLOSE, WIDE
+from vision.reading.crops import CLOSE, WIDE
 
 _FEATURES = 160
 # Where a network that knows nothing should start: keypoints, centre, axis, log width.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vision.detector import Detector
+from vision.reading.detector import Detector
 from vision.training.classifier import BATCH, export_classifier, train_classifier
 from vision.training.dataset import draw_dataset
 from vision.training.detector import export_detector, train_detector

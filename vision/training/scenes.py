@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from table_state.cards import DECK, RANKS, SUITS
-from vision.crops import BACK, CUT, INDEX, NOTHING, whole_card_keypoints
 from vision.drawing.backs import draw_back, draw_cut_card
 from vision.drawing.canvas import placement, stamp
 from vision.drawing.deck import Design, draw_face
 from vision.drawing.props import draw_arm, draw_chip
 from vision.images import Floats, Image, resize
+from vision.reading.crops import BACK, CUT, INDEX, NOTHING, whole_card_keypoints
 from vision.training.artwork import Artwork, pick, sheet
 from vision.training.camera import photograph
 from vision.training.clutter import background, bet_circle, chip_rack, joker, notice

@@ -12,8 +12,8 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from pitwatch.files import sync
+from pitwatch.hub.evidence.queries import READS, Evidence, put, round_key
 from pitwatch.hub.evidence.schema import checkpoints, files, holds, keys, logins, reads, requests
-from pitwatch.hub.evidence.vault import READS, Evidence, put, round_key
 from pitwatch.messaging.payloads import Hold, SendClip
 from pitwatch.records.bundle import CLIP, verify_export
 from pitwatch.records.signing import Checkpoint, file_digest

@@ -14,8 +14,8 @@ from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from pitwatch.errors import InputError
+from pitwatch.hub.evidence.queries import Evidence
 from pitwatch.hub.evidence.receiver import ConflictError, Receiver
-from pitwatch.hub.evidence.vault import Evidence
 from pitwatch.messaging.payloads import Identifier
 from pitwatch.records.sync import ROUTE, Held, Sync
 from pitwatch.records.verify import TamperError

@@ -22,7 +22,7 @@ export const isWatched = ({ status }) => status === "watching" || status === "de
 const tiles = new Map();
 
 // A large floor deals a hundred cards a second, so they are drawn only on tiles that are in sight.
-const lookout = new IntersectionObserver((changes) => {
+const visibility = new IntersectionObserver((changes) => {
   for (const { target, isIntersecting } of changes) redraw(Object.assign(tiles.get(target.dataset.table), { isInSight: isIntersecting }));
 });
 
@@ -32,7 +32,7 @@ export function tileOf(table, flag, hasNews) {
     const button = el("button.cover", { onclick: () => showTable(tiles.get(table.table).table) });
     const node = el("li.table", { "data-table": table.table }, el("div"), button);
     tiles.set(table.table, { button, node, drawn: {} });
-    lookout.observe(node);
+    visibility.observe(node);
   }
   return redraw(Object.assign(tiles.get(table.table), { table, flag, status: hasNews ? table.status : "unknown" }));
 }

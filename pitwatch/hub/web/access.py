@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from pitwatch.hub import audit
-from pitwatch.hub.accounts import MAX_PASSWORD, RIGHTS, Role, login_name
-from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import Json, Key, Text
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.access.accounts import MAX_PASSWORD, RIGHTS, Role, login_name
+from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.storage.database import Json, Key, Text
 from pitwatch.hub.web.console import Hub
 from pitwatch.hub.web.guard import COOKIE, Administrator, Auditor, Caller, Watcher, address_of, check_password
 
@@ -90,7 +90,7 @@ def change_login(hub: Hub, who: Administrator, name: str, change: LoginChange) -
 
 
 @router.get("/audit")
-def audit_log(
+def audit_log_lines(
     hub: Hub,
     who: Auditor,
     user: Text | None = None,
@@ -98,4 +98,4 @@ def audit_log(
     limit: Annotated[int, Query(ge=1, le=500)] = 100,
 ) -> list[Json]:
     """Newest first. `after` is the `key` of the last line on the page before."""
-    return audit.read(hub.store.engine, limit, user and user.casefold(), after)
+    return audit_log.read(hub.store.engine, limit, user and user.casefold(), after)

@@ -13,8 +13,8 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pitwatch.errors import InputError
-from pitwatch.hub.database import Json
 from pitwatch.hub.evidence.routes import upload_router
+from pitwatch.hub.storage.database import Json
 from pitwatch.hub.web import access, evidence, monitoring, pit, surveillance
 from pitwatch.hub.web.console import Console
 from pitwatch.hub.web.guard import Watcher

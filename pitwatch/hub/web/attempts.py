@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from time import monotonic
 
-from pitwatch.hub.accounts import User
+from pitwatch.hub.access.accounts import User
 
 WINDOW = 300.0  # seconds
 FOR_A_NAME = 5

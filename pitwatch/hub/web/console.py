@@ -5,15 +5,15 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
 
-from pitwatch.hub.accounts import Accounts
-from pitwatch.hub.broadcast import Broadcast
+from pitwatch.hub.access.accounts import Accounts
 from pitwatch.hub.config import Site
-from pitwatch.hub.evidence.vault import Evidence
-from pitwatch.hub.feed import Feed
-from pitwatch.hub.floor import Floor
-from pitwatch.hub.incidents import RoundId
-from pitwatch.hub.intake import Intake
-from pitwatch.hub.store import Store
+from pitwatch.hub.evidence.queries import Evidence
+from pitwatch.hub.ingest.intake import Intake
+from pitwatch.hub.pit.broadcast import Broadcast
+from pitwatch.hub.pit.feed import Feed
+from pitwatch.hub.pit.floor import Floor
+from pitwatch.hub.pit.incidents import RoundId
+from pitwatch.hub.storage.store import Store
 from pitwatch.hub.web.attempts import Attempts
 from pitwatch.messaging.payloads import Identifier
 

@@ -10,10 +10,12 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from pydantic import BaseModel, Field
 
 from pitwatch.files import file_errors
-from pitwatch.hub import audit, incidents, notes
-from pitwatch.hub.database import Json, Key, Text, rows
-from pitwatch.hub.incidents import RoundId
-from pitwatch.hub.schema import incidents as stored
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.pit import incidents
+from pitwatch.hub.pit.incidents import RoundId
+from pitwatch.hub.storage.database import Json, Key, Text, rows
+from pitwatch.hub.storage.schema import incidents as stored
+from pitwatch.hub.surveillance import notes
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Watcher
 from pitwatch.messaging.payloads import Identifier, ShoeRead
@@ -48,7 +50,7 @@ def still(hub: Hub, who: Watcher, key: Key) -> FileResponse:
     path = hub.evidence.still(alert["table"], found[0].id) or hub.evidence.still(alert["table"], alert["id"])
     path = _here(path, "still")
     at = "{table}/{journal}/{round}".format_map(alert)
-    audit.note(hub.store.engine, who.actor, "view still", at, flush=False)  # every display asks at once
+    audit_log.note(hub.store.engine, who.actor, "view still", at, flush=False)  # every display asks at once
     return FileResponse(path, media_type="image/jpeg")
 
 
@@ -68,7 +70,7 @@ def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
 def fetch_evidence(hub: Hub, who: Investigator, at: Round) -> None:
     """Ask the table for the clip and export of a round that it has not sent unasked."""
     _check_stored(hub, at)
-    audit.note(hub.store.engine, who.actor, "fetch evidence", str(at))
+    audit_log.note(hub.store.engine, who.actor, "fetch evidence", str(at))
     hub.evidence.ask(*at)
 
 
@@ -77,14 +79,14 @@ def hold(hub: Hub, who: Investigator, at: Round, change: HoldChange) -> None:
     """While a round is held, its evidence never expires."""
     _check_stored(hub, at)
     action = "place hold" if change.held else "release hold"
-    audit.note(hub.store.engine, who.actor, action, str(at), change.reason)
+    audit_log.note(hub.store.engine, who.actor, action, str(at), change.reason)
     hub.evidence.hold(*at, who.user.name, change.reason, held=change.held)
 
 
 @router.get(f"{ROUND}/clip", response_class=FileResponse)
 def clip(hub: Hub, who: Investigator, at: Round) -> FileResponse:
     path = _here(hub.evidence.clip(*at), "clip")
-    audit.note(hub.store.engine, who.actor, "view clip", str(at))
+    audit_log.note(hub.store.engine, who.actor, "view clip", str(at))
     return FileResponse(path, media_type="video/mp4")
 
 
@@ -94,7 +96,7 @@ def export(hub: Hub, who: Investigator, at: Round, folder: Scratch) -> FileRespo
     path = _here(hub.evidence.export(*at), "evidence file")
     if text := notes.notes_on(hub.store.engine, at):
         path = _with_notes(hub, path, text, folder / "export.zip")
-    audit.note(hub.store.engine, who.actor, "export evidence", str(at))
+    audit_log.note(hub.store.engine, who.actor, "export evidence", str(at))
     return FileResponse(path, media_type="application/zip", filename=f"{at.table_id}-round-{at.round}.zip")
 
 
@@ -103,14 +105,14 @@ def sealed_cards(hub: Hub, who: Investigator, at: Round) -> list[ShoeRead]:
     """What the shoe read, cards never shown included. The table keeps these until the shoe has ended."""
     if (reads := hub.evidence.sealed_cards(*at)) is None:
         raise HTTPException(404, "The shoe's reads are still sealed at the table.")
-    audit.note(hub.store.engine, who.actor, "view sealed cards", str(at))
+    audit_log.note(hub.store.engine, who.actor, "view sealed cards", str(at))
     return reads
 
 
 @router.get("/tables/{table}/checkpoints", response_class=PlainTextResponse)
 def checkpoints(hub: Hub, who: Investigator, table: Identifier) -> str:
     """For `pitwatch verify --checkpoints`."""
-    audit.note(hub.store.engine, who.actor, "export checkpoints", table)
+    audit_log.note(hub.store.engine, who.actor, "export checkpoints", table)
     return hub.evidence.checkpoints(table)
 
 

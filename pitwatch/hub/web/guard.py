@@ -11,9 +11,9 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import APIKeyCookie
 
 from pitwatch.errors import InputError
-from pitwatch.hub import audit
-from pitwatch.hub.accounts import Right, User, login_name
-from pitwatch.hub.audit import Actor
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.access.accounts import Right, User, login_name
+from pitwatch.hub.access.audit_log import Actor
 from pitwatch.hub.web.attempts import TooManyAttemptsError
 from pitwatch.hub.web.console import Console, Hub
 
@@ -51,7 +51,7 @@ def check_password(hub: Console, address: str, name: str, password: str) -> User
         raise HTTPException(429, "Too many attempts. Try again in five minutes.") from None
     # A name that is nobody's may be a password typed in the wrong place.
     is_known = any(login["name"] == name for login in hub.accounts.all())
-    audit.note(hub.store.engine, Actor(name if is_known else "", address), "failed sign-in")
+    audit_log.note(hub.store.engine, Actor(name if is_known else "", address), "failed sign-in")
     raise HTTPException(401, "That name and password do not match.")
 
 

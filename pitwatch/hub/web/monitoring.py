@@ -10,7 +10,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from sqlalchemy.exc import SQLAlchemyError
 
-from pitwatch.hub.floor import Status
+from pitwatch.hub.pit.floor import Status
 from pitwatch.hub.web.console import Console, Hub
 from pitwatch.hub.web.guard import Watcher
 

@@ -7,8 +7,10 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field, model_validator
 
-from pitwatch.hub import audit, incidents, search
-from pitwatch.hub.database import Json, Key, Text
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.pit import incidents
+from pitwatch.hub.storage.database import Json, Key, Text
+from pitwatch.hub.surveillance import search
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Hub, Round
 from pitwatch.hub.web.guard import Answerer, Watcher
 from pitwatch.messaging.payloads import DealerChange, Identifier, Shuffle
@@ -80,14 +82,14 @@ def change_dealer(hub: Hub, who: Answerer, table: Identifier, dealer: Dealer) ->
     """The table shows the new name once it has journalled it."""
     hub.check_reachable(table)
     command = DealerChange(table=table, time=datetime.now(UTC), dealer_name=dealer.name)
-    audit.note(hub.store.engine, who.actor, "change dealer", table, dealer.name)
+    audit_log.note(hub.store.engine, who.actor, "change dealer", table, dealer.name)
     hub.intake.send(command)
 
 
 @router.post("/tables/{table}/shuffle", status_code=202)
 def mark_shuffle(hub: Hub, who: Answerer, table: Identifier) -> None:
     hub.check_reachable(table)
-    audit.note(hub.store.engine, who.actor, "mark shuffle", table)
+    audit_log.note(hub.store.engine, who.actor, "mark shuffle", table)
     hub.intake.send(Shuffle(table=table, time=datetime.now(UTC)))
 
 

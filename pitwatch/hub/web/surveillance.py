@@ -6,9 +6,11 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from pitwatch.hub import audit, incidents, reports, search
-from pitwatch.hub.database import Json, Text
-from pitwatch.hub.replay import replay
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.pit import incidents
+from pitwatch.hub.storage.database import Json, Text
+from pitwatch.hub.surveillance import reports, search
+from pitwatch.hub.surveillance.replay import replay
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Reporter
 from pitwatch.messaging.payloads import Time
@@ -52,7 +54,7 @@ def replay_round(hub: Hub, who: Investigator, at: Round) -> Json:
     """The felt after each move, with the findings, gaps, players' choices and remarks."""
     if not (whole := replay(hub.store, at, hub.site.games)):
         raise HTTPException(404, NO_ROUND)
-    audit.note(hub.store.engine, who.actor, "view replay", str(at))
+    audit_log.note(hub.store.engine, who.actor, "view replay", str(at))
     return whole
 
 
@@ -74,7 +76,9 @@ def report(hub: Hub, who: Reporter, period: Annotated[Period, Query()]) -> Json:
 @router.get("/report.csv", response_class=Response)
 def report_as_csv(hub: Hub, who: Reporter, sheet: Annotated[Sheet, Query()]) -> Response:
     told = f"{sheet.since:%Y-%m-%d %H:%M} to {sheet.before:%Y-%m-%d %H:%M} UTC"
-    audit.note(hub.store.engine, who.actor, "export report", f"{sheet.pit or 'floor'} by {sheet.by}", told)
+    audit_log.note(
+        hub.store.engine, who.actor, "export report", f"{sheet.pit or 'floor'} by {sheet.by}", told
+    )
     name = f"{sheet.by}-{sheet.since:%Y-%m-%d}.csv"
     return Response(
         reports.as_csv(report(hub, who, sheet), sheet.by),

@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from calibration.lookout import MOVED, Lookout
 from calibration.sheet import SIDE_MM
+from calibration.view_check import MOVED, ViewCheck
 from pitwatch.layouts import load_layout, save_layout
 from tests.calibration.scenes import BOXES, DEALER, SPREAD, View
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 VIEW = View()
 
@@ -60,7 +60,7 @@ def save(page):
 
 def fault(layout, picture):
     frame = Frame.from_bgr(0, picture)
-    return Lookout(layout).fault(0, (frame.y, frame.u, frame.v))
+    return ViewCheck(layout).fault(0, (frame.y, frame.u, frame.v))
 
 
 def test_from_cards_to_a_layout_that_notices_a_bump(page, calibrate, tmp_path):

@@ -11,6 +11,9 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.harness.broker import free_port
+from benchmarks.harness.scripted import running
+from benchmarks.harness.waiting import wait_for
 from calibration.thumbnail import pack, shrink
 from pitwatch.doctor import links, machine, sight
 from pitwatch.doctor.examination import examine
@@ -18,12 +21,9 @@ from pitwatch.layouts import save_layout
 from pitwatch.records.journal import Journal
 from pitwatch.station.config import load_config, load_draft
 from tests.calibration.scenes import SPREAD, View
-from tests.fixtures.broker import free_port
-from tests.fixtures.scripted import running
 from tests.fixtures.site import Site, edit, use_camera
-from tests.fixtures.waiting import wait_for
 from tests.shoe_driver.cable import Cable
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 VIEW = View()
 DEALT = VIEW.picture(cards=SPREAD)

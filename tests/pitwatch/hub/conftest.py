@@ -1,13 +1,13 @@
 import pytest
 from argon2 import PasswordHasher
 
-from pitwatch.hub.database import open_database
-from pitwatch.hub.store import Store
+from pitwatch.hub.storage.database import open_database
+from pitwatch.hub.storage.store import Store
 
 
 @pytest.fixture(autouse=True)
 def quick_hashes(monkeypatch):
-    monkeypatch.setattr("pitwatch.hub.accounts._hasher", PasswordHasher(1, 8, 1))
+    monkeypatch.setattr("pitwatch.hub.access.accounts._hasher", PasswordHasher(1, 8, 1))
 
 
 @pytest.fixture

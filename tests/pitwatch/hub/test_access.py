@@ -10,12 +10,12 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from benchmarks.harness.console import PASSWORD, Speaker, client, get, staffed_hub
+from benchmarks.harness.scripted import SOFT_17
+from benchmarks.harness.waiting import wait_for
 from pitwatch.errors import InputError
 from pitwatch.hub.config import Tls
 from pitwatch.hub.server import Hub
-from tests.fixtures.console import PASSWORD, Speaker, client, get, staffed_hub
-from tests.fixtures.scripted import SOFT_17
-from tests.fixtures.waiting import wait_for
 
 STAFF = {"display", "pit", "surveillance", "administrator"}
 PIT, SURVEILLANCE, ADMINISTRATOR = {"pit", "surveillance"}, {"surveillance"}, {"administrator"}
@@ -99,7 +99,7 @@ def test_guesses_are_limited_and_logged(hub, monkeypatch):
 
 
 def test_a_changed_login_is_signed_out_even_of_its_stream(hub, monkeypatch):
-    monkeypatch.setattr("pitwatch.hub.broadcast.RECHECK", 0)
+    monkeypatch.setattr("pitwatch.hub.pit.broadcast.RECHECK", 0)
     boss = client(hub, "administrator")
     login = {"name": "Zoë", "role": "pit", "password": "short"}
     assert "10 to 256" in boss.post("users", json=login).json()["detail"]
@@ -116,7 +116,7 @@ def test_a_changed_login_is_signed_out_even_of_its_stream(hub, monkeypatch):
     assert pit.get("tables").status_code == 401
     assert get(client(hub, "pit", "battery staple"), "session")["rights"] == ["watch", "answer"]
 
-    monkeypatch.setattr("pitwatch.hub.accounts.SHIFT", timedelta(0))
+    monkeypatch.setattr("pitwatch.hub.access.accounts.SHIFT", timedelta(0))
     late = client(hub).post("session", json={"name": "surveillance", "password": PASSWORD})
     assert (
         client(hub).get("tables", headers={"Cookie": late.headers["Set-Cookie"].split(";")[0]}).status_code

@@ -10,17 +10,17 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from benchmarks.harness.broker import free_port
+from benchmarks.harness.console import client
+from benchmarks.harness.scripted import CLEAN, DEPLOY, SOFT_17, running, table_config, whole_round
+from benchmarks.harness.waiting import wait_for
 from pitwatch.errors import InputError
 from pitwatch.hub.config import load_config
-from pitwatch.hub.database import open_database, writing
 from pitwatch.hub.evidence.schema import metadata as evidence
-from pitwatch.hub.schema import metadata
 from pitwatch.hub.server import Hub
+from pitwatch.hub.storage.database import open_database, writing
+from pitwatch.hub.storage.schema import metadata
 from pitwatch.messaging.settings import Broker
-from tests.fixtures.broker import free_port
-from tests.fixtures.console import client
-from tests.fixtures.scripted import CLEAN, DEPLOY, SOFT_17, running, table_config, whole_round
-from tests.fixtures.waiting import wait_for
 
 VIEW = {"dealer": ["6D"], "boxes": []}
 FINDING = {"code": "dealer_stood_short", "message": "Stood."}

@@ -3,15 +3,16 @@ import itertools
 import pytest
 import sqlalchemy as sa
 
-from pitwatch.hub import audit, incidents
-from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import rows, writing
-from pitwatch.hub.incidents import NotAnswerableError, RoundId
-from pitwatch.hub.store import Letter
+from benchmarks.harness.console import Speaker
+from benchmarks.harness.scripted import SOFT_17
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.pit import incidents
+from pitwatch.hub.pit.incidents import NotAnswerableError, RoundId
+from pitwatch.hub.storage.database import rows, writing
+from pitwatch.hub.storage.store import Letter
 from pitwatch.messaging.payloads import Withdrawal
 from pitwatch.messaging.topics import encode
-from tests.fixtures.console import Speaker
-from tests.fixtures.scripted import SOFT_17
 
 BOSS = Actor("boss", "127.0.0.1")
 
@@ -72,7 +73,7 @@ def test_only_surveillance_reopens_a_decision_and_nothing_is_overwritten(store):
     answer(store, "dismissed", overrule=True)
     story = ["acknowledged", "passed", "dismissed"]
     assert [each["kind"] for each in incidents.remarks_on(store.engine, RoundId("t1", "j", 1))] == story
-    assert [line["action"] for line in audit.read(store.engine, 10)] == story[::-1]
+    assert [line["action"] for line in audit_log.read(store.engine, 10)] == story[::-1]
     for table in ("audit", "remarks"):
         for change in (f"DELETE FROM {table}", f"UPDATE {table} SET time = time"):
             with pytest.raises(sa.exc.DBAPIError, match="only be added to"), writing(store.engine) as db:

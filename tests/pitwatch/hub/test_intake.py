@@ -5,14 +5,14 @@ import threading
 import pytest
 import sqlalchemy as sa
 
-from pitwatch.hub import roster
-from pitwatch.hub.floor import Floor
-from pitwatch.hub.intake import Intake
+from benchmarks.harness.console import Speaker
+from pitwatch.hub.ingest.intake import Intake
+from pitwatch.hub.pit import known_tables
+from pitwatch.hub.pit.floor import Floor
 from pitwatch.messaging.connection import Received
 from pitwatch.messaging.payloads import RoundStarted
 from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import encode
-from tests.fixtures.console import Speaker
 
 
 class Desk:
@@ -69,7 +69,7 @@ def test_a_floor_that_appears_at_once_costs_few_statements_at_a_time(desk, store
         desk.take_in()
         assert sum(each.missing for each in desk.floor.all()) == 5 * turn
     assert sum("INTO tables" in statement for statement in statements) == 3
-    assert roster.names(store.engine) == {table.table: table.name for table in tables}
+    assert known_tables.names(store.engine) == {table.table: table.name for table in tables}
 
 
 def test_events_share_a_statement_and_a_heartbeat_needs_none(desk, store):
@@ -99,7 +99,7 @@ def test_a_bad_message_costs_the_rest_of_its_batch_nothing(desk, store):
 
 
 def test_a_hub_that_is_behind_does_not_add_to_its_own_work(desk, store, monkeypatch):
-    monkeypatch.setattr("pitwatch.hub.intake.BUSY_FOR", 3600)
+    monkeypatch.setattr("pitwatch.hub.ingest.intake.BUSY_FOR", 3600)
     for _ in range(40):
         desk.table.tell(RoundStarted)
     desk.sent = desk.sent[:4] + desk.sent[6:30]  # two are lost, and health overtakes the last ten
@@ -107,8 +107,8 @@ def test_a_hub_that_is_behind_does_not_add_to_its_own_work(desk, store, monkeypa
     desk.take_in()
     assert (desk.asked, desk.floor.tables["t1"].missing) == ([(5, 6)], 12)
 
-    monkeypatch.delattr("pitwatch.hub.store.Store.runs")
-    monkeypatch.setattr("pitwatch.hub.gaps.ASK_EVERY", 0)
+    monkeypatch.delattr("pitwatch.hub.storage.store.Store.runs")
+    monkeypatch.setattr("pitwatch.hub.ingest.gaps.ASK_EVERY", 0)
     monkeypatch.setattr(desk.intake, "_busy_until", 0)
     desk.table.health()
     desk.take_in()

@@ -1,9 +1,9 @@
 from pathlib import Path
 from shutil import copytree
 
+from benchmarks.harness.console import client, get
 from pitwatch.hub.server import Hub
 from pitwatch.records.bundle import verify_export
-from tests.fixtures.console import client, get
 
 ROUND = "rounds/t1/bf9b947c5edd4ef193b0cbefdf810ead/1"
 

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from pitwatch.hub import roster
-from pitwatch.hub.audit import COMMAND_LINE
+from benchmarks.harness.console import Speaker, client, get, sign_in, staffed_hub
+from benchmarks.harness.scripted import SOFT_17, deal, running, sweep, table_config, warning, whole_round
+from benchmarks.harness.waiting import wait_for
+from pitwatch.hub.access.audit_log import COMMAND_LINE
+from pitwatch.hub.pit import known_tables
 from table_state.events import Alert, Withdrawal
 from table_state.findings import Finding
 from table_state.observations import Sensor
-from tests.fixtures.console import Speaker, client, get, sign_in, staffed_hub
-from tests.fixtures.scripted import SOFT_17, deal, running, sweep, table_config, warning, whole_round
-from tests.fixtures.waiting import wait_for
 
 MARKUP = "<img src=x onerror=fail()>"
 COUNT_TONES = """window.tones = 0;
@@ -51,10 +51,10 @@ def test_a_warning_withdraws_itself_and_another_is_confirmed(display, table, mon
     expect(tile).to_contain_text("Provisional")
     assert cards(tile) == ["6D", "AS", "TS", "8H"]
 
-    monkeypatch.setattr("pitwatch.hub.feed.LINGER", timedelta(hours=1))
+    monkeypatch.setattr("pitwatch.hub.pit.feed.LINGER", timedelta(hours=1))
     table.say(Withdrawal(0, 1, 1, "The dealer drew."), *sweep(1, SOFT_17 + " D:2C"))
     expect(alerts).to_have_class("alert withdrawn settled")
-    monkeypatch.setattr("pitwatch.hub.feed.LINGER", timedelta(0))
+    monkeypatch.setattr("pitwatch.hub.pit.feed.LINGER", timedelta(0))
     expect(alerts).to_have_count(0)
 
     table.say(*deal(2, SOFT_17), warning(2, SOFT_17))
@@ -123,7 +123,7 @@ def test_a_crowded_floor_puts_trouble_first_and_leaves_out_a_retired_table(displ
         listener.publish(f"pitwatch/{table.table}/availability", b"stopped")
     expect(names).to_have_text([table.table for table in tables])
     tables[9].play(SOFT_17)
-    roster.retire(hub.evidence.engine, COMMAND_LINE, "t1")
+    known_tables.retire(hub.evidence.engine, COMMAND_LINE, "t1")
     expect(names).to_have_text(["t10", *(f"t{n}" for n in range(2, 15) if n != 10)])
 
 
@@ -170,7 +170,7 @@ def test_a_table_that_is_not_watched_never_looks_clean(display, table, mosquitto
     expect(tile).to_have_attribute("data-status", "watching")
 
     with monkeypatch.context() as patch:
-        patch.setattr("pitwatch.hub.floor.SILENT_AFTER", 0)
+        patch.setattr("pitwatch.hub.pit.floor.SILENT_AFTER", 0)
         expect(tile).to_contain_text("Not being watched")
         expect(display.locator(".alert")).to_have_class("alert lapsed settled")
 

@@ -4,15 +4,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pitwatch.hub import incidents, reports
-from pitwatch.hub.audit import Actor
-from pitwatch.hub.database import rows
-from pitwatch.hub.incidents import RoundId
-from pitwatch.hub.replay import replay
-from pitwatch.hub.search import Search, find
+from benchmarks.harness.console import Speaker
+from benchmarks.harness.scripted import CLEAN, SOFT_17
+from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.pit import incidents
+from pitwatch.hub.pit.incidents import RoundId
+from pitwatch.hub.storage.database import rows
+from pitwatch.hub.surveillance import reports
+from pitwatch.hub.surveillance.replay import replay
+from pitwatch.hub.surveillance.search import Search, find
 from table_state.rules import PROFILES
-from tests.fixtures.console import Speaker
-from tests.fixtures.scripted import CLEAN, SOFT_17
 
 START = datetime(2026, 3, 1, 20, tzinfo=UTC)
 EIGHTS = "1:8S D:KD 1:8S D:?? D:show:7C"  # the player stands on a pair that should be split

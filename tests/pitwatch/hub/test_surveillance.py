@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.harness.console import Speaker, client, get, sign_in, staffed_hub
+from benchmarks.harness.played import Game, play
 from pitwatch.station.config import HubLink
 from table_state.cards import RANKS, SUITS
-from tests.fixtures.console import Speaker, client, get, sign_in, staffed_hub
-from tests.fixtures.played import Game, play
 
 MARKUP = "<img src=x onerror=fail()>"
 

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
+from benchmarks.harness.broker import Listener, free_port, is_listening, program
+from benchmarks.harness.waiting import wait_for
 from pitwatch.errors import InputError
 from pitwatch.messaging.connection import Connection
 from pitwatch.messaging.embedded import embedded_broker
 from pitwatch.messaging.settings import Broker
-from tests.fixtures.broker import Listener, free_port, is_listening, program
-from tests.fixtures.waiting import wait_for
 
 
 def connect(broker):

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
+from benchmarks.harness.played import Game, play
+from pitwatch.export import export
 from pitwatch.records.archive import Archive, beside
-from pitwatch.records.export import export
 from pitwatch.records.signing import Key
-from tests.fixtures.played import Game, play
 
 
 @pytest.fixture(scope="session")

@@ -7,14 +7,14 @@ import zipfile
 import av
 import pytest
 
+from benchmarks.harness.broker import program
 from pitwatch.errors import InputError
+from pitwatch.export import export
 from pitwatch.records.archive import Archive, beside
 from pitwatch.records.bundle import add_notes, verify_export
-from pitwatch.records.export import export
 from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Key, Signer
 from pitwatch.records.verify import TamperError
-from tests.fixtures.broker import program
 from tests.pitwatch.records.test_verify import alter
 
 HUB = Signer(bytes(32))

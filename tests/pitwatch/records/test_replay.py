@@ -5,6 +5,7 @@ from shutil import copytree
 
 import pytest
 
+from benchmarks.harness.scripted import CLEAN, RULES, sweep
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
 from pitwatch.records.rejudge import compare
@@ -13,7 +14,6 @@ from pitwatch.records.sealing import Sealing
 from pitwatch.records.verify import verify_journal
 from table_state.events import RoundStarted, ShoeShuffled
 from table_state.rules import PROFILES
-from tests.fixtures.scripted import CLEAN, RULES, sweep
 
 
 def printed(result):

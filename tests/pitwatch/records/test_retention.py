@@ -13,7 +13,7 @@ from pitwatch.records.replay import rounds
 from pitwatch.records.verify import TamperError, verify_journal
 from pitwatch.station.clock import Clock
 from pitwatch.station.config import StorageConfig
-from pitwatch.station.keeper import Keeper
+from pitwatch.station.disk_cleanup import DiskCleanup
 from tests.pitwatch.records.test_export import export_round
 from tests.pitwatch.records.test_verify import alter
 
@@ -26,7 +26,7 @@ def hold(path, number, held=True):
 
 @pytest.fixture
 def keep(journal, monkeypatch):
-    """Let the keeper make its first pass, this many days from now."""
+    """Let the cleanup make its first pass, this many days from now."""
 
     def run(days, jump=False, **settings):
         clock = Clock(lambda: 0, None)
@@ -35,9 +35,9 @@ def keep(journal, monkeypatch):
         )
         with Journal(journal, "t1") as opened:
             config = StorageConfig(reserve_gb=0, **{"min_free_gb": 0} | settings)
-            with Keeper(opened, config, clock if jump else Clock(lambda: 0, None)) as keeper:
+            with DiskCleanup(opened, config, clock if jump else Clock(lambda: 0, None)) as disk_cleanup:
                 pass
-        return keeper
+        return disk_cleanup
 
     return run
 
@@ -98,8 +98,8 @@ def test_after_a_year_only_a_hold_keeps_a_round(journal, keep):
 @pytest.mark.parametrize("limit", [{"max_video_gb": 1e-9}, {"min_free_gb": 1e6}])
 def test_want_of_space_takes_only_routine_video(journal, keep, limit):
     hold(journal, 4)
-    keeper = keep(1, **limit)
-    assert (filmed(journal), "nearly full" in keeper.problem) == ([2, 4], "min_free_gb" in limit)
+    disk_cleanup = keep(1, **limit)
+    assert (filmed(journal), "nearly full" in disk_cleanup.problem) == ([2, 4], "min_free_gb" in limit)
     verify_journal(journal)
 
 

@@ -17,7 +17,7 @@ from pitwatch.simulator.style import ALL, Mess
 from shoe_driver import decoder
 from table_state.cards import DECK
 from table_state.rules import PROFILES
-from vision.sources import video_frames
+from vision.camera.sources import video_frames
 
 
 def test_redrawing_what_moved_leaves_no_trace():

@@ -9,18 +9,18 @@ import av
 import numpy as np
 import pytest
 
+from benchmarks.harness.broker import free_port
+from benchmarks.harness.scripted import CLEAN, DEPLOY, PICTURE, RULES, Script, sweep
+from benchmarks.harness.waiting import wait_for
 from pitwatch.errors import InputError
 from pitwatch.layouts import load_layout
 from pitwatch.records.archive import Archive
 from pitwatch.records.signing import file_digest
-from pitwatch.station.recording import analyze
+from pitwatch.station.analysis import analyze
 from table_state.events import RoundEnded
 from table_state.observations import Drawn, Sensor
-from tests.fixtures.broker import free_port
-from tests.fixtures.scripted import CLEAN, DEPLOY, PICTURE, RULES, Script, sweep
-from tests.fixtures.waiting import wait_for
-from vision.deck_file import save_deck
-from vision.models_folder import SHIPPED
+from vision.reading.deck_file import save_deck
+from vision.reading.models_folder import SHIPPED
 
 ANALYZE = "analyze film.mkv --layout layout.toml --rules us-shoe"
 

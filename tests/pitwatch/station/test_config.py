@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
+from benchmarks.harness.scripted import DEPLOY
 from pitwatch.errors import InputError
 from pitwatch.station.config import load_config
-from tests.fixtures.scripted import DEPLOY
 
 SMALLEST = 'version = 1\ntable = "t1"\nrules = "us-shoe"\nlayout = "layout.toml"\n[camera]\nsource = 0\n'
 

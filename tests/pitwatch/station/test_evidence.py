@@ -9,22 +9,22 @@ import cv2
 import httpx
 import pytest
 
-from calibration.lookout import MOVED
+from benchmarks.harness.broker import Listener
+from benchmarks.harness.played import Game, play
+from benchmarks.harness.scripted import CLEAN, SOFT_17, deal, running, sweep, table_config, warning
+from benchmarks.harness.waiting import wait_for
+from calibration.view_check import MOVED
 from pitwatch.hub.config import Site
 from pitwatch.hub.server import Hub
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
-from pitwatch.records.herald import CUT_SHORT, Herald, read_message
+from pitwatch.records.message_builder import CUT_SHORT, MessageBuilder, read_message
 from pitwatch.records.replay import any_day
 from pitwatch.records.signing import Checkpoint, Key
 from pitwatch.records.sync import Sync
 from pitwatch.records.verify import verify_journal
 from pitwatch.station.config import HubLink, StorageConfig
 from table_state.observations import Sensor
-from tests.fixtures.broker import Listener
-from tests.fixtures.played import Game, play
-from tests.fixtures.scripted import CLEAN, SOFT_17, deal, running, sweep, table_config, warning
-from tests.fixtures.waiting import wait_for
 
 COMMAND = {"version": 1, "table": "t1", "time": "2026-01-01T00:00:00Z"}
 
@@ -131,18 +131,20 @@ def test_a_round_stays_with_the_dealer_who_began_it_and_a_restart_keeps_the_name
 
 
 def test_a_round_cut_off_keeps_what_was_proved_and_withdraws_its_warning():
-    herald = Herald("t1", "j", {"events": 1, "alerts": 1}, any_day)
+    message_builder = MessageBuilder("t1", "j", {"events": 1, "alerts": 1}, any_day)
     early, view = warning(1, SOFT_17), {"dealer": [], "boxes": []}
-    story = [herald.tell(event, view) for event in [*deal(1, SOFT_17), early]]
-    withdrawal, ended = map(read_message, herald.cut_short(story, 9))
+    story = [message_builder.tell(event, view) for event in [*deal(1, SOFT_17), early]]
+    withdrawal, ended = map(read_message, message_builder.cut_short(story, 9))
     assert withdrawal.replaces == read_message(story[-1]).id
     assert (ended.report.verdict, ended.report.reason, ended.report.dealer) == (
         "unverified",
         CUT_SHORT,
         ["6D", "AS"],
     )
-    story.append(herald.tell(replace(early, number=2, provisional=False, replaces=1), view))
-    assert [read_message(record).report.verdict for record in herald.cut_short(story, 9)] == ["error"]
+    story.append(message_builder.tell(replace(early, number=2, provisional=False, replaces=1), view))
+    assert [read_message(record).report.verdict for record in message_builder.cut_short(story, 9)] == [
+        "error"
+    ]
 
 
 def test_video_stops_first_and_a_bump_shows_as_calibration(tmp_path, mosquitto, listener):

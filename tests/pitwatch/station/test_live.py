@@ -6,13 +6,8 @@ from datetime import UTC, datetime
 import cv2
 import pytest
 
-from pitwatch.records.archive import Archive
-from pitwatch.station.config import CameraConfig, ShoeConfig
-from table_state.events import CardPlayed, RoundStarted
-from table_state.notation import parse_round
-from table_state.observations import Drawn, Sensor, Shuffled
-from tests.fixtures.broker import Listener
-from tests.fixtures.scripted import (
+from benchmarks.harness.broker import Listener
+from benchmarks.harness.scripted import (
     CLEAN,
     PICTURE,
     SOFT_17,
@@ -23,7 +18,12 @@ from tests.fixtures.scripted import (
     warning,
     whole_round,
 )
-from tests.fixtures.waiting import wait_for
+from benchmarks.harness.waiting import wait_for
+from pitwatch.records.archive import Archive
+from pitwatch.station.config import CameraConfig, ShoeConfig
+from table_state.events import CardPlayed, RoundStarted
+from table_state.notation import parse_round
+from table_state.observations import Drawn, Sensor, Shuffled
 from tests.shoe_driver.cable import Cable
 
 
@@ -79,7 +79,7 @@ def test_what_was_made_without_a_broker_arrives_in_order_after_a_restart(config,
 
 
 def test_a_denied_publish_shows_in_health_and_is_kept(config, mosquitto, tmp_path, monkeypatch):
-    monkeypatch.setattr("pitwatch.station.courier.RETRY", 0.2)
+    monkeypatch.setattr("pitwatch.station.broker_link.RETRY", 0.2)
     (tmp_path / "acl").write_text("topic read #\ntopic write pitwatch/t1/health\n")
     mosquitto.restart(f"acl_file {tmp_path / 'acl'}")
     with Listener(mosquitto.port) as listener, running(config) as script:

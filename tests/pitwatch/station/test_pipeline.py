@@ -1,9 +1,9 @@
+from benchmarks.harness.scripted import PICTURE, Script
 from pitwatch.station.pipeline import Pipeline
 from shoe_driver import decoder
 from shoe_driver.log import Read
 from table_state.observations import Drawn, Gone, Sensor, Tick
-from tests.fixtures.scripted import PICTURE, Script
-from vision.frames import Frame
+from vision.camera.frames import Frame
 
 
 def frame(time):

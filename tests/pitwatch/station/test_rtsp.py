@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing, contextmanager
 import av
 import numpy as np
 
+from benchmarks.harness.broker import free_port, is_listening, program
+from benchmarks.harness.scripted import Script, running, table_config
+from benchmarks.harness.waiting import wait_for
 from pitwatch.calibrate.source import Source
 from pitwatch.station.config import CameraConfig
 from table_state.observations import Sensor
-from tests.fixtures.broker import free_port, is_listening, program
-from tests.fixtures.scripted import Script, running, table_config
-from tests.fixtures.waiting import wait_for
 
 OTHER_LISTENERS = ("rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback")
 

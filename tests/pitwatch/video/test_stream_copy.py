@@ -12,13 +12,13 @@ from fractions import Fraction
 import av
 import numpy as np
 
+from benchmarks.harness.broker import free_port
+from benchmarks.harness.scripted import running, table_config
+from benchmarks.harness.waiting import wait_for
 from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive, media
 from pitwatch.station.config import CameraConfig
 from pitwatch.video.segments import pictures
-from tests.fixtures.broker import free_port
-from tests.fixtures.scripted import running, table_config
-from tests.fixtures.waiting import wait_for
 
 
 def compressed(count):

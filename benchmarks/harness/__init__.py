@@ -1,0 +1,1 @@
+"""Real servers and scripted tables, which the benchmarks and the tests share."""

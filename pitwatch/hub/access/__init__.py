@@ -1,0 +1,1 @@
+"""Who may use the console, and the log of what they did."""

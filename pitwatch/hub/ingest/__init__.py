@@ -1,0 +1,1 @@
+"""Taking the tables' messages from the broker, with none missed."""

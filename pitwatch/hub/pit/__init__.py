@@ -1,0 +1,1 @@
+"""What the pit display shows: the tables now, and the error feed."""

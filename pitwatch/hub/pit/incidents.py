@@ -1,0 +1,163 @@
+"""One entry on the feed for each mistake, however often its table corrected it, and staff's answers.
+
+An incident is a chain of alerts, each of which `replaces` the one before. Its row is worked out afresh from
+its round's alerts and remarks whenever either grows, so the order in which they came does not matter.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from pitwatch.hub.access import audit_log
+from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.storage.database import Json, Query, plain, rows, writing
+from pitwatch.hub.storage.schema import incidents, messages, remarks, rounds
+
+Answer = Literal["acknowledged", "confirmed", "dismissed", "passed"]
+Review = Literal["open", Answer]
+UNDECIDED = ("open", "acknowledged")  # beyond these, only surveillance may answer
+WAITING = (*UNDECIDED, "passed")
+
+ENDING = messages.alias("ending")  # the message that withdrew an incident
+_TIME = TypeAdapter(datetime)
+
+
+class RoundId(NamedTuple):
+    table_id: str
+    journal: str
+    round: int
+
+    def __str__(self) -> str:
+        return "/".join(map(str, self))
+
+    def within(self, table: sa.Table) -> sa.ColumnElement[bool]:
+        return sa.and_(*(table.c[name] == value for name, value in self._asdict().items()))
+
+
+class NotAnswerableError(Exception):
+    """The incident has moved on since the display drew it."""
+
+
+def rebuild(db: sa.Connection, at: RoundId) -> None:
+    stored = db.execute(sa.select(messages).where(at.within(messages))).all()
+    stored = sorted(stored, key=lambda row: row.seq)  # asked to sort, SQLite reads the whole journal's index
+    alerts = [
+        json.loads(row.payload) | {"key": row.key, "received": row.received}
+        for row in stored
+        if row.topic == "alerts"
+    ]
+    answers = db.execute(sa.select(remarks).where(at.within(remarks)).order_by(remarks.c.key)).all()
+    ended = db.scalar(sa.select(rounds.c.message).where(rounds.c.message.in_([row.key for row in stored])))
+    db.execute(incidents.delete().where(at.within(incidents)))
+    for chain in _chains(alerts):
+        db.execute(incidents.insert().values(at._asdict() | _summary(chain, answers) | {"ended": ended}))
+
+
+def _chains(alerts: list[Json]) -> Iterator[list[Json]]:
+    """From alerts in the order in which their table made them."""
+    chains: dict[int, list[Json]] = {}
+    start_of: dict[str, int] = {}
+    for alert in alerts:
+        start = start_of[alert["id"]] = start_of.get(alert.get("replaces") or "", int(alert["key"]))
+        chains.setdefault(start, []).append(alert)
+    # A withdrawal may be here before the alert that it withdraws.
+    return (chain for chain in chains.values() if chain[0]["type"] != "withdrawal")
+
+
+def _summary(chain: list[Json], answers: Sequence[Any]) -> Json:
+    standing = [alert for alert in chain if alert["type"] != "withdrawal"][-1]
+    raised = next(alert for alert in chain if alert["type"] == standing["type"])
+    withdrawal = chain[-1] if chain[-1] is not standing else None
+    ids = {alert["id"] for alert in chain}
+    answer = next((remark for remark in reversed(answers) if remark.alert in ids), None)
+    return {
+        "first": chain[0]["key"],
+        "message": standing["key"],
+        "withdrawal": withdrawal and withdrawal["key"],
+        "remark": answer and answer.key,
+        "id": chain[0]["id"],
+        "time": _TIME.validate_python(raised["time"]),
+        "received": raised["received"],
+        "type": standing["type"],
+        "code": standing["finding"]["code"],
+        "dealer": plain(raised.get("dealer_name") or "") or None,
+        "review": answer.kind if answer else "open",
+    }
+
+
+def link(db: sa.Connection, at: RoundId, ended: int) -> None:
+    db.execute(incidents.update().where(at.within(incidents)).values(ended=ended))
+
+
+def select() -> Query:
+    """Incidents with all that `as_json` needs."""
+    return (
+        sa.select(incidents, messages.c.payload, remarks.c.user, remarks.c.text)
+        .add_columns(remarks.c.time.label("answered"), ENDING.c.payload.label("end"))
+        .add_columns(ENDING.c.received.label("withdrawn"))
+        .join_from(incidents, messages, messages.c.key == incidents.c.message)
+        .outerjoin(ENDING, ENDING.c.key == incidents.c.withdrawal)
+        .outerjoin(remarks, remarks.c.key == incidents.c.remark)
+        .order_by(incidents.c.time.desc(), incidents.c.first.desc())
+    )
+
+
+def of(engine: sa.Engine, at: RoundId) -> list[Any]:
+    """A round's incidents, oldest first."""
+    return rows(engine, select().where(at.within(incidents)))[::-1]
+
+
+def as_json(row: Any) -> Json:
+    alert = json.loads(row.payload)
+    answer = row.remark and {"user": row.user, "time": row.answered.isoformat(), "text": row.text}
+    return {
+        "key": row.first,
+        "table": row.table_id,
+        "journal": row.journal,
+        "round": row.round,
+        "id": alert["id"],
+        "time": row.time.isoformat(),
+        "dealer_name": row.dealer,
+        "finding": alert["finding"],
+        "view": alert["view"],
+        "status": "withdrawn" if row.end else "proven" if row.type == "finding" else "lapsed",
+        "withdrawal": row.end and json.loads(row.end)["reason"],
+        "review": row.review,
+        "answer": answer,
+    }
+
+
+def answer(engine: sa.Engine, actor: Actor, key: int, kind: Answer, text: str, overrule: bool) -> None:
+    with writing(engine) as db:
+        row = db.execute(sa.select(incidents).filter_by(first=key)).first()
+        if not row or row.type != "finding" or row.withdrawal:
+            raise NotAnswerableError("This is not a standing finding, so it needs no answer.")
+        if row.review == kind == "acknowledged":
+            return  # two people reached for it at once
+        if row.review == kind or (row.review not in UNDECIDED and (kind == "acknowledged" or not overrule)):
+            raise NotAnswerableError(f"This finding has already been {row.review}.")
+        at = RoundId(row.table_id, row.journal, row.round)
+        _append(db, actor, at, kind, text, row.id)
+        rebuild(db, at)
+
+
+def add_remark(engine: sa.Engine, actor: Actor, at: RoundId, kind: str, text: str) -> None:
+    with writing(engine) as db:
+        _append(db, actor, at, kind, text)
+
+
+def remarks_on(engine: sa.Engine, at: RoundId) -> list[Json]:
+    query = sa.select(*remarks.c["time", "user", "kind", "text", "alert"]).where(at.within(remarks))
+    return [row._asdict() for row in rows(engine, query.order_by(remarks.c.key))]
+
+
+def _append(
+    db: sa.Connection, actor: Actor, at: RoundId, kind: str, text: str, alert: str | None = None
+) -> None:
+    remark = {"time": datetime.now(UTC), "user": actor.name, "kind": kind, "text": text, "alert": alert}
+    db.execute(remarks.insert().values(at._asdict() | remark))
+    audit_log.record(db, actor, kind, str(at), text)

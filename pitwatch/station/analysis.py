@@ -1,0 +1,93 @@
+"""A recording through the pipeline, as fast as the machine allows."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+import av
+
+from calibration.layout import Layout
+from pitwatch.errors import InputError
+from pitwatch.shoes import load_decoder, read_shoe_log
+from pitwatch.station.camera import fit
+from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher
+from shoe_driver import CardDrawn
+from shoe_driver.log import Read
+from table_state.events import Event
+from table_state.felt import Felt
+from table_state.observations import Sensor
+from table_state.rules import Rules
+from table_state.tracker import Tracker
+from vision.camera.sources import SourceError, video_frames
+
+log = logging.getLogger(__name__)
+
+MAX_READS = 5_000_000
+
+
+def analyze(
+    video: Path,
+    layout: Layout,
+    rules: Rules,
+    shoe: tuple[Path, str] | None = None,
+    *,
+    codes: Path | None = None,
+    on_frame: Callable[[float], object] = lambda time: None,
+    make_watcher: MakeWatcher = card_watcher,
+    make_tracker: MakeTracker = Tracker,
+) -> Iterator[Event]:
+    """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
+    reads = _load_reads(*shoe, codes) if shoe else []
+    with closing(video_frames(video)) as frames:
+        try:
+            first = next(frames)
+        except SourceError as error:
+            raise InputError(str(error)) from None
+        pipeline = Pipeline(
+            make_watcher(fit(layout, first, str(video))),
+            make_tracker(rules, Felt(layout.dealer, layout.boxes), 1),
+            load_decoder(shoe[1], codes) if shoe else None,
+        )
+        if reads:
+            pipeline.hear(Sensor(min(first.time, reads[0].time), "shoe", True))
+        for read in reads:
+            pipeline.hear(read)
+        yield from pipeline.see(first)
+        problem = ""
+        try:
+            for frame in frames:
+                if frame.size != first.size:
+                    raise SourceError(f"{video}: the picture changes size at {frame.time:.1f} s")
+                yield from pipeline.see(frame)
+                on_frame(frame.time)
+        except SourceError as error:
+            problem = str(error)
+    # What the shoe read after the film ended is no evidence about anything in it.
+    yield from pipeline.tracker.finish(pipeline.time)
+    if problem:
+        raise InputError(problem)
+
+
+def length(video: Path) -> float | None:
+    """In seconds, if the file says. What is wrong with it is for `analyze` to tell."""
+    with suppress(av.FFmpegError, OSError):
+        if video.is_file():
+            options = {"protocol_whitelist": "file"}
+            with av.open(f"file:{video}", options=options, metadata_errors="ignore") as file:
+                return file.duration and file.duration / av.time_base
+    return None
+
+
+def _load_reads(path: Path, protocol: str, codes: Path | None) -> list[Read]:
+    """The whole log at once, so that a fault in it is found before the long work starts."""
+    trial = load_decoder(protocol, codes)
+    reads = list(islice(read_shoe_log(path), MAX_READS + 1))
+    if len(reads) > MAX_READS:
+        raise InputError(f"{path}: more than the limit of {MAX_READS:,} reads")
+    if not reads:
+        log.warning("%s is empty, so only the camera is used.", path)
+    elif not any(isinstance(message, CardDrawn) for read in reads for message in trial.feed(read.data)):
+        raise InputError(f"{path}: it holds no card in the {protocol} protocol; is that the shoe's protocol?")
+    return reads

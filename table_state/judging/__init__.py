@@ -1,0 +1,1 @@
+"""The parts of the referee, one for each part of a round."""

@@ -1,0 +1,1 @@
+"""Following the felt from frame to frame, and aiming the reader at what has changed."""

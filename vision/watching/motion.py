@@ -1,0 +1,65 @@
+"""Which parts of the felt have changed and come to rest, and so are worth reading."""
+
+import cv2
+import numpy as np
+
+from vision.images import Image, Mask
+from vision.watching.felt_grid import STEP, Window
+
+REST = 0.11  # seconds without movement
+_CHANGE = 0.13  # of the brightness there
+_NOISE = 9  # grey levels
+_LEAST_AREA = round(500 / STEP**2)  # samples: less than the corner of a card
+_CONTEXT = round(56 / STEP)  # samples read around a change, so that its cards are whole
+_NEARBY = np.ones((5, 5), np.uint8)
+
+
+class Motion:
+    def __init__(self, luma: Image) -> None:
+        self._last = luma
+        self._as_read = np.zeros_like(luma)
+        self._moved = np.full(luma.shape, -np.inf)
+        self._time = self.last_moved = -np.inf
+
+    def update(self, time: float, luma: Image) -> None:
+        moving = _changed(luma, self._last)
+        if cv2.countNonZero(moving):
+            # A plain sleeve changes only at its edges, so movement counts for the samples nearby too.
+            self._moved[cv2.dilate(moving, _NEARBY) > 0] = self.last_moved = time
+        self._time, self._last = time, luma
+
+    def still(self, window: Window) -> bool:
+        moved = self._moved[window]
+        return bool(moved.size and self._time - moved.max() >= REST)
+
+    def settled(self) -> list[Window]:
+        """Windows around what differs from when it was last read and now lies still. They count as read."""
+        changed = _changed(self._last, self._as_read)
+        if cv2.countNonZero(changed) < _LEAST_AREA:
+            return []
+        resting = self._moved <= self._time - REST
+        ready = changed * resting
+        if cv2.countNonZero(ready) < _LEAST_AREA:
+            return []
+        windows = []
+        for outline in cv2.findContours(
+            cv2.dilate(ready, _NEARBY), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )[0]:
+            x, y, width, height = cv2.boundingRect(outline)
+            core = slice(y, y + height), slice(x, x + width)
+            if cv2.countNonZero(ready[core]) >= _LEAST_AREA:
+                np.copyto(self._as_read[core], self._last[core], where=resting[core])
+                windows.append(core)
+        return windows
+
+
+def with_context(window: Window) -> Window:
+    rows, columns = (slice(max(side.start - _CONTEXT, 0), side.stop + _CONTEXT) for side in window)
+    return rows, columns
+
+
+def _changed(now: Image, before: Image) -> Mask:
+    """Samples that differ along with their neighbours; a lone one is noise, or an edge that shimmers."""
+    limit = cv2.convertScaleAbs(cv2.min(now, before), alpha=_CHANGE, beta=_NOISE)
+    differs = cv2.compare(cv2.absdiff(now, before), limit, cv2.CMP_GT)
+    return cv2.bitwise_and(differs, cv2.threshold(cv2.blur(differs, (3, 3)), 70, 255, cv2.THRESH_BINARY)[1])
