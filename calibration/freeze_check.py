@@ -28,7 +28,8 @@ class FreezeCheck:
     def __init__(self, layout: Layout) -> None:
         width, height = layout.image_size
         grid = np.meshgrid(np.linspace(0, width - 1, 24), np.linspace(0, height - 1, 8))
-        self._places = np.stack(grid, axis=-1).astype(int)
+        places = np.stack(grid, axis=-1).astype(int).reshape(-1, 2)
+        self._places = places[None, ~layout.ignores(layout.to_mm(places))]
         per_mm = layout.card_width(layout.to_pixels([layout.dealer])[0]) / CARD_WIDTH_MM
         self._card = CARD_WIDTH_MM * per_mm * SIDE / max(width, height)
         self._samples = np.zeros(self._places.shape[:2], np.uint8)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Annotated, Any
 
 import cv2
@@ -32,6 +32,7 @@ class Layout:
     homography: Matrix  # from straightened pixels to millimetres
     distortion: float = 0.0  # of the lens
     reference: str = ""  # a packed thumbnail of the view when it was calibrated
+    ignore: tuple[tuple[Point, ...], ...] = ()  # polygons, such as the tray or a burned-in clock
 
     def to_mm(self, pixels: ArrayLike) -> Matrix:
         """Where these pixels (N by 2) are on the felt."""
@@ -40,6 +41,18 @@ class Layout:
     def to_pixels(self, mm: ArrayLike) -> Matrix:
         """Where these places on the felt (N by 2) are in the picture."""
         return bend(project(np.linalg.inv(self.homography), mm), self.image_size, self.distortion)
+
+    def ignores(self, mm: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each of these places (any shape by 2) is in an area to ignore."""
+        x, y = np.moveaxis(np.asarray(mm, np.float64), -1, 0)
+        ignored = np.zeros(np.shape(x), bool)
+        for polygon in self.ignore:
+            inside = np.zeros_like(ignored)  # where an odd number of its sides pass to the right
+            for (x0, y0), (x1, y1) in pairwise((*polygon, polygon[0])):
+                if y0 != y1:
+                    inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+            ignored |= inside
+        return ignored
 
     def card_width(self, pixel: ArrayLike) -> float:
         """How many pixels wide a card is at this place in the picture, averaged over how it may be turned."""
@@ -78,6 +91,17 @@ class _Box(_Place):
     number: int = Field(strict=True, ge=1, le=99)
 
 
+class _Area(_Table):
+    polygon: tuple[tuple[_Number, _Number], ...] = Field(max_length=100)
+
+    @field_validator("polygon")
+    @classmethod
+    def _encloses_something(cls, corners: tuple[Point, ...]) -> tuple[Point, ...]:
+        if len(corners) < 3 or cv2.contourArea(cv2.convexHull(np.array(corners, np.float32))) < 1:
+            raise ValueError("needs at least 3 corners that are not on one line")
+        return corners
+
+
 class _Lens(_Table):
     distortion: float = Field(strict=True, ge=-MAX_DISTORTION, le=MAX_DISTORTION)
 
@@ -98,6 +122,7 @@ class _File(_Table):
     points: list[_Tie] = Field(max_length=1000)
     dealer: _Place
     boxes: list[_Box] = Field(min_length=1, max_length=20)
+    ignore: list[_Area] = Field(default=[], max_length=50)
     lens: _Lens = _Lens(distortion=0)
     reference: _Reference | None = None
 
@@ -113,7 +138,10 @@ def parse_layout(data: dict[str, Any]) -> Layout:
     if twice := [number for number in boxes if numbers.count(number) > 1]:
         raise ValueError(f"boxes: number {twice[0]} is given twice")
     reference = file.reference.picture if file.reference else ""
-    layout = Layout(file.image_size, file.dealer.center, boxes, _fit(file), file.lens.distortion, reference)
+    ignore = tuple(area.polygon for area in file.ignore)
+    layout = Layout(
+        file.image_size, file.dealer.center, boxes, _fit(file), file.lens.distortion, reference, ignore
+    )
     _check_places(layout)
     return layout
 
@@ -172,6 +200,8 @@ def _check_places(layout: Layout) -> None:
             raise ValueError(
                 f"{name} at {list(place)} mm is outside the picture of {_size(layout.image_size)}"
             )
+        if layout.ignores(cards):
+            raise ValueError(f"an area to ignore covers the place where the cards of {name} land")
 
 
 def project(matrix: NDArray[Any], points: ArrayLike) -> Matrix:

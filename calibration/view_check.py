@@ -7,6 +7,7 @@ import numpy as np
 
 from calibration.landmarks import Landmark, Tripwire, find_landmarks, sample
 from calibration.layout import Layout
+from calibration.playing_area import playing_area
 from calibration.thumbnail import SIDE, Array, shrink, unpack
 
 DARK = "the picture is too dark"
@@ -21,7 +22,6 @@ _FORGET = 25.0  # seconds away after which a learned landmark is dropped
 _FIXTURE = 180.0  # seconds in place after which a landmark is no card
 _ENOUGH = 6  # landmarks
 _DIM = 42  # luma, where black is 16
-_MARGIN_MM = 220.0  # around the boxes and the dealer; beyond it are people
 
 
 class ViewCheck:
@@ -29,7 +29,7 @@ class ViewCheck:
 
     def __init__(self, layout: Layout) -> None:
         self._scale = max(layout.image_size) / SIDE
-        self._area = _playing_area(layout, self._scale)
+        self._area = playing_area(layout)
         rows, columns = np.nonzero(self._area[::8, ::8])
         self._spots = (np.column_stack([columns, rows])[None] * 8 * self._scale).astype(int)
         self._saved: list[Landmark] = []
@@ -52,7 +52,7 @@ class ViewCheck:
 
     def _check(self, time: float, planes: Planes) -> str:
         thumbnail = shrink(planes[0])
-        if np.count_nonzero(thumbnail > _DIM) < 0.005 * thumbnail.size:
+        if np.mean(thumbnail[self._area > 0] > _DIM) < 0.005:
             return DARK
         for landmark in self._saved + self._learned:
             landmark.look(thumbnail)
@@ -113,12 +113,3 @@ class ViewCheck:
         lengths, old_lengths = np.linalg.norm(colours, axis=0), np.linalg.norm(before, axis=0)
         cosines = (colours * before).sum(axis=0) / (lengths * old_lengths)
         return float(np.mean((cosines < 0.96) | (lengths < 0.3 * old_lengths)))
-
-
-def _playing_area(layout: Layout, scale: float) -> Array:
-    turn = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-    ring = _MARGIN_MM * np.column_stack([np.cos(turn), np.sin(turn)])
-    outline = layout.to_pixels(np.array([layout.dealer, *layout.boxes.values()])[:, None] + ring) / scale
-    area = np.zeros([max(round(side / scale), 1) for side in layout.image_size[::-1]], np.uint8)
-    cv2.fillConvexPoly(area, cv2.convexHull(outline.astype(np.int32)), 255)
-    return area

@@ -33,6 +33,8 @@ def layout_text(layout: Layout) -> str:
     lines += ["]", "", "[dealer]", f"center = {_pair(layout.dealer)}"]
     for number, center in layout.boxes.items():
         lines += ["", "[[boxes]]", f"number = {number}", f"center = {_pair(center)}"]
+    for polygon in layout.ignore:
+        lines += ["", "[[ignore]]", f"polygon = {[_pair(corner) for corner in polygon]}"]
     if layout.distortion:
         lines += ["", "[lens]", f"distortion = {layout.distortion:.5f}"]
     if layout.reference:

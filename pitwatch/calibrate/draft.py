@@ -91,7 +91,10 @@ class Draft:
         self._marks = outlines  # shown even if they will not do
         self._marks_until = self._source.frame.time + _MARKS_SHOWN
         found = survey(outlines, sides, size, lens=marking.lens, name=name)
-        self._layout = Layout(size, (0, 0), {}, found.homography, found.distortion)
+        old, self._layout = self._layout, Layout(size, (0, 0), {}, found.homography, found.distortion)
+        if old:  # the areas stay where they were in the picture
+            areas = (self._layout.to_mm(old.to_pixels(polygon)).tolist() for polygon in old.ignore)
+            self._layout = replace(self._layout, ignore=tuple(tuple(map(tuple, area)) for area in areas))
         self._marks = found.outlines
         lens = " The lens is corrected." if marking.lens else ""
         self._marked = Check(

@@ -35,9 +35,19 @@ def test_a_layout_serves_other_resolutions_of_the_same_view():
         layout().resized((640, 480))
 
 
+def test_an_area_to_ignore_may_be_concave_and_overlap_another():
+    ell = [[0, 0], [200, 0], [200, 100], [100, 100], [100, 200], [0, 200]]
+    marked = layout(ignore=[{"polygon": ell}, {"polygon": [[0, 0], [90, 0], [0, 90]]}])
+    places = [(10, 10), (150, 50), (50, 150), (150, 150), (-1, 100)]
+    assert marked.ignores(places).tolist() == [True, True, True, False, False]
+    assert not layout().ignores(places).any()
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
+        ({"ignore": [{"polygon": [[0, 0], [50, 50], [90, 90]]}]}, "3 corners that are not on one line"),
+        ({"ignore": [{"polygon": [[700, 0], [900, 0], [800, 400]]}]}, "where the cards of the dealer land"),
         ({"version": 2, "lens": {}}, "version 2 needs a newer Pitwatch"),
         ({"colour": "green"}, "colour"),
         ({"points": ties(SLANTED[:3])}, "at least 4"),

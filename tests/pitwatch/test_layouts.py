@@ -10,6 +10,7 @@ from tests.calibration.scenes import View
 
 BASIC = View().layout()
 FULL = replace(BASIC, distortion=-0.12, reference=pack(shrink(np.full((1080, 1920), 90, np.uint8))))
+FULL = replace(FULL, ignore=(((570, 0), (1030, 0), (1030, 110.5)), ((0, 0), (90, 0), (0, 90))))
 PIXELS = np.array([(100, 100), (960, 540), (1800, 1000)])
 
 
@@ -19,6 +20,7 @@ def test_a_saved_layout_loads_as_it_was(tmp_path, layout):
     loaded = load_layout(tmp_path / "layout.toml")
     assert loaded.to_mm(PIXELS) == pytest.approx(layout.to_mm(PIXELS), abs=0.5)
     assert (loaded.dealer, loaded.boxes, loaded.reference) == (layout.dealer, layout.boxes, layout.reference)
+    assert loaded.ignore == layout.ignore
 
 
 def test_the_lens_holds_at_another_resolution():
