@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -123,6 +123,13 @@ class Rescued(_Part):
     last: Serial
 
 
+class Answer(_Part):
+    """The table has obeyed and journalled the command with this `id`, unless it gives a `refusal`."""
+
+    id: MessageId
+    refusal: str = Field(default="", max_length=500)
+
+
 class Message(_Part):
     version: Literal[1] = 1
     table: Identifier
@@ -147,6 +154,9 @@ class Health(Message):
     delivered: dict[Stream, Count] = Field(description="The broker has accepted every `seq` up to these.")
     expired: dict[Stream, Count] = Field(default={}, description="No `seq` up to these can be asked for.")
     rescued: list[Rescued] = Field(default=[], max_length=100)
+    answers: list[Answer] | None = Field(
+        default=None, max_length=100, description="To recent commands. Null from a table that answers none."
+    )
 
     @property
     def parts(self) -> dict[str, Condition]:
@@ -190,6 +200,7 @@ class RoundEnded(Sequenced):
     duration: float | None = Field(default=None, description="Of the round's clip, which ends at `time`.")
     shoe_reads: list[ShoeRead] = []
     gaps: list[Gap] = []
+    game: str | None = Field(default=None, description="The name of the rules that it was judged by.")
 
 
 class ShoeShuffled(Sequenced):
@@ -229,7 +240,14 @@ class Withdrawal(Sequenced):
     reason: str
 
 
-class Resend(Message):
+class Order(Message):
+    """What all commands share. One with an `id` is obeyed once however often it comes, and is answered."""
+
+    id: MessageId | None = None
+    table_time: Time | None = Field(default=None, description="When it was given, on the table's own clock.")
+
+
+class Resend(Order):
     """Asks for messages again, from `first` to `last` inclusive; at most 500 are sent."""
 
     type: Literal["resend"] = "resend"
@@ -239,20 +257,20 @@ class Resend(Message):
     last: Serial
 
 
-class Shuffle(Message):
+class Shuffle(Order):
     """Staff say that a fresh shoe has begun."""
 
     type: Literal["shuffle"] = "shuffle"
 
 
-class DealerChange(Message):
+class DealerChange(Order):
     """Staff say who deals from now on. A round under way stays with the dealer who began it."""
 
     type: Literal["dealer_change"] = "dealer_change"
     dealer_name: Name = Field(min_length=1)
 
 
-class Hold(Message):
+class Hold(Order):
     """Keep a round's records and video whatever their age, and send them to the hub; or stop keeping them."""
 
     type: Literal["hold"] = "hold"
@@ -263,7 +281,7 @@ class Hold(Message):
     reason: str = Field(default="", max_length=2000)
 
 
-class SendClip(Message):
+class SendClip(Order):
     """Send a round's evidence, with its clip, to the hub."""
 
     type: Literal["send_clip"] = "send_clip"
@@ -271,7 +289,20 @@ class SendClip(Message):
     round: Serial
 
 
-Command = Resend | Shuffle | DealerChange | Hold | SendClip
+class GameChange(Order):
+    """Deal another game from now on. It is refused unless the table is between shoes."""
+
+    type: Literal["game_change"] = "game_change"
+    rules: dict[str, Any] = Field(description="Every setting, as `pitwatch rules --json` gives them.")
+
+
+class SendPicture(Order):
+    """Send the hub what the camera sees now."""
+
+    type: Literal["send_picture"] = "send_picture"
+
+
+Command = Resend | Shuffle | DealerChange | Hold | SendClip | GameChange | SendPicture
 Events = Annotated[
     RoundStarted | CardPlayed | RoundEnded | ShoeShuffled | DealerChanged | Equipment,
     Field(discriminator="type"),

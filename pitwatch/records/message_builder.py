@@ -27,6 +27,7 @@ class MessageBuilder:
         self, table: str, journal: str, seqs: dict[Stream, int], utc: Callable[[float], datetime]
     ) -> None:
         self.dealer_name: str | None = None  # as staff last said
+        self.game: str | None = None
         self.start = 0.0  # of the latest round's clip
         self.dealt: dict[int, list[ShoeRead]] = {}  # what the shoe read in rounds just ended: secret
         self._table, self._journal, self._seqs, self._utc = table, journal, seqs, utc
@@ -147,6 +148,7 @@ class MessageBuilder:
             duration=self._at(end.time),
             shoe_reads=[ShoeRead(time=read.time, at=read.at) for read in reads],
             gaps=gaps,
+            game=self.game,
         )
 
     def _post(

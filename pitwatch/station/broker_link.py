@@ -3,8 +3,10 @@
 import logging
 from collections.abc import Iterator
 from time import monotonic, sleep
+from typing import cast
 
 from pitwatch.messaging.connection import Connection, Receipt, Received
+from pitwatch.messaging.payloads import Command
 from pitwatch.messaging.topics import MalformedError, Payload, decode, encode
 from pitwatch.records.outbox import Outbox
 
@@ -55,12 +57,12 @@ class BrokerLink:
             self._unsent.remove(topic)
             self._send(topic, encode(self._retained[topic]))
 
-    def commands(self) -> Iterator[Payload]:
+    def commands(self) -> Iterator[Command]:
         while self._commands:
             message = self._commands.pop(0)
             try:
                 if not message.retained:  # it would be obeyed again at every start
-                    yield decode(self._table, "commands", message.data)
+                    yield cast(Command, decode(self._table, "commands", message.data))
             except MalformedError as error:
                 log.warning("Ignored a command: %a", str(error)[:200])
             self._connection.acknowledge(message)

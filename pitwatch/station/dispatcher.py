@@ -7,16 +7,18 @@ from typing import Any, Self
 
 from calibration.layout import Layout
 from pitwatch.messaging.connection import Connection
-from pitwatch.messaging.payloads import MAX_RESEND, DealerChange, Hold, Resend, SendClip, Shuffle
+from pitwatch.messaging.payloads import MAX_RESEND, DealerChange, Hold, Resend, SendClip, SendPicture, Shuffle
 from pitwatch.messaging.topics import encode
 from pitwatch.records.bodies import Request
 from pitwatch.records.journal import Journal
 from pitwatch.records.outbox import Outbox
 from pitwatch.station.broker_link import BrokerLink
 from pitwatch.station.clock import ALARM, Clock
+from pitwatch.station.commands import Commands
 from pitwatch.station.config import TableConfig
 from pitwatch.station.disk_cleanup import DiskCleanup
 from pitwatch.station.journal_writer import JournalWriter
+from pitwatch.station.picture import PictureSender
 from pitwatch.station.status import Status
 from pitwatch.station.uploader import HubClient, Uploader
 from pitwatch.video.recorder import Recorder, recover
@@ -35,7 +37,7 @@ class Dispatcher:
         connection: Connection,
         hub: HubClient | None,
         clock: Clock,
-        first: tuple[float, Layout, Mapping[str, str]],
+        first: tuple[float, Layout, Mapping[str, str], str],
     ) -> None:
         self._journal, self._connection, self._clock = journal, connection, clock
         self._outbox, self._torn = Outbox(journal), recover(journal)
@@ -51,6 +53,8 @@ class Dispatcher:
         )
         self._disk_cleanup = DiskCleanup(journal, storage, clock)
         self._uploader = Uploader(journal, hub, has_video=storage.video) if hub else None
+        self.commands = Commands(journal, config.rules)
+        self._picture_sender = PictureSender(hub, config.table, journal.id)
         self._began, self._connects = monotonic(), 0
         self._round: int | None = None
         self._picture: Frame | None = None
@@ -80,6 +84,7 @@ class Dispatcher:
         self.journal_writer.announce(events, view)
         is_swept = any(isinstance(event, RoundEnded) for event in events)
         for event in events:
+            self.commands.follow(event)
             if isinstance(event, RoundStarted | RoundEnded):
                 self._round = event.round if isinstance(event, RoundStarted) else None
             elif isinstance(event, CardPlayed):
@@ -105,6 +110,11 @@ class Dispatcher:
         """Journal and carry out the hub's commands. Those that bear on the game come back as observations."""
         news: list[Observation] = []
         for command in self.broker_link.commands():
+            if isinstance(command, SendPicture):
+                self._send_picture(command)
+                continue
+            if not self.commands.admits(command):
+                continue
             is_ours = getattr(command, "journal", None) == self._journal.id
             if isinstance(command, Hold) and is_ours:
                 self.journal_writer.note("hold", encode(command), command.round)
@@ -136,8 +146,15 @@ class Dispatcher:
             "uploads": self._uploader.problem if self._uploader else None,
             "delivery": self.broker_link.problem,
         }
+        self.status.show_answers(self.commands.answers())
         self.status.show_health(sensors, problems, now=now)
         self.broker_link.deliver()
+
+    def _send_picture(self, command: SendPicture) -> None:
+        frame = self._picture
+        obstacle = self._picture_sender.obstacle(self._clock.now() - frame.time if frame else float("inf"))
+        if self.commands.admits(command, obstacle) and frame:
+            self._picture_sender.send(frame, self._clock.utc(frame.time))
 
     def _request(self, number: int) -> None:
         sql = "SELECT 1 FROM uploads JOIN records ON number = record WHERE round = ? AND kind = 'request'"

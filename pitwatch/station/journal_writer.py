@@ -40,7 +40,7 @@ class JournalWriter:
         self._observations: list[Observation] = []
         self._records: list[Record] = []
 
-    def begin(self, time: float, layout: Layout, models: Mapping[str, str]) -> None:
+    def begin(self, time: float, layout: Layout, models: Mapping[str, str], configured_game: str) -> None:
         """Note all that judging this run again would need. Addresses, which may hold passwords, are not."""
         config = self._config
         self.message_builder.dealer_name = self._last_dealer(time)
@@ -50,10 +50,12 @@ class JournalWriter:
             "first_round": self.first_round,
             "dealer_name": self.message_builder.dealer_name,
             "rules": config.rules.model_dump(mode="json"),
+            "configured_game": configured_game,  # staff may have changed the game since
             "layout": asdict(layout),
             "shoe_protocol": config.shoe and config.shoe.protocol,
         }
         self.run = self._journal.append(*self._close_last_run(), self._record(time, "run", _json(run)))
+        self.message_builder.game = config.rules.name
 
     def hear(self, inputs: Sequence[Input]) -> None:
         """Take in what the tracker is about to be given. `announce` writes it."""

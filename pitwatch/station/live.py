@@ -13,6 +13,7 @@ from pitwatch.records.signing import file_digest
 from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
 from pitwatch.station.clock import Clock
+from pitwatch.station.commands import game_in_force
 from pitwatch.station.config import ShoeConfig, TableConfig
 from pitwatch.station.dispatcher import Dispatcher
 from pitwatch.station.monitor import Vitals, serving
@@ -63,7 +64,7 @@ class Station:
         )
         self._camera: Camera = Camera(source, config.layout.image_size, self._clock)
         self._config, self._on_event, self._on_turn = config, on_event, on_turn
-        self._vitals = Vitals()
+        self._vitals, self._rules = Vitals(), config.rules
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
         self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
@@ -89,6 +90,7 @@ class Station:
                 return
             if config.monitor:
                 stack.enter_context(serving(self._vitals, config.monitor))
+            self._rules = game_in_force(journal, config.rules)
             self._assemble(journal, connection, hub, make_watcher, frame)
             if port:
                 port.start()
@@ -96,7 +98,8 @@ class Station:
             log.info("Watching table %s; its journal is %s.", table, journal.path)
             try:
                 while self._watch(journal):
-                    journal.start_afresh()
+                    if journal.damaged:
+                        journal.start_afresh()
                     self._assemble(journal, connection, hub, make_watcher, self._latest)
             finally:
                 self._say_goodbye()
@@ -132,12 +135,12 @@ class Station:
         watchers: MakeWatcher,
         first: Frame,
     ) -> None:
-        config, last = self._config, journal.latest("observations")
+        config, last = self._config.model_copy(update={"rules": self._rules}), journal.latest("observations")
         layout, self._latest = fit(config.layout, first, "camera"), first
         models = {path.name: file_digest(path) for path in getattr(watchers, "files", ())}
         clock = Clock(self._clock, last and last.record.utc)
         self._dispatcher = dispatcher = Dispatcher(
-            config, journal, connection, hub, clock, (first.time, layout, models)
+            config, journal, connection, hub, clock, (first.time, layout, models, self._config.rules.name)
         )
         self._camera.on_packet = dispatcher.recorder.add_packet if dispatcher.recorder else None
         tracker = self._make_tracker(
@@ -149,11 +152,12 @@ class Station:
         self._pipeline = pipeline
 
     def _watch(self, journal: Journal) -> bool:
-        """Until the end, or until the journal proves damaged and another must take over: then True."""
+        """Until the end. True if another run must follow, for a new game or in place of a damaged journal."""
         frame: Frame | None = self._latest
+        commands = self._dispatcher.commands
         with self._dispatcher:
             try:
-                while not (self._stopping or self._camera.ended or journal.damaged):
+                while not (self._stopping or self._camera.ended or journal.damaged or commands.next_game):
                     self._step(frame)
                     frame = self._camera.take(_WAIT)
             finally:
@@ -162,7 +166,8 @@ class Station:
                 self._conclude(self._pipeline.tracker.finish(self._pipeline.time))
             if not journal.damaged:
                 self._dispatcher.broker_link.flush()  # now, since the last uploads may take a while
-        return bool(journal.damaged)
+        self._rules = commands.next_game or self._rules
+        return bool(journal.damaged or commands.next_game)
 
     def _step(self, frame: Frame | None) -> None:
         if frame:

@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from calibration.view_check import MOVED
-from pitwatch.messaging.payloads import Condition, Health, State
+from pitwatch.messaging.payloads import Answer, Condition, Health, State
 from pitwatch.records.outbox import Outbox
 from pitwatch.station.broker_link import BrokerLink
 from pitwatch.station.config import TableConfig
@@ -34,6 +34,7 @@ class Status:
         self.health: Health | None = None
         self._felt: dict[str, Any] | None = None
         self._parts: dict[str, Condition] = {}
+        self._answers: list[Answer] = []
         self._beat = 0.0
 
     def show_felt(self, round_number: int | None, view: dict[str, Any]) -> None:
@@ -41,6 +42,12 @@ class Status:
         if felt != self._felt:
             self._felt = felt
             self._broker_link.post("state", State.model_validate(self._envelope() | felt))
+
+    def show_answers(self, answers: list[Answer]) -> None:
+        """They go with the next health, which a new one makes due at once."""
+        if not set(answers) <= set(self._answers):
+            self._beat = float("-inf")
+        self._answers = answers
 
     def show_health(
         self, sensors: Mapping[SensorName, Sensor], problems: Mapping[str, str | None], *, now: bool = False
@@ -56,6 +63,7 @@ class Status:
             details = {
                 "name": self._config.name or self._config.table,
                 "rules": self._config.rules.name,
+                "answers": self._answers,
                 "rescued": self._outbox.rescued(),
                 "outbox": self._outbox.depth(),
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},
