@@ -1,5 +1,6 @@
 """What stations and the hub say to each other. Readers ignore fields that they do not know."""
 
+import operator
 import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -243,8 +244,10 @@ class Withdrawal(Sequenced):
 class Order(Message):
     """What all commands share. One with an `id` is obeyed once however often it comes, and is answered."""
 
-    id: MessageId | None = None
-    table_time: Time | None = Field(default=None, description="When it was given, on the table's own clock.")
+    id: MessageId | None = Field(default=None, exclude_if=operator.not_)
+    table_time: Time | None = Field(
+        default=None, exclude_if=operator.not_, description="When it was given, on the table's own clock."
+    )
 
 
 class Resend(Order):
