@@ -46,7 +46,7 @@ def audit(name: str, path: Path, *options: str) -> tuple[Counter[str], float, fl
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=1_000_000, help="in all, over the six games")
+    parser.add_argument("--rounds", type=int, default=1_000_000, help="in all, over the nine games")
     parser.add_argument("--same-shoe", action="store_true", help="check the shoes too")
     arguments = parser.parse_args()
     options = ["--same-shoe"] * arguments.same_shoe

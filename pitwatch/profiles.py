@@ -10,6 +10,9 @@ from pitwatch.files import file_errors, load_toml
 from table_state.rules import PROFILES, Rules
 
 MAX_DEPTH = 10
+_VERBATIM = (
+    "name", "extends", "table_minimum", "smallest_chip", "suited_sevens_prize", "call_surveillance_above",
+)  # fmt: skip
 _NAMES = ", ".join(PROFILES)
 
 
@@ -54,12 +57,14 @@ def _tidy(table: dict[str, Any], value: Callable[[str, Any], Any]) -> dict[str, 
 
 def _value(key: str, setting: Any) -> Any:
     if isinstance(setting, dict):
-        return _tidy(setting, lambda _, inner: inner)
-    if not isinstance(setting, str) or key in ("name", "extends", "table_minimum", "smallest_chip"):
+        return _tidy(setting, _value if key == "findings" else _as_written)
+    if not isinstance(setting, str) or key in _VERBATIM or key.endswith(("_pays", "_percent")):
         return setting
-    if setting.isdecimal() and len(setting) < 10:
-        return int(setting)
-    return setting if key.endswith(("_pays", "_percent")) else _word(setting)
+    return int(setting) if setting.isdecimal() and len(setting) < 10 else _word(setting)
+
+
+def _as_written(_: str, setting: Any) -> Any:
+    return _tidy(setting, _as_written) if isinstance(setting, dict) else setting
 
 
 def _word(text: str) -> str:

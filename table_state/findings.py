@@ -5,7 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from table_state.cards import UNKNOWN, Card
 
-Severity = Literal["critical", "major", "minor", "discrepancy"]
+# A `notice` is for surveillance and is no error. A finding that the house has turned `off` is only recorded.
+Severity = Literal["critical", "major", "minor", "discrepancy", "notice", "off"]
+ERRORS = frozenset({"critical", "major", "minor"})
 Side = Literal["player", "house"]
 
 
@@ -41,6 +43,10 @@ KINDS = {
     "illegal_switch": Kind("major"),
     "illegal_discard": Kind("major"),
     "illegal_bet": Kind("major"),
+    "paid_in_error": Kind("major", "Take back the payout, and settle the wager as the cards decide."),
+    "taken_in_error": Kind("major", "Return the wager, and pay it if it won."),
+    "left_unsettled": Kind("major", "Pay the wager if it won, and take it if it lost."),
+    "wrong_amount": Kind("major", "Pay the difference, or take it back."),
     "shoe_mismatch": _DISCREPANCY,
     "card_not_from_shoe": _DISCREPANCY,
     "card_unaccounted": _DISCREPANCY,
@@ -49,6 +55,7 @@ KINDS = {
     # The decks come to the table made up, so their faults are not laid at the dealer's door.
     "too_many_copies": Kind("critical", against_dealer=False),
     "unshuffled_shoe": Kind("critical", against_dealer=False),
+    "foreign_card": Kind("critical", "Stop the game, and check the decks.", against_dealer=False),
 }
 
 
@@ -67,7 +74,7 @@ class Finding:
     @property
     def against_dealer(self) -> bool:
         """Whether it belongs on the dealer's record."""
-        return KINDS[self.code].against_dealer
+        return self.severity != "off" and KINDS[self.code].against_dealer
 
     def as_json(self) -> dict[str, Any]:
         return {

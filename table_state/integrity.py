@@ -64,7 +64,7 @@ class DeckWatch:
         self._in_round = self._cut = self._last_round = self._past_cut = self._unshuffled = False
         self._copies: Counter[Card] = Counter()
         self._excess: set[Card] = set()
-        self._run = _Run()
+        self._run = _Run([rank for rank in RANKS if rank not in self._rules.removed_ranks])
 
     def _begin_round(self, card: Card) -> None:
         if self._cut and not self._last_round and not self._past_cut:
@@ -118,7 +118,8 @@ class _Run:
     # A step in rank and suit has a chance of 1 in 52 and scores 3; in rank alone, 1 in 13, and scores 2.
     PROOF = 21
 
-    def __init__(self) -> None:
+    def __init__(self, ranks: list[str]) -> None:
+        self._ranks = ranks
         self.shown: deque[Card] = deque(maxlen=8)
         self._last = UNKNOWN
         self._gap = self._step = self._score = 0
@@ -127,14 +128,15 @@ class _Run:
         """Take the next card out, and say whether the run is now too long for chance."""
         self._gap += 1
         self.shown.append(shown)
-        if card == UNKNOWN:
+        if card.rank not in self._ranks:
             return False
         last, gap = self._last, self._gap
         self._last, self._gap = card, 0
         if last == UNKNOWN:
             return False
-        rise = (RANKS.index(card.rank) - RANKS.index(last.rank)) % 13
-        step = 1 if rise == gap else -1 if rise == 13 - gap else 0
+        ranks = self._ranks
+        rise = (ranks.index(card.rank) - ranks.index(last.rank)) % len(ranks)
+        step = 1 if rise == gap else -1 if rise == len(ranks) - gap else 0
         suited = "?" not in (card.suit, last.suit)
         if step and gap < 6 and (card.suit == last.suit or not suited):
             self._score = (self._score if self._step != -step else 0) + (3 if suited else 2)

@@ -11,11 +11,13 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 Money = int | Fraction
 Action = Literal[
-    "deal", "down", "show", "split", "double", "surrender", "switch", "discard",
-    "bet", "insure", "even", "match", "fee",
+    "deal", "down", "show", "split", "double", "surrender", "rescue", "switch", "discard",
+    "bet", "insure", "even", "match", "fee", "side",
+    "paid", "taken", "left",
     "shuffle", "burn", "cut",
 ]  # fmt: skip
 SHOE_ACTIONS = frozenset({"shuffle", "burn", "cut"})
+SETTLEMENTS = frozenset({"paid", "taken", "left"})
 
 
 class Move(NamedTuple):
@@ -29,6 +31,7 @@ class Move(NamedTuple):
     card: Card = UNKNOWN
     hand: int = 0  # 0 is hand a
     amount: Money | None = None
+    name: str = ""  # of a side bet
 
     def __str__(self) -> str:
         return self.token(lettered=False)
@@ -43,6 +46,8 @@ class Move(NamedTuple):
             parts.append(self.action)
         if self.action in ("deal", "down", "show", "double", "discard"):
             parts.append(str(self.card))
+        if self.name:
+            parts.append(self.name)
         if self.amount is not None:
             parts.append(write_money(self.amount))
         return ":".join(parts)

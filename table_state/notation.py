@@ -9,6 +9,7 @@ from typing import cast
 
 from table_state.cards import UNKNOWN, parse_card
 from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Action, Money, Move
+from table_state.pay_tables import SIDE_BETS, side_bet_name
 
 MAX_MOVES = 1000
 MAX_TOKEN = 60
@@ -17,12 +18,14 @@ MAX_BOX = 99
 # What follows each action's name. Brackets mark what may be left out.
 _FORMS = {
     "deal": "CARD", "down": "CARD", "show": "CARD", "discard": "CARD", "double": "CARD [N]",
-    "split": "", "surrender": "", "switch": "", "even": "", "fee": "",
-    "bet": "N", "match": "N", "insure": "[N]",
+    "split": "", "surrender": "", "rescue": "", "switch": "", "even": "", "fee": "",
+    "bet": "N", "match": "N", "insure": "[N]", "side": "BET N",
+    "paid": "[N]", "taken": "", "left": "",
     "shuffle": "", "cut": "", "burn": "[CARD]",
 }  # fmt: skip
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}[mK]")  # as left in text saved from a terminal
 _WHO = re.compile(r"([0-9]{1,2})([a-z]?)")
+_BET = re.compile(r"[a-z0-9][a-z0-9+-]*")
 _AMOUNT = re.compile(r"[0-9]{1,12}(\.[0-9]{1,6})?|\.[0-9]{1,6}")
 
 
@@ -96,13 +99,21 @@ def _with_details(move: Move, words: list[str]) -> Move:
     form = _FORMS[move.action].split()
     if not sum("[" not in part for part in form) <= len(words) <= len(form):
         wanted = " and ".join(form).replace("CARD", "a card").replace("N", "an amount")
+        wanted = wanted.replace("BET", "the bet's name")
         wanted = wanted.replace("[", "perhaps ").replace("]", "")
         raise ValueError(f"{move.action} takes {wanted or 'nothing after it'}")
     details = dict(zip((part.strip("[]") for part in form), words, strict=False))
     return move._replace(
         card=parse_card(details["CARD"]) if "CARD" in details else UNKNOWN,
         amount=_parse_amount(details["N"]) if "N" in details else None,
+        name=_parse_bet(details["BET"]) if "BET" in details else "",
     )
+
+
+def _parse_bet(text: str) -> str:
+    if not _BET.fullmatch(name := side_bet_name(text)):
+        raise ValueError(f"write a side bet's name, such as {', '.join(SIDE_BETS)}")
+    return name
 
 
 def _parse_amount(text: str) -> Money:

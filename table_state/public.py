@@ -10,10 +10,13 @@ from typing import Any, Literal
 
 from table_state.cards import UNKNOWN, Card
 from table_state.moves import Money, Move
-from table_state.table import Hand, Table
+from table_state.table import Hand, Settled, Table
 from table_state.totals import count
 
-Outcome = Literal["blackjack", "super_blackjack", "even_money", "win", "push", "lose", "bust", "surrender"]
+Outcome = Literal[
+    "blackjack", "super_blackjack", "even_money", "charlie", "win",
+    "push", "lose", "bust", "surrender", "rescue",
+]  # fmt: skip
 
 
 def total_of(cards: tuple[Card, ...]) -> int | None:
@@ -33,18 +36,42 @@ class HandView:
     doubled: bool = False
     surrendered: bool = False
     outcome: Outcome | None = None  # once settled
+    bonus: str | None = None  # the tier of the profile's bonuses that it wins
+    settled: Settled | None = None  # what the dealer did with its wagers
 
     @classmethod
-    def of(cls, hand: Hand, outcome: Outcome | None = None) -> "HandView":
-        return cls(tuple(hand.cards), hand.doubled, hand.surrendered, outcome)
+    def of(cls, hand: Hand, outcome: Outcome | None = None, bonus: str | None = None) -> "HandView":
+        return cls(tuple(hand.cards), bool(hand.doubles), hand.surrendered, outcome, bonus, hand.settled)
 
-    def as_json(self) -> dict[str, Any]:
-        return {
+    def as_json(self, *, chips: bool = False) -> dict[str, Any]:
+        """`chips`: the round's settlement was watched or written."""
+        record: dict[str, Any] = {
             "cards": [rank + suit for rank, suit in self.cards],
             "total": total_of(self.cards),
             "doubled": self.doubled,
             "surrendered": self.surrendered,
             "outcome": self.outcome,
+        }
+        if self.bonus:
+            record["bonus"] = self.bonus
+        if chips:
+            record["settled"] = self.settled
+        return record
+
+
+@dataclass(frozen=True, slots=True)
+class SideBetView:
+    name: str
+    stake: Money | None  # where one is known
+    pays: Money | None  # on a stake of one: -1 is a loss, and None is not known
+    tiers: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "stake": json_money(self.stake),
+            "pays": json_money(self.pays),
+            "tiers": list(self.tiers),
         }
 
 
@@ -53,13 +80,17 @@ class BoxView:
     box: int
     hands: tuple[HandView, ...]
     net: Money | None = None  # once settled
+    side_bets: tuple[SideBetView, ...] = ()  # those on offer or staked, once settled
 
-    def as_json(self) -> dict[str, Any]:
-        return {
+    def as_json(self, *, chips: bool = False) -> dict[str, Any]:
+        record: dict[str, Any] = {
             "box": self.box,
-            "hands": [hand.as_json() for hand in self.hands],
+            "hands": [hand.as_json(chips=chips) for hand in self.hands],
             "net": json_money(self.net),
         }
+        if self.side_bets:
+            record["side_bets"] = [bet.as_json() for bet in self.side_bets]
+        return record
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +104,13 @@ class View:
         views = (BoxView(number, tuple(map(HandView.of, box.hands))) for number, box in boxes)
         return cls(tuple(table.dealer.cards), tuple(views))
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, *, chips: bool = False) -> dict[str, Any]:
+        """With `chips`, or once any hand's settlement is known, each hand says how it was `settled`."""
+        chips = chips or any(hand.settled for box in self.boxes for hand in box.hands)
         return {
             "dealer": [rank + suit for rank, suit in self.dealer],
             "dealer_total": total_of(self.dealer),
-            "boxes": [box.as_json() for box in self.boxes],
+            "boxes": [box.as_json(chips=chips) for box in self.boxes],
         }
 
 

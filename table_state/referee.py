@@ -2,16 +2,18 @@
 
 The moves are laid on a `Table` twice. The first time gives hindsight: the faces of cards shown late,
 and the shape of the first deal (`Opening`). The second time each is judged as it comes (`Play`).
-Then the dealer's own hand is judged (`Drawing`), and the boxes are settled.
+Then the dealer's own hand is judged (`Drawing`), the boxes are settled, and what the dealer did with
+their wagers is held against that (`Payouts`).
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from table_state.cards import UNKNOWN
+from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding
-from table_state.judging.dealer_play import Drawing, result_of
+from table_state.judging.dealer_play import Dealer, Drawing, result_of
 from table_state.judging.opening import Opening
+from table_state.judging.payouts import Payouts
 from table_state.judging.play import Play
 from table_state.judging.settlement import settle
 from table_state.judging.unseen import explained
@@ -20,6 +22,7 @@ from table_state.public import BoxView, View, public_moves
 from table_state.report import Report
 from table_state.rules import Rules
 from table_state.table import Table, partner
+from table_state.totals import spoken
 
 
 def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bool = False) -> Report:
@@ -47,17 +50,29 @@ def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bo
     drawing = Drawing(opening, play, rules, swept=swept, camera=camera)
     findings = [] if camera or not rules.switch else _unequal_stakes(final, opening, rules, swept=swept)
     findings += opening.findings + play.findings
+    if rules.removed_ranks:
+        findings += _foreign_cards(final.faces.values(), rules)
     if drawing.missed_blackjack:
         findings.append(drawing.missed_blackjack)
     if not swept or drawing.muddled:
         findings += [drawing.finding] if drawing.finding else []
         return Report.of(View.of(final), findings, None if swept else "The round is still going.")
 
-    boxes = settle(play, drawing.results(), rules)
+    dealer = drawing.dealer()
+    boxes = settle(play, dealer, rules)
     if drawing.finding:
         findings.append(_with_favoured(drawing.finding, drawing, play, boxes, rules))
-    reason = play.doubt or (None if findings else _unsettled(boxes))
+    if final.settlements:
+        findings += Payouts(play, drawing.as_it_lies(), rules, camera=camera).findings()
+    reason = play.doubt or _unsettled(boxes, findings, play, dealer, rules)
     return Report.of(View(tuple(final.dealer.cards), boxes), findings, reason)
+
+
+def _foreign_cards(cards: Iterable[Card], rules: Rules) -> list[Finding]:
+    if foreign := [card for card in cards if card.rank in rules.removed_ranks]:
+        message = f"This game's decks do not hold {spoken(foreign)}."
+        return [rules.finding("foreign_card", message, card=foreign[0])]
+    return []
 
 
 def _unequal_stakes(table: Table, opening: Opening, rules: Rules, *, swept: bool) -> list[Finding]:
@@ -81,14 +96,19 @@ def _with_favoured(
     """Whom the dealer's extra cards would favour, if the boxes were paid as the cards lie."""
     if finding.code not in ("dealer_overdrew", "dealer_hit_soft_17") or UNKNOWN in drawing.cards:
         return finding
-    paid = settle(play, {result_of(drawing.cards)}, rules)
+    paid = settle(play, Dealer(drawing.cards, (result_of(drawing.cards),), True), rules)
     pairs = zip(paid, owed, strict=True)
     gain = sum(a.net - b.net for a, b in pairs if a.net is not None and b.net is not None)
     return replace(finding, favoured="player" if gain > 0 else "house") if gain else finding
 
 
-def _unsettled(boxes: tuple[BoxView, ...]) -> str | None:
-    open_boxes = [str(box.box) for box in boxes if box.net is None]
-    if not open_boxes:
+def _unsettled(
+    boxes: tuple[BoxView, ...], findings: list[Finding], play: Play, dealer: Dealer, rules: Rules
+) -> str | None:
+    if None not in [box.net for box in boxes] or any(finding.severity != "off" for finding in findings):
         return None
-    return f"A card that was never seen decides the result of box {', '.join(open_boxes)}."
+    # An unknown suit may leave a bonus or a side bet open, but puts nothing about the round in doubt.
+    open_boxes = ", ".join(str(box.box) for box in settle(play, dealer, rules, suits="S") if box.net is None)
+    if open_boxes and findings:
+        return f"The cards do not settle box {open_boxes}."
+    return f"A card that was never seen decides the result of box {open_boxes}." if open_boxes else None

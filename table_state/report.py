@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from table_state.cards import Card
-from table_state.findings import Finding
+from table_state.findings import ERRORS, Finding
 from table_state.public import BoxView, View
 
 __all__ = ["Finding", "Report", "Verdict"]
@@ -25,9 +25,9 @@ class Report:
     def of(cls, view: View, findings: Iterable[Finding] = (), reason: str | None = None) -> "Report":
         """A report whose verdict follows from its findings and its doubt."""
         found = tuple(findings)
-        if any(finding.severity != "discrepancy" for finding in found):
+        if any(finding.severity in ERRORS for finding in found):
             return cls("error", reason, view.dealer, view.boxes, found)
-        if found and not reason:
+        if not reason and any(finding.severity == "discrepancy" for finding in found):
             reason = "The shoe and the felt disagree."
         return cls("unverified" if reason else "clean", reason, view.dealer, view.boxes, found)
 

@@ -1,21 +1,23 @@
-"""A house's game as a set of values, and the six that ship."""
+"""A house's game as a set of values, and the nine that ship."""
 
 from decimal import Decimal
-from fractions import Fraction
-from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StrictInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    field_validator,
+    model_validator,
+)
 
-from table_state.cards import UNKNOWN, Card
-from table_state.findings import KINDS, Finding, Side
-
-
-@cache
-def odds(text: str) -> Fraction:
-    """What `3:2` pays on a stake of one."""
-    won, staked = text.split(":")
-    return Fraction(int(won), int(staked))
+from table_state.cards import DECK, UNKNOWN, Card, parse_card
+from table_state.findings import ERRORS, KINDS, Finding, Side
+from table_state.pay_tables import SIDE_BETS, Bonus, Match, side_bet_name
+from table_state.pay_tables import odds as odds
 
 
 def _check_odds(text: str) -> str:
@@ -31,9 +33,30 @@ def _check_code(code: str) -> str:
     return code
 
 
+def _check_side_bet(text: str) -> str:
+    if (name := side_bet_name(text)) not in SIDE_BETS:
+        raise ValueError(f"the side bets are {', '.join(SIDE_BETS)}")
+    return name
+
+
+def _check_rank(rank: object) -> str:
+    card = parse_card(str(rank))
+    if card.suit != "?" or card == UNKNOWN:
+        raise ValueError('write a rank alone, as in "10" or "K"')
+    return card.rank
+
+
+def _or_none(setting: object) -> object:
+    """TOML has no null, so this is how a file takes back what it extends."""
+    return None if setting is False or setting == "none" else setting
+
+
+Code = Annotated[str, AfterValidator(_check_code)]
+SideBetName = Annotated[str, AfterValidator(_check_side_bet)]
+Totals = tuple[Annotated[StrictInt, Field(ge=2, le=21)], ...]
 Odds = Annotated[str, AfterValidator(_check_odds)]
 Amount = Annotated[Decimal, Field(gt=0, max_digits=18, decimal_places=6)]
-Match = Literal["pair", "three_of_a_kind", "two_pairs", "four_of_a_kind"]
+_MERGED = ("remedies", "findings", "pay_tables")
 UP_VALUES = {"none": (), "optional": (), "ace": (1,), "ace-and-ten": (1, 10)}
 
 
@@ -46,6 +69,9 @@ class Rules(BaseModel):
     name: Annotated[str, Field(min_length=1, max_length=100)]
 
     decks: Annotated[StrictInt, Field(ge=1, le=12)] = 6
+    removed_ranks: Annotated[
+        tuple[Annotated[str, BeforeValidator(_check_rank)], ...], Field(max_length=4)
+    ] = ()
     dealt_from: Literal["shoe", "hand", "continuous-shuffler"] = "shoe"
     burn: Annotated[StrictInt, Field(ge=0, le=20)] = 1
     burn_at_dealer_change: bool = False
@@ -54,22 +80,40 @@ class Rules(BaseModel):
     first_cards: Literal["up", "down"] = "up"
 
     hole_card: bool = True
+    hole_card_face: Literal["down", "up"] = "down"
     peek: Literal["none", "optional", "ace", "ace-and-ten"] = "ace-and-ten"
     soft_17: Literal["hit", "stand"] = "hit"
     dealer_22: Literal["bust", "push"] = "bust"
+    dealer_plays_out: Literal["never", "may", "always"] = "never"  # with no live hand
+    ties: Literal["push", "lose"] = "push"
     natural_pays: Odds = "3:2"
+    natural_always_wins: bool = False
     dealer_natural_takes: Literal["original-wager", "every-stake"] = "original-wager"
 
-    double_totals: tuple[Annotated[StrictInt, Field(ge=2, le=21)], ...] = ()  # none named: any two cards
+    twenty_one_wins: bool = False
+    charlie: Annotated[Annotated[StrictInt, Field(ge=5, le=7)] | None, BeforeValidator(_or_none)] = None
+    bonuses: dict[Bonus, Odds] = {}
+    bonus_after_split: bool = True
+    suited_sevens_prize: Amount | None = None
+
+    double_cards: Literal["two", "any"] = "two"
+    doubles_per_hand: Annotated[StrictInt, Field(ge=1, le=3)] = 1
+    double_totals: Totals = ()  # none named: any
     double_natural: bool = True
     double_after_split: bool = True
     double_for_less: bool = True
     hands_per_box: Annotated[StrictInt, Field(ge=1, le=8)] = 4
     resplit_aces: bool = False
+    hit_split_aces: bool = False
+    double_split_aces: bool = False
+    free_double_totals: Totals = ()
+    free_splits: Literal["none", "except-tens", "any"] = "none"
     insurance: Literal["none", "to-half", "minimum-to-half"] = "to-half"
     insurance_pays: Odds = "2:1"
     even_money: Literal["none", "ace", "ace-and-ten"] = "ace"
     surrender: Literal["none", "late", "early"] = "late"
+    surrender_against_ace: bool = True
+    rescue: bool = False
 
     magic: bool = False
     magic_fee_percent: Annotated[Amount, Field(le=100)] = Decimal(20)
@@ -77,17 +121,47 @@ class Rules(BaseModel):
     switch: bool = False
     super_match: dict[Match, Odds] = {}
 
+    side_bets: tuple[SideBetName, ...] | None = None  # those on the felt; None: nobody has said
+    pay_tables: dict[SideBetName, dict[str, Odds]] = {
+        name: dict(bet.common) for name, bet in SIDE_BETS.items()
+    }
+    call_surveillance_above: Odds = "100:1"
+
     table_minimum: Amount | None = None
     rounding: Literal["none", "down", "nearest", "up"] = "none"
     smallest_chip: Amount | None = None
-    remedies: dict[Annotated[str, AfterValidator(_check_code)], Annotated[str, Field(max_length=500)]] = {}
+    findings: dict[Code, Literal["critical", "major", "minor", "off"]] = {}
+    remedies: dict[Code, Annotated[str, Field(max_length=500)]] = {}
 
     def __hash__(self) -> int:
         return hash(self.name)
 
+    @property
+    def deck(self) -> tuple[Card, ...]:
+        """One of this game's decks."""
+        return tuple(card for card in DECK if card.rank not in self.removed_ranks)
+
+    @field_validator("pay_tables")
+    @classmethod
+    def _check_tiers(cls, tables: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        for name, table in tables.items():
+            tiers = SIDE_BETS[name].tiers
+            if not table or table.keys() - set(tiers):
+                raise ValueError(f"the tiers of {name} are {', '.join(tiers)}")
+        return tables
+
+    @field_validator("findings")
+    @classmethod
+    def _check_severities(cls, severities: dict[str, str]) -> dict[str, str]:
+        for code, severity in severities.items():
+            if KINDS[code].severity not in ERRORS and severity != "off":
+                raise ValueError(f'{code} proves no error, so it can only be turned "off"')
+        return severities
+
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:
         no_hole, rounds = not self.hole_card, self.rounding != "none"
+        exposed = self.hole_card_face == "up"
         contradictions = {
             "magic = true needs hole_card = true": self.magic and no_hole,
             'magic = true needs a peek other than "none"': self.magic and self.peek == "none",
@@ -99,6 +173,10 @@ class Rules(BaseModel):
             "super_match needs switch = true": self.super_match and not self.switch,
             "resplit_aces = true needs hands_per_box of 3 or more": self.resplit_aces
             and self.hands_per_box < 3,
+            'hole_card_face = "up" needs hole_card = true': exposed and no_hole,
+            'hole_card_face = "up" needs insurance = "none" and even_money = "none"': exposed
+            and not self.insurance == self.even_money == "none",
+            'magic = true needs hole_card_face = "down"': exposed and self.magic,
             "rounding and smallest_chip need each other": rounds != (self.smallest_chip is not None),
         }
         for contradiction, holds in contradictions.items():
@@ -107,9 +185,10 @@ class Rules(BaseModel):
         return self
 
     def extended(self, /, **settings: Any) -> "Rules":
-        """These rules with some settings changed. Remedies are added to those already here."""
-        if isinstance(settings.get("remedies"), dict):
-            settings["remedies"] = self.remedies | settings["remedies"]
+        """These rules with some settings changed. Remedies, findings and pay tables join those here."""
+        for key in _MERGED:
+            if isinstance(settings.get(key), dict):
+                settings[key] = getattr(self, key) | settings[key]
         return Rules.model_validate(self.model_dump() | settings)
 
     def finding(
@@ -121,11 +200,12 @@ class Rules(BaseModel):
         card: Card | None = None,
         favoured: Side | None = None,
     ) -> Finding:
-        """A finding with its code's severity and this house's remedy."""
+        """A finding with this house's severity and remedy."""
         kind = KINDS[code]
         remedy = self.remedies.get(code, kind.remedy)
         proof = None if card == UNKNOWN else card
-        return Finding(code, message, kind.severity, box or None, proof, favoured, remedy)
+        severity = self.findings.get(code, kind.severity)
+        return Finding(code, message, severity, box or None, proof, favoured, remedy)
 
 
 _US_SHOE = Rules(name="us-shoe")
@@ -155,7 +235,12 @@ PROFILES = {
         ),
         _US_SHOE,
         _US_SHOE.extended(
-            name="us-double-deck", decks=2, dealt_from="hand", first_cards="down", surrender="none"
+            name="us-double-deck",
+            decks=2,
+            dealt_from="hand",
+            first_cards="down",
+            surrender="none",
+            pay_tables={"match-the-dealer": {"suited": "19:1", "unsuited": "4:1"}},
         ),
         _MONTE_CARLO,
         _US_SHOE.extended(name="blackjack-magic", magic=True),
@@ -175,6 +260,43 @@ PROFILES = {
                 "two_pairs": "7:1",
                 "four_of_a_kind": "100:1",
             },
+        ),
+        _US_SHOE.extended(
+            name="spanish-21",
+            removed_ranks=["T"],
+            natural_always_wins=True,
+            twenty_one_wins=True,
+            bonuses={"five_cards": "3:2", "six_cards": "2:1", "seven_cards": "3:1"}
+            | {"mixed_678": "3:2", "suited_678": "2:1", "spades_678": "3:1"}
+            | {"mixed_777": "3:2", "suited_777": "2:1", "spades_777": "3:1"},
+            double_cards="any",
+            rescue=True,
+            resplit_aces=True,
+            hit_split_aces=True,
+            double_split_aces=True,
+            even_money="none",
+            pay_tables={"match-the-dealer": {"suited": "9:1", "unsuited": "4:1"}},
+        ),
+        _US_SHOE.extended(
+            name="free-bet",
+            dealer_22="push",
+            surrender="none",
+            resplit_aces=True,
+            free_double_totals=[9, 10, 11],
+            free_splits="except-tens",
+        ),
+        _US_SHOE.extended(
+            name="double-exposure",
+            decks=8,
+            hole_card_face="up",
+            ties="lose",
+            natural_pays="1:1",
+            natural_always_wins=True,
+            hands_per_box=2,
+            insurance="none",
+            even_money="none",
+            surrender="none",
+            pay_tables={"match-the-dealer": {"suited": "14:1", "unsuited": "3:1"}},
         ),
     )
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from table_state.cards import UNKNOWN, Card
@@ -22,6 +23,11 @@ _SURRENDER = {15: "T", 16: "9TA"}
 _MAGIC_SPLIT = {8: "34567", 7: "6", 6: "6", 3: "456", 2: "3456"}
 _PLAYS = {"deal": "hit", "double": "double", "split": "split", "surrender": "surrender"}
 _SIDE_BETS = {"insure": "insure", "even": "take even money"}
+_CHANGES_THE_CHARTS = (
+    "removed_ranks", "hole_card_face", "dealer_22", "ties", "twenty_one_wins", "charlie", "bonuses", "switch",
+    "double_cards", "doubles_per_hand", "double_totals", "double_split_aces", "rescue",
+    "free_double_totals", "free_splits",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +55,14 @@ class Decision:
         }
 
 
+@lru_cache(maxsize=64)
 def covers(rules: Rules) -> bool:
     """Whether the charts here are right for this game."""
     decks = rules.decks >= 4 or (rules.decks == 2 and rules.surrender == "none")
     half_peek = rules.dealer_natural_takes == "every-stake" and rules.peek in ("ace", "optional")
-    unusual = rules.switch or rules.dealer_22 == "push" or rules.double_totals or rules.surrender == "early"
+    unusual = rules.surrender == "early" or any(
+        getattr(rules, setting) != Rules.model_fields[setting].default for setting in _CHANGES_THE_CHARTS
+    )
     return decks and not half_peek and not unusual and not (_loses_all(rules) and rules.surrender == "late")
 
 
@@ -106,7 +115,10 @@ def _decide(
     box: int, hand: Hand, move: Move | None, number: int | None, table: Table, final: Table, rules: Rules
 ) -> Decision | None:
     cards, up = tuple(final.faces[dealt] for dealt in hand.dealt), final.dealer.cards[0]
-    over = hand.doubled or hand.surrendered or hand.even_money or (hand.split_ace and len(cards) > 1)
+    pair = len(cards) == 2 and cards[0].value == cards[1].value
+    may_resplit = pair and rules.resplit_aces and len(table.boxes[box].hands) < rules.hands_per_box
+    one_card_only = hand.split_ace and not (rules.hit_split_aces or may_resplit)
+    over = hand.doubled or hand.surrendered or hand.even_money or one_card_only
     if over or len(cards) < 2 or UNKNOWN in cards or count(cards)[0] > (21 if move else 20):
         return None
     if move and move.action in _SIDE_BETS:
@@ -121,7 +133,8 @@ def _decide(
             return Decision(box, cards, played, advised, "Magic guidelines", number)
     if discards or not covers(rules):
         return None
-    advised = basic_play(cards, up, rules, hands=len(table.boxes[box].hands))
+    house = rules.model_copy(update={"double_after_split": False}) if hand.split_ace and not pair else rules
+    advised = basic_play(cards, up, house, hands=len(table.boxes[box].hands))
     return Decision(box, cards, played, advised, "basic strategy", number)
 
 
@@ -150,7 +163,8 @@ def _surrenders(total: int, pair: bool, rules: Rules) -> str:
     if rules.surrender == "none":
         return ""
     ace = "A" if rules.soft_17 == "hit" and total in (15, 16, 17) else ""
-    return ace if pair else ace + _SURRENDER.get(total, "")
+    against = ace if pair else ace + _SURRENDER.get(total, "")
+    return against if rules.surrender_against_ace else against.replace("A", "")
 
 
 def _splits(value: int, rules: Rules) -> str:

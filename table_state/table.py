@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from table_state.cards import UNKNOWN, Card
-from table_state.moves import DEALER, LETTERS, SHOE_ACTIONS, Money, Move
+from table_state.moves import DEALER, LETTERS, SETTLEMENTS, SHOE_ACTIONS, Money, Move
 from table_state.totals import count, possible_totals
 
 
@@ -12,18 +13,39 @@ class ImpossibleMove(Exception):
     """The move is about a hand or a card that is not there, so the record is at fault."""
 
 
+Settled = Literal["paid", "taken", "left"]
+
+
+class Double(NamedTuple):
+    cards: int  # that the hand held
+    amount: Money | None  # None is as much again as the hand had on it
+
+
 @dataclass(slots=True, eq=False)
 class Hand:
     cards: list[Card]  # as they show: face down is UNKNOWN
     dealt: list[int]  # the number of the move that dealt each
     split: bool = False
+    split_off: bool = False  # the new hand of a split, with a wager of its own
     unpaired: bool = False  # split, though the cards were plainly no pair
     switched: bool = False
     discarded: bool = False
-    doubled: bool = False
-    doubled_for: Money | None = None  # None is the full stake
+    doubles: tuple[Double, ...] = ()
     surrendered: bool = False
+    rescued: bool = False  # a kind of surrender
     even_money: bool = False
+    settled: Settled | None = None  # what the dealer last did with its wagers
+    payments: tuple[Money, ...] = ()  # the winnings paid since then, where they are known
+
+    @property
+    def doubled(self) -> bool:
+        return bool(self.doubles)
+
+    def wager(self, stake: Money) -> Money:
+        """The stake with the doubles."""
+        for double in self.doubles:
+            stake += double.amount or stake
+        return stake
 
     @property
     def original(self) -> bool:
@@ -44,6 +66,7 @@ class Box:
     hands: list[Hand]
     first_cards: list[int]  # the moves that dealt its first two
     insurance: list[Money | None]  # None is half the stake
+    side_stakes: dict[str, Money]
     stake: Money = 1
     match: Money = 0
     fee: bool = False
@@ -61,6 +84,7 @@ class Table:
         self.boxes: dict[int, Box] = {}
         self.faces: dict[int, Card] = {}  # by the move that dealt it: each card as last seen
         self.turned: dict[int, int] = {}  # by the same: the move that turned it up
+        self.settlements = False  # whether any hand's is known
         self.impossible: tuple[int, str] | None = None  # the first such move, and why
         for number, move in enumerate(moves):
             try:
@@ -81,7 +105,7 @@ class Table:
         if box == DEALER:
             return self.dealer
         if box not in self.boxes:
-            self.boxes[box] = Box([Hand([], [])], [], [])
+            self.boxes[box] = Box([Hand([], [])], [], [], {})
         try:
             return self.boxes[box].hands[move.hand]
         except IndexError:
@@ -96,6 +120,8 @@ class Table:
         action, box, card = move.action, move.box, move.card
         if action in SHOE_ACTIONS:
             return
+        if action in SETTLEMENTS and box not in self.boxes:
+            raise ImpossibleMove("nobody is playing there")
         hand = self.hand(move)
         if action == "deal":
             self._deal(number, box, hand, card)
@@ -105,8 +131,11 @@ class Table:
             self._show(number, hand, card)
         elif box == DEALER:
             raise ImpossibleMove("only a box can do that")
-        elif action in ("bet", "insure", "match", "fee"):
+        elif action in ("bet", "insure", "match", "fee", "side"):
             self._wager(self.boxes[box], move)
+        elif action == "paid" or action == "taken" or action == "left":
+            hand.settled, hand.payments = action, (*hand.payments, move.amount) if move.amount else ()
+            self.settlements = True
         else:
             self._play(number, hand, move)
 
@@ -137,20 +166,24 @@ class Table:
             box.insurance.append(move.amount)
         elif move.action == "match":
             box.match += move.amount or 1
+        elif move.action == "side":
+            box.side_stakes[move.name] = box.side_stakes.get(move.name, 0) + (move.amount or 1)
         else:
             box.fee = True
 
     def _play(self, number: int, hand: Hand, move: Move) -> None:
         # The latest choice stands, since a barred action is followed as if it had been allowed.
         if move.action != "switch":
-            hand.surrendered, hand.even_money = move.action == "surrender", move.action == "even"
+            hand.rescued, hand.even_money = move.action == "rescue", move.action == "even"
+            hand.surrendered = hand.rescued or move.action == "surrender"
         if move.action == "double":
+            hand.doubles += (Double(len(hand.cards), move.amount),)
             self._deal(number, move.box, hand, move.card)
-            hand.doubled, hand.doubled_for = True, move.amount
         elif move.action == "split" and len(hand.cards) > 1:
-            hand.split, hand.doubled = True, False
+            hand.split, hand.doubles = True, ()
             hand.unpaired = len({card.value for card in hand.cards} - {0}) > 1
-            new = Hand([hand.cards.pop(1)], [hand.dealt.pop(1)], split=True, unpaired=hand.unpaired)
+            new = Hand([hand.cards.pop(1)], [hand.dealt.pop(1)], split=True, split_off=True)
+            new.unpaired = hand.unpaired
             self.boxes[move.box].hands.insert(move.hand + 1, new)
         elif move.action == "switch" and partner(move.box) in self.boxes:
             _switch(hand, self.boxes[partner(move.box)].hands[0])
@@ -164,7 +197,7 @@ class Table:
         if hand.cards.pop(place) == UNKNOWN:
             self.faces[hand.dealt[place]] = card
         del hand.dealt[place]
-        hand.discarded, hand.doubled = True, False
+        hand.discarded, hand.doubles = True, ()
 
 
 def find_card(cards: list[Card], card: Card) -> int | None:

@@ -24,6 +24,9 @@ class Game:
     surrender: bool = True
     magic: bool = False
     switch: bool = False
+    spanish: bool = False
+    free_bet: bool = False
+    exposed: bool = False
 
 
 _EUROPE = Game(boxes=7, hole=False, must_peek=False, hits_17=False, hands=3, surrender=False)
@@ -38,6 +41,9 @@ GAMES = {
     "blackjack-switch": replace(
         _EUROPE, boxes=8, natural=1, double_natural=False, hands=2, even_money=(), switch=True
     ),
+    "spanish-21": Game(spanish=True, even_money=(), double_natural=False),
+    "free-bet": Game(free_bet=True, surrender=False),
+    "double-exposure": Game(decks=8, exposed=True, natural=1, hands=2, even_money=(), surrender=False),
 }
 POINTS = dict(zip("A23456789TJQK", [*range(1, 11), 10, 10, 10], strict=True))
 SUPER_MATCH = {(2, 1, 1): 1, (3, 1): 5, (2, 2): 7, (4,): 100}
@@ -52,8 +58,16 @@ def best(cards):
     return points + 10 if points <= 11 and any(card[0] == "A" for card in cards) else points
 
 
+def spanish_bonus(cards):
+    if sorted(card[0] for card in cards) in (list("678"), list("777")):
+        suits = {card[1] for card in cards}
+        return 3 if suits == {"S"} else 2 if len(suits) == 1 else Fraction(3, 2)
+    return {5: Fraction(3, 2), 6: 2}.get(len(cards), 3 if len(cards) > 6 else 1)
+
+
 def shuffled(game, rng):
-    cards = [rank + suit for rank in POINTS for suit in "SHDC"] * game.decks
+    ranks = [rank for rank in POINTS if rank != "T" or not game.spanish]
+    cards = [rank + suit for rank in ranks for suit in "SHDC"] * game.decks
     rng.shuffle(cards)
     return cards
 
@@ -76,7 +90,8 @@ class Hand:
         self.hidden = []
         self.dealt_so = not cards  # not split, switched or discarded from
         self.fixed = None  # what it is paid, whatever the dealer makes
-        self.gave_up = False
+        self.gave_up = self.doubled = False
+        self.free = 0  # how much of its stake is the house's
 
     @property
     def natural(self):
@@ -157,7 +172,7 @@ class Round:
             if not lap:
                 self.draw()
         self.four = {hand.box: list(hand.cards) for hand in order}
-        self.hole_down = self.game.hole != self.errs("hole_card_error")
+        self.hole_down = (self.game.hole and not self.game.exposed) != self.errs("hole_card_error")
         if self.hole_down or self.game.hole:
             self.draw()
         if self.hole_down:
@@ -173,7 +188,9 @@ class Round:
                 self.turn_up(hand)
                 self.say(hand, "even")
                 hand.fixed = 1
-            elif (up == 1 and self.chance(0.3)) or (up in range(2, 10) and self.errs("illegal_insurance")):
+            elif (up == 1 and not self.game.exposed and self.chance(0.3)) or (
+                up in range(2, 10) and self.errs("illegal_insurance")
+            ):
                 less = self.chance(0.3)
                 self.insured[hand.box] = Fraction(hand.stake, 4 if less else 2)
                 self.say(hand, "insure", *[hand.stake / 4] * less)
@@ -237,14 +254,25 @@ class Round:
         else:
             self.offer_discard(hand)
         split = len(self.boxes[hand.box]) > 1
-        if split and hand.cards[0][0] == "A":
+        if split and hand.cards[0][0] == "A" and not self.game.spanish:
+            if self.game.free_bet and hand.cards[1][0] == "A" and self.offer_split(hand):
+                self.play_hand(hand)
+            return
+        if self.paid_at_once(hand):
             return
         if self.offer_split(hand):
             self.play_hand(hand)
         elif not self.offer_surrender(hand, split) and not self.offer_double(hand):
             while best(hand.cards) < self.rng.choice([12, 14, 17, 18]):
                 self.give(hand)
+                if self.paid_at_once(hand) or (self.game.spanish and self.offer_double(hand)):
+                    return
             self.after_hits(hand)
+
+    def paid_at_once(self, hand):
+        if self.game.spanish and best(hand.cards) == 21 and not hand.natural:
+            hand.fixed = 1 if hand.doubled else spanish_bonus(hand.cards)
+        return hand.fixed
 
     def offer_discard(self, hand):
         may = hand.box in self.fees and hard(hand.cards) == best(hand.cards) <= 16
@@ -261,7 +289,9 @@ class Round:
         self.turn_up(hand)
         self.say(hand, "split")
         hand.dealt_so = False
-        hands.insert(hands.index(hand) + 1, Hand(hand.box, hand.stake, [hand.cards.pop()]))
+        hands.insert(hands.index(hand) + 1, new := Hand(hand.box, hand.stake, [hand.cards.pop()]))
+        if self.game.free_bet and hard(new.cards) != 10:
+            new.free = new.stake
         return True
 
     def offer_surrender(self, hand, split):
@@ -273,20 +303,32 @@ class Round:
         return hand.gave_up
 
     def offer_double(self, hand):
-        if (hand.natural and not self.game.double_natural) or not self.chance(0.12):
+        if (hand.natural and not self.game.double_natural) or hard(hand.cards) > 21 or not self.chance(0.12):
             return False
+        free = self.game.free_bet and hard(hand.cards) == best(hand.cards) in (9, 10, 11)
         less = self.game.hole and self.chance(0.3)
         self.turn_up(hand)
         self.give(hand, "double", amount=[f"{hand.stake / 2:g}"] * less)
-        hand.stake += Fraction(hand.stake, 2) if less else hand.stake
+        added = Fraction(hand.stake, 2) if less else hand.stake
+        hand.stake, hand.free, hand.doubled = hand.stake + added, hand.free + added * free, True
+        if self.game.spanish and not self.paid_at_once(hand) and hand.live:
+            self.after_spanish_double(hand)
         return True
+
+    def after_spanish_double(self, hand):
+        if self.errs("illegal_double"):
+            self.give(hand, "double")
+            self.paid_at_once(hand)
+        elif self.chance(0.3):
+            self.say(hand, "rescue")
+            hand.stake, hand.fixed = self.stakes[hand.box], -1
 
     def after_hits(self, hand):
         if hand.natural or (hard(hand.cards) > 21 and self.chance(0.8)):
             self.turn_up(hand)  # thrown in, though a player may tuck a bust
         if hard(hand.cards) > 21 and not hand.hidden and self.errs("card_to_finished_hand"):
             self.give(hand)
-        elif len(hand.cards) > 2 and hand.live and self.errs("illegal_double"):
+        elif len(hand.cards) > 2 and hand.live and not self.game.spanish and self.errs("illegal_double"):
             self.give(hand, "double")
 
     def late_card(self):
@@ -294,9 +336,12 @@ class Round:
         open_hand = len(first.cards) == 2 and first.live and first.dealt_so
         if open_hand and any(len(hand.cards) > 2 for hand in later) and self.errs("card_out_of_turn"):
             self.give(first)
-        elif open_hand and self.errs("dealer_played_early"):
-            self.show_hole() if self.game.hole else self.draw()
+        elif open_hand and (self.must_draw() or not self.game.exposed) and self.errs("dealer_played_early"):
+            self.show_hole() if self.game.hole and not self.game.exposed else self.draw()
             self.give(first)
+        else:
+            return
+        self.paid_at_once(first)
 
     def finish_dealer(self):
         self.show_hole()
@@ -327,7 +372,8 @@ class Round:
     def settle(self, box):
         blackjack = len(self.dealer) == 2 and best(self.dealer) == 21
         hands, stake = self.boxes[box], self.stakes[box]
-        net = sum(hand.stake * self.rate(hand, blackjack) for hand in hands)
+        rates = [(hand, self.rate(hand, blackjack)) for hand in hands]
+        net = sum((hand.stake - hand.free * (rate < 0)) * rate for hand, rate in rates)
         if blackjack and self.game.hole and net < 0:
             net = -stake
         net += self.insured.get(box, 0) * (2 if blackjack else -1)
@@ -341,11 +387,13 @@ class Round:
         if hand.fixed:
             return hand.fixed
         if hand.natural:
-            return 0 if blackjack else self.game.natural
+            return 0 if blackjack and not (self.game.spanish or self.game.exposed) else self.game.natural
         if blackjack or mine > 21:
             return -1
         if hand.gave_up:
             return Fraction(-1, 2)
         if theirs > 21:
-            return 0 if theirs == 22 and self.game.switch else 1
+            return 0 if theirs == 22 and (self.game.switch or self.game.free_bet) else 1
+        if mine == theirs and self.game.exposed:
+            return -1
         return (mine > theirs) - (mine < theirs)

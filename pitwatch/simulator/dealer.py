@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pitwatch.simulator.errors import possible_errors
 from pitwatch.simulator.play import EmptyShoe, Play, Step
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
-from table_state.cards import DECK, Card
+from table_state.cards import Card
 from table_state.moves import Move
 from table_state.rules import Rules
 
@@ -45,7 +45,7 @@ class Dealer:
         pairs = [(box, box + 1) for box in boxes if box % 2 and box + 1 in boxes]
         self._seats: Sequence[tuple[int, ...]] = pairs if rules.switch else [(box,) for box in boxes]
         self._players = min((players + 1) // 2 if rules.switch else players, len(self._seats))
-        self._fresh = DECK * rules.decks
+        self._fresh = rules.deck * rules.decks
         self._continuous = rules.dealt_from == "continuous-shuffler"
         behind = max(len(self._fresh) // 4, _CARDS_A_BOX * (min(players, len(boxes)) + 1))
         self._cut = 0 if self._continuous else min(behind, len(self._fresh) * 3 // 4)

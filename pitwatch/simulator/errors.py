@@ -22,7 +22,8 @@ ILLEGAL_DISCARD = "illegal_discard"
 def drawing_errors(rules: Rules) -> tuple[str, ...]:
     """Those in the dealer's own hand, the one on soft 17 first."""
     on_soft_17 = STOOD_ON_SOFT_17 if rules.soft_17 == "hit" else HIT_SOFT_17
-    return on_soft_17, STOOD_SHORT, OVERDREW, DREW_NEEDLESSLY
+    plays_out = rules.dealer_plays_out != "never" or "buster" in (rules.side_bets or ())
+    return on_soft_17, STOOD_SHORT, OVERDREW, *([] if plays_out else [DREW_NEEDLESSLY])
 
 
 def possible_errors(rules: Rules) -> tuple[str, ...]:
@@ -35,7 +36,8 @@ def possible_errors(rules: Rules) -> tuple[str, ...]:
         MISSED_BLACKJACK: rules.peek in ("ace", "ace-and-ten"),
         HOLE_CARD: True,
         ILLEGAL_SPLIT: True,
-        ILLEGAL_DOUBLE: rules.first_cards == "up",
+        ILLEGAL_DOUBLE: rules.first_cards == "up"
+        and (rules.double_cards == "two" or rules.doubles_per_hand == 1),
         ILLEGAL_SWITCH: rules.switch,
         ILLEGAL_DISCARD: rules.magic,
     }

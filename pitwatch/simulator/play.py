@@ -77,7 +77,9 @@ class Play:
             order, place = self._rng.choice(passes), self._rng.randrange(len(boxes) - 1)
             order[place], order[place + 1] = order[place + 1], order[place]
         own: list[Action] = ["deal", "down"] if self._rules.hole_card else ["deal"]
-        if self._errs(errors.HOLE_CARD, True):  # one too many, or dealt face up
+        if self._rules.hole_card_face == "up":
+            own = ["deal", "down" if self._errs(errors.HOLE_CARD, True) else "deal"]
+        elif self._errs(errors.HOLE_CARD, True):  # one too many, or dealt face up
             own = ["deal", "deal"] if len(own) == 2 and self._rng.random() < 0.5 else [*own, "down"]
         elif self._style.hole_first:
             own.reverse()
@@ -127,15 +129,16 @@ class Play:
         hands = self._table.boxes[box].hands
         if hands[0].natural:
             self._show(box)
-            paid_now = self._no_blackjack and not hands[0].even_money
+            paid_now = (self._no_blackjack or self._rules.natural_always_wins) and not hands[0].even_money
             self.steps += [Gesture("collect", box)] if paid_now else []
             return
         if self._surrenders(box):
             return
         self._offer_discard(box)
         wants_card = players.choose(hands[0], 1, self._up, self._rules) == "deal"
-        if self._errs(errors.PLAYED_EARLY, last and wants_card and bool(self._hits)):
-            self._second_card()
+        can_begin = self._rules.hole_card_face == "down" or count(self._dealer.cards)[0] < 17
+        if self._errs(errors.PLAYED_EARLY, last and wants_card and bool(self._hits) and can_begin):
+            self._begin_playing()
         for place, hand in enumerate(hands):  # which grows with each split
             self._play_hand(box, place, hand)
         self._go_back(box)
@@ -150,6 +153,7 @@ class Play:
 
     def _surrenders(self, box: int) -> bool:
         offered = self._rules.surrender == "early" or (self._rules.surrender == "late" and self._no_blackjack)
+        offered = offered and (self._up != 1 or self._rules.surrender_against_ace)
         tempted = players.would_surrender(self._first_hand(box).cards, self._up)
         if not (offered and tempted and self._rng.random() < 0.5):
             return False
@@ -182,25 +186,35 @@ class Play:
         total, soft = count(hand.cards)
         if total > 21:
             self._show(box)
-        finished = total > 21 or hand.doubled or hand.split_ace or (total == 21 and not soft)
+        finished = total > 21 or (total == 21 and not soft) or self._takes_no_more(hand)
         if self._errs(errors.FINISHED_HAND, finished and box not in self._down):
             self._hit("deal", box, place)
             self._spoiled = hand
+        elif self._rules.rescue and players.would_rescue(hand, self._up):
+            self._do(Move("rescue", box, hand=place))
         self._leave(box, place, hand)
+
+    def _takes_no_more(self, hand: Hand) -> bool:
+        rules = self._rules
+        one_card_only = hand.split_ace and not (rules.hit_split_aces or rules.double_split_aces)
+        return len(hand.doubles) == rules.doubles_per_hand or one_card_only or players.has_won(hand, rules)
 
     def _choose(self, box: int, hand: Hand) -> Action | None:
         values, total = {card.value for card in hand.cards}, count(hand.cards)[0]
         if self._errs(errors.ILLEGAL_SPLIT, hand.original and values in ({9, 10}, {7, 8}, {8, 9}, {6, 7})):
             return "split"
-        if self._errs(errors.ILLEGAL_DOUBLE, len(hand.cards) == 3 and total < 12 and not hand.doubled):
+        barred = hand.doubled if self._rules.double_cards == "any" else not hand.doubled
+        if self._errs(
+            errors.ILLEGAL_DOUBLE, len(hand.cards) == 3 and total < 12 + 3 * hand.doubled and barred
+        ):
             return "double"
         return players.choose(hand, len(self._table.boxes[box].hands), self._up, self._rules)
 
     def _leave(self, box: int, place: int, hand: Hand) -> None:
-        bust = count(hand.cards)[0] > 21
-        if bust:
+        over = count(hand.cards)[0] > 21 or hand.rescued or players.has_won(hand, self._rules)
+        if over:
             self._show(box)
-        self.steps.append(Gesture("collect" if bust else "stand", box, place))
+        self.steps.append(Gesture("collect" if over else "stand", box, place))
 
     def _go_back(self, box: int) -> None:
         """A player who stood has second thoughts."""
@@ -213,20 +227,22 @@ class Play:
                 self._hit("deal", earlier, 0)
                 self._leave(earlier, 0, hand)
 
-    def _second_card(self) -> None:
-        if len(self._dealer.cards) == 1:
+    def _begin_playing(self) -> None:
+        if len(self._dealer.cards) == 1 or self._rules.hole_card_face == "up":
             self._draw("deal", DEALER)
         self._show(DEALER)
 
     def _play_dealer(self) -> None:
         self._show(DEALER)
-        if self._live():
+        plays_out = self._rules.dealer_plays_out
+        if self._live() or plays_out == "always" or (plays_out == "may" and self._rng.random() < 0.5):
             self._draw_out()
             return
         # Without a hole card, one card drawn to an ace or a ten settles a natural or insurance.
         undecided = len(self._dealer.cards) == 1 and self._up in (1, 10)
         waiting = any(
-            box.insurance or (box.hands[0].natural and not box.hands[0].even_money)
+            box.insurance
+            or (box.hands[0].natural and not (box.hands[0].even_money or self._rules.natural_always_wins))
             for box in self._table.boxes.values()
         )
         tempted = not undecided and count(self._dealer.cards)[0] < 17
@@ -242,7 +258,7 @@ class Play:
                 slip = errors.STOOD_ON_SOFT_17 if must_draw else errors.HIT_SOFT_17
             else:
                 slip = errors.STOOD_SHORT if must_draw else errors.OVERDREW
-            if self._errs(slip, 14 <= total <= 18):  # the totals that people misadd
+            if self._errs(slip, 14 <= total <= 18 and self._live()):  # the totals that people misadd
                 must_draw = not must_draw
             if not must_draw:
                 return
@@ -251,7 +267,9 @@ class Play:
     def _live(self) -> bool:
         hands = (hand for box in self._table.boxes.values() for hand in box.hands)
         return any(
-            count(hand.cards)[0] <= 21 and not (hand.natural or hand.surrendered or hand is self._spoiled)
+            count(hand.cards)[0] <= 21
+            and not (hand.natural or hand.surrendered or hand is self._spoiled)
+            and not players.has_won(hand, self._rules)
             for hand in hands
         )
 

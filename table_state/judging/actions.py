@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from table_state.cards import UNKNOWN, Card
+from table_state.judging.standing import won_at_once
 from table_state.moves import Move, write_money
+from table_state.pay_tables import SIDE_BETS
 from table_state.rules import UP_VALUES, Rules
 from table_state.table import Hand, Table, find_card, partner
 from table_state.totals import count, possible_totals, spoken
+
+_NOT_ACE = tuple(range(2, 11))
 
 
 @dataclass(slots=True)
@@ -28,7 +32,7 @@ class Moment:
     deal_over: bool
     dealer_played: bool
     in_turn: bool
-    fee_unseen: bool
+    camera: bool  # a fee or a double may have gone unseen
 
     @property
     def cards(self) -> list[Card]:
@@ -52,12 +56,14 @@ def _first(*reasons: tuple[object, str]) -> str | None:
     return None
 
 
-def _two_cards(at: Moment) -> str | None:
+def _in_play(at: Moment) -> str | None:
     if not at.deal_over:
         return "before the first deal was over"
-    if at.hand.surrendered or at.hand.even_money:
-        return "after the hand was settled"
-    return None if len(at.hand.cards) == 2 else "without having exactly two cards"
+    return "after the hand was settled" if at.hand.surrendered or at.hand.even_money else None
+
+
+def _two_cards(at: Moment) -> str | None:
+    return _in_play(at) or (None if len(at.hand.cards) == 2 else "without having exactly two cards")
 
 
 def _before_play(at: Moment) -> str | None:
@@ -78,15 +84,19 @@ def _split(at: Moment) -> str | None:
 
 
 def _double(at: Moment) -> str | None:
-    if reason := _two_cards(at):
-        return reason
     rules, hand, cards = at.rules, at.hand, at.cards
-    stake = at.final.boxes[at.move.box].stake
+    later = len(cards) > 2 and (rules.double_cards == "any" or (hand.doubled and rules.doubles_per_hand > 1))
+    if reason := _in_play(at) if later else _two_cards(at):
+        return reason
+    stake = hand.wager(at.final.boxes[at.move.box].stake)
     amount = at.move.amount or stake
     total, soft = count(cards)
     barred_total = UNKNOWN not in cards and {total, total - 10 * soft}.isdisjoint(rules.double_totals)
     return _first(
-        (at.split_ace, "on a split ace"),
+        (len(hand.doubles) >= rules.doubles_per_hand, "once too often"),
+        (total > 21, "on a hand that was bust"),
+        (won_at_once(hand.cards, rules), "on a hand that had already won"),
+        (at.split_ace and not rules.double_split_aces, "on a split ace"),
         (hand.split and not rules.double_after_split, "after a split, which this table bars"),
         (hand.original and total == 21 and not rules.double_natural, "on a blackjack, which this table bars"),
         (rules.double_totals and barred_total, f"on {total}, which this table bars"),
@@ -100,6 +110,17 @@ def _surrender(at: Moment) -> str | None:
         return "at a table that does not offer it"
     return _two_cards(at) or _first(
         (at.hand.split, "after a split"),
+        (at.dealer_played, "after the dealer had played"),
+        (not at.rules.surrender_against_ace and not at.up_card_is(_NOT_ACE), "against an ace"),
+    )
+
+
+def _rescue(at: Moment) -> str | None:
+    if not at.rules.rescue:
+        return "at a table that does not offer it"
+    return _in_play(at) or _first(
+        (not at.hand.doubled and not at.camera, "that had not doubled"),
+        (count(at.cards)[0] > 21, "that was bust"),
         (at.dealer_played, "after the dealer had played"),
     )
 
@@ -153,7 +174,7 @@ def _discard(at: Moment) -> str | None:
     cards = at.cards
     reason = _first(
         (not at.rules.magic, "at a table that does not offer it"),
-        (not at.table.boxes[at.move.box].fee and not at.fee_unseen, "without paying the fee"),
+        (not at.table.boxes[at.move.box].fee and not at.camera, "without paying the fee"),
         (at.hand.discarded, "a second time"),
         (at.hand.split, "from a split hand"),
         (not at.in_turn, "out of turn"),
@@ -171,8 +192,9 @@ def _discard(at: Moment) -> str | None:
 
 
 def _side_bet(at: Moment) -> str | None:
-    offered = at.rules.magic if at.move.action == "fee" else at.rules.super_match
-    if not offered:
+    rules = at.rules
+    named = at.move.name in (SIDE_BETS if rules.side_bets is None else rules.side_bets)
+    if not {"fee": rules.magic, "match": rules.super_match, "side": named}[at.move.action]:
         return "at a table that does not offer it"
     return "after the deal had begun" if at.deal_begun else None
 
@@ -182,10 +204,12 @@ CHECKS: dict[str, tuple[str, str, Callable[[Moment], str | None]]] = {
     "split": ("illegal_split", "split", _split),
     "double": ("illegal_double", "double", _double),
     "surrender": ("illegal_surrender", "surrender", _surrender),
+    "rescue": ("illegal_surrender", "rescue a hand", _rescue),
     "insure": ("illegal_insurance", "take insurance", _insure),
     "even": ("illegal_even_money", "take even money", _even),
     "switch": ("illegal_switch", "switch", _switch),
     "discard": ("illegal_discard", "discard", _discard),
     "fee": ("illegal_bet", "post the Magic fee", _side_bet),
     "match": ("illegal_bet", "bet on Super Match", _side_bet),
+    "side": ("illegal_bet", "place the side bet", _side_bet),
 }

@@ -1,11 +1,13 @@
 """The dealer's own hand: when to draw, when to stop, and the peek."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding
 from table_state.judging.opening import Opening
 from table_state.judging.play import Play
+from table_state.pay_tables import BUSTER
 from table_state.rules import UP_VALUES, Rules
 from table_state.totals import count, possible_totals, spoken
 
@@ -26,6 +28,18 @@ def result_of(cards: Sequence[Card]) -> int:
     return NATURAL if total == 21 and len(cards) == 2 else min(total, BUST)
 
 
+class Dealer(NamedTuple):
+    """The dealer's hand, as the boxes are settled against it."""
+
+    cards: Sequence[Card]
+    results: Collection[int]  # every result that it could stand for
+    finished: bool  # every card is known, and none is due
+
+    @property
+    def up(self) -> Card:
+        return self.cards[0] if self.cards else UNKNOWN
+
+
 class Drawing:
     """The dealer's part of a round, judged."""
 
@@ -36,16 +50,30 @@ class Drawing:
         self.cards = [play.table.faces[number] for number in self._dealt]
         self.counted = self.cards  # without any extra cards
         self._up = self.cards[0].value if self.cards else 0
+        self._buster = any(BUSTER in box.side_stakes for box in play.table.boxes.values())
         # With a second hole card turned up, nobody can say which of the two was the dealer's.
         self.muddled = any(number in play.table.turned for number in opening.spare_holes)
         self.finding = None if self.muddled else self._extra_card() or (self._short() if swept else None)
         self.missed_blackjack = self._missed_blackjack()
 
-    def results(self) -> frozenset[int]:
-        """Every result that the dealer's hand could stand for."""
+    def dealer(self) -> Dealer:
+        """The hand that the boxes are owed, without any extra cards."""
         cards = self.counted
         if UNKNOWN not in cards and not must_draw(cards, self._rules):
-            return frozenset({result_of(cards)})
+            return Dealer(cards, (result_of(cards),), True)
+        return Dealer(cards, self._open_results(cards), False)
+
+    def as_it_lies(self) -> Dealer:
+        """With every result that the dealer may have settled against, though the cards were in error."""
+        dealer = self.dealer()
+        if UNKNOWN in self.cards:
+            return dealer._replace(results={*dealer.results, *_ANY_TOTAL})
+        if not (self.finding or self.missed_blackjack):
+            return dealer
+        results = {result_of(self.cards), *(dealer.results if dealer.finished else ())}
+        return Dealer(self.cards, results | {21} if self.missed_blackjack else results, True)
+
+    def _open_results(self, cards: Sequence[Card]) -> frozenset[int]:
         # With no live hand one total is as good as another.
         live = any(self._play.live(hand) is not False for _, hand in self._play.hands())
         totals = _ANY_TOTAL if live else frozenset({17})
@@ -68,10 +96,17 @@ class Drawing:
 
     def _waiting(self) -> bool:
         """Whether a natural or an insurance bet needs the dealer's second card."""
-        return self._up in (1, 10) and (
-            any(hand.natural and not hand.even_money for _, hand in self._play.hands())
-            or any(box.insurance for box in self._play.table.boxes.values())
-        )
+        if self._up not in (1, 10):
+            return False
+        naturals = any(hand.natural and not hand.even_money for _, hand in self._play.hands())
+        insured = any(box.insurance for box in self._play.table.boxes.values())
+        return insured or (naturals and not self._rules.natural_always_wins)
+
+    def _may_play_out(self, cards: Sequence[Card]) -> bool:
+        """Whether these may be drawn to with no live hand. A camera cannot see a Buster stake."""
+        rules = self._rules
+        allowed = rules.dealer_plays_out != "never" or (self._camera and BUSTER in (rules.side_bets or ()))
+        return allowed and (UNKNOWN in cards or must_draw(cards, rules))
 
     def _extra_card(self) -> Finding | None:
         for place in range(2 if self._opening.has_hole else 1, len(self.cards)):
@@ -79,7 +114,7 @@ class Drawing:
             if number < self._opening.last_card:
                 continue
             settles = place == 1 and (self._waiting() or not self._up or (self._camera and self._up == 1))
-            if number not in self._play.excused and not settles:
+            if not (number in self._play.excused or settles or self._buster or self._may_play_out(before)):
                 code, why = "dealer_drew_needlessly", " with no live hand left"
             elif UNKNOWN in before or must_draw(before, self._rules):
                 continue
@@ -98,7 +133,8 @@ class Drawing:
         if unfinished_deal or UNKNOWN in cards or not must_draw(cards, self._rules):
             return None
         total = count(cards)[0]
-        if any(play.live(hand) for _, hand in play.hands()):
+        plays_out = self._buster or self._rules.dealer_plays_out == "always"
+        if plays_out or any(play.live(hand) for _, hand in play.hands()):
             if total == 17:
                 code, why = "dealer_stood_on_soft_17", "; this table hits soft 17"
             else:

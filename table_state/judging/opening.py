@@ -32,12 +32,13 @@ class Opening:
         self._order = [*boxes, DEALER, *boxes]
         self.complete = len(self.cards) == len(self._order)
 
+        self._exposed = rules.hole_card_face == "up"
         self.has_hole = rules.hole_card or self._took_hole()
         self.spare_holes = self._spare_holes()
         self.dealer_played = self._dealer_played()
         self.findings = [finding for finding in (self._order_fault(), self._hole_fault()) if finding]
         # The last move of the deal, which a faulty deal must not be blamed for twice.
-        hole = self._second if self.has_hole and self._down and not camera else -1
+        hole = self._second if self.has_hole and (self._down or self._exposed) and not camera else -1
         self.end = max(self.last_card, hole if hole < NEVER else -1)
 
     def _took_hole(self) -> bool:
@@ -64,6 +65,8 @@ class Opening:
         """When the dealer showed the hole card or drew."""
         draws = [n for n in self._dealer[2:] if self._moves[n].card != UNKNOWN]
         draw = next((n for n in draws if n > self.last_card), NEVER)
+        if self._exposed:
+            return draw
         if self.has_hole and self._down:
             return min(self._hole_shown(), draw)
         misdealt = self._second < self.last_card or self._second in self._down
@@ -92,17 +95,25 @@ class Opening:
             return self._fault("Dealer took a hole card; this game has none.") if self.has_hole else None
         if self.spare_holes:
             return self._fault("Dealer took more than one hole card.")
+        if self._exposed and self._kept_down():
+            return self._fault("Dealer dealt a card face down; this game shows both of the dealer's.")
         # A hole card slid under the up card may never be seen face down.
         if self._camera or self._second < self.last_card or self._first == NEVER:
             return None
         played = next((number for number in self._hits if number > self.last_card), NEVER)
         if self.complete and (played < self._second or (self._swept and self._second == NEVER)):
             return self._fault("Dealer took no hole card in the first deal.")
-        if self._second < played and not self._down:
+        if self._second < played and not self._down and not self._exposed:
             card = self._moves[self._second].card
             message = f"Dealer's hole card, {card.pretty}, was dealt face up."
             return self._rules.finding("hole_card_error", message, card=card, favoured="player")
         return None
+
+    def _kept_down(self) -> bool:
+        """A camera cannot tell a back from an unread card, or from one that is turned as it is dealt."""
+        if not self._camera:
+            return bool(self._down)
+        return any(number < self._first_hit < self._turned.get(number, -1) for number in self._down)
 
     def _fault(self, message: str) -> Finding:
         return self._rules.finding("hole_card_error", message)

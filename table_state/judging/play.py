@@ -6,13 +6,15 @@ from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding, Side
 from table_state.judging.actions import CHECKS, Moment
 from table_state.judging.opening import Opening
-from table_state.moves import DEALER, SHOE_ACTIONS, Move
+from table_state.judging.standing import finished, live
+from table_state.moves import DEALER, SETTLEMENTS, SHOE_ACTIONS, Move
 from table_state.rules import Rules
 from table_state.table import Hand, Table
-from table_state.totals import count, possible_totals, spoken
+from table_state.totals import spoken
 
-_UNJUDGED = SHOE_ACTIONS | {"bet"}
-_INVISIBLE = ("insure", "even", "surrender", "fee", "match")
+_UNJUDGED = SHOE_ACTIONS | SETTLEMENTS | {"bet"}
+_WAGERS = ("insure", "even", "fee", "match", "side")
+_GIVING_UP = ("surrender", "rescue")
 
 
 class Play:
@@ -26,6 +28,7 @@ class Play:
         self.doubt: str | None = None
         self.excused: set[int] = set()  # the dealer's cards that a hand may have been live for
         self.spoiled: dict[Hand, bool | None] = {}  # hands past settling, and whether they were live before
+        self.finished_with: dict[Hand, int] = {}  # and how many cards they held then
         self.super_draws: set[Hand] = set()
         self.went_on = False  # someone played before the dealer did
         self._final, self._opening, self._rules, self._camera = final, opening, rules, camera
@@ -45,7 +48,7 @@ class Play:
 
     def live(self, hand: Hand) -> bool | None:
         """Whether the dealer's total can change the hand's result; None when the cards leave it open."""
-        now = _live(hand)
+        now = live(hand, self._rules)
         return now if self.spoiled.get(hand, now) == now else None
 
     def sweep(self) -> None:
@@ -82,12 +85,12 @@ class Play:
             misplaced = False
             if self._allowed(number, move, hand) and action == "double":
                 self._check_turn(number, move, hand)
-        if action not in ("insure", "even", "fee", "match") and number > self._opening.end and not misplaced:
+        if action not in _WAGERS and number > self._opening.end and not misplaced:
             self._note_play(number, move, hand)
 
     def _note_play(self, number: int, move: Move, hand: Hand) -> None:
         self._acted.add(move.box)
-        surrender = move.action == "surrender"
+        surrender = move.action in _GIVING_UP
         if number < self._opening.dealer_played and not (
             surrender and (self._camera or self._rules.surrender == "early")
         ):
@@ -115,16 +118,17 @@ class Play:
                 deal_over=number > opening.end or bool(opening.findings),
                 dealer_played=number > opening.dealer_played,
                 in_turn=(move.box, move.hand) >= self._turn,
-                fee_unseen=self._camera,
+                camera=self._camera,
             )
         )
         if reason is None:
             return True
         name = self.table.name(move.box, hand)
-        if not (self._camera and move.action in _INVISIBLE):
+        if not (self._camera and move.action in (*_WAGERS, *_GIVING_UP)):
+            verb = f"{verb} {move.name}" if move.name else verb
             self._find(code, f"Dealer let {name} {verb} {reason}.", move.box, move.card)
             self._barred = hand if move.action == "discard" else None
-        elif move.action == "surrender":
+        elif move.action in _GIVING_UP:
             self.doubt = f"The cards of {name} left the felt, and no surrender explains it."
             self.spoiled[hand] = None
         return False
@@ -135,17 +139,20 @@ class Play:
         if hand is barred or hand in self.spoiled:
             return hand in self.spoiled
         if number < self._opening.last_card or (number < self._opening.end and not self._opening.complete):
-            if _finished(hand):
-                self.spoiled[hand] = _live(hand)
+            if finished(hand, self._rules):
+                self._spoil(hand)
             return False  # part of a misordered deal
-        if state := _finished(hand):
+        if state := finished(hand, self._rules):
             name = self.table.name(move.box, hand)
             message = f"Dealer gave {_a_card(move.card)} to {name} ({spoken(hand.cards)}), {state}."
             self._find("card_to_finished_hand", message, move.box, move.card)
-            self.spoiled[hand] = _live(hand)
+            self._spoil(hand)
             return True
         self._check_turn(number, move, hand)
         return False
+
+    def _spoil(self, hand: Hand) -> None:
+        self.spoiled[hand], self.finished_with[hand] = live(hand, self._rules), len(hand.cards)
 
     def _check_turn(self, number: int, move: Move, hand: Hand) -> None:
         if number > self._opening.dealer_played:
@@ -166,32 +173,3 @@ class Play:
 
 def _a_card(card: Card) -> str:
     return "a card" if card == UNKNOWN else card.pretty
-
-
-def _live(hand: Hand) -> bool | None:
-    if hand.surrendered or hand.even_money:
-        return False
-    if len(hand.cards) < 2:
-        return None
-    if UNKNOWN not in hand.cards:
-        return count(hand.cards)[0] < (21 if hand.original else 22)
-    live = {total < (21 if hand.original else 22) for total in possible_totals(hand.cards)}
-    return live.pop() if len(live) == 1 else None
-
-
-def _finished(hand: Hand) -> str | None:
-    """Why the hand may take no card, going by what the dealer could see."""
-    total, soft = count(hand.cards)
-    if hand.surrendered:
-        return "which had surrendered"
-    if hand.even_money:
-        return "which had taken even money"
-    if hand.doubled:
-        return "which had doubled"
-    if total > 21:
-        return "which was bust"
-    if total == 21 and not soft:
-        return "a hard 21"
-    if total == 21 and hand.original:
-        return "a blackjack"
-    return "a split ace that had its card" if hand.split_ace and len(hand.cards) > 1 else None

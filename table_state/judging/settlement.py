@@ -1,117 +1,87 @@
 """What each box wins or loses, in exact arithmetic."""
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 
-from table_state.cards import UNKNOWN, Card
-from table_state.judging.dealer_play import NATURAL
+from table_state.cards import SUITS
+from table_state.judging.dealer_play import NATURAL, Dealer
 from table_state.judging.play import Play
+from table_state.judging.results import HALF, UNSETTLED, Result, results
+from table_state.judging.side_bets import side_bets, super_match_net
 from table_state.moves import Money
-from table_state.public import BoxView, HandView, Outcome
-from table_state.rules import Match, Rules, odds
-from table_state.table import Box, Hand, Table, partner
-from table_state.totals import count, possible_totals
-
-HALF = Fraction(1, 2)
-_MATCHES: dict[tuple[int, ...], Match] = {
-    (1, 1, 2): "pair",
-    (1, 3): "three_of_a_kind",
-    (2, 2): "two_pairs",
-    (4,): "four_of_a_kind",
-}
+from table_state.pay_tables import odds
+from table_state.public import BoxView, HandView, SideBetView
+from table_state.rules import Rules
+from table_state.table import Box, Hand
 
 
-def super_match(cards: Sequence[Card]) -> Match | None:
-    """The best match by rank among four cards."""
-    return _MATCHES.get(tuple(sorted(Counter(card.rank for card in cards).values())))
+def settle(play: Play, dealer: Dealer, rules: Rules, suits: str = SUITS) -> tuple[BoxView, ...]:
+    """Each box with its outcomes and net. One that depends on an unknown card is left as None.
 
-
-def settle(play: Play, dealer_results: Collection[int], rules: Rules) -> tuple[BoxView, ...]:
-    """Each box with its outcomes and net. One that depends on an unknown card is left as None."""
+    `suits` are those that a card of unknown suit might have.
+    """
     boxes = sorted(play.table.boxes.items())
-    return tuple(_settle_box(number, box, play, dealer_results, rules) for number, box in boxes)
+    return tuple([_settle_box(number, box, play, dealer, rules, suits) for number, box in boxes])
 
 
-def _settle_box(number: int, box: Box, play: Play, dealer_results: Collection[int], rules: Rules) -> BoxView:
-    outcomes: list[set[Outcome | None]] = []
-    nets = set()
-    for dealer in dealer_results:
-        possible = [_outcomes(hand, dealer, play, rules) for hand in box.hands]
-        outcomes = [a | b for a, b in zip(outcomes, possible, strict=True)] if outcomes else possible
-        nets.add(_hands_net(box, possible, dealer, rules))
-    net = nets.pop() if len(nets) == 1 else None
-    if net is not None and (box.match or box.fee):
-        match = _match_net(number, play.table, rules) if box.match else 0
-        fee = _fee(box.stake, rules.magic_fee_percent) if box.fee else 0
-        net = None if match is None else net + match - fee
-    hands = map(_settled_hand, box.hands, outcomes)
-    return BoxView(number, tuple(hands), None if net is None else _rounded(net, rules))
+def _settle_box(number: int, box: Box, play: Play, dealer: Dealer, rules: Rules, suits: str) -> BoxView:
+    possible: list[list[Result]] = [[] for _ in box.hands]
+    nets = []
+    for result in dealer.results:
+        net: Money | None = 0
+        for hand, found in zip(box.hands, possible, strict=True):
+            drew = result == NATURAL and hand in play.super_draws and len(hand.cards) == 2
+            first, *others = now = (
+                (UNSETTLED,)
+                if hand in play.spoiled
+                else results(hand, box.stake, result, dealer.up, rules, suits, drew=drew)
+            )
+            found += now
+            agreed = not others or all(other.net == first.net for other in others)
+            net = net + first.net if agreed and net is not None and first.net is not None else None
+        nets.append(None if net is None else _against(result, net, box, rules))
+    net = nets[0] if nets.count(nets[0]) == len(nets) else None
+    bets = side_bets(box, play.table, dealer, rules, suits) if rules.side_bets or box.side_stakes else ()
+    if net is not None and (bets or box.match or box.fee):
+        extras = _side_nets(number, box, bets, play, rules)
+        net = None if None in extras else net + sum(extra or 0 for extra in extras)
+    hands = tuple(map(_settled_hand, box.hands, possible))
+    return BoxView(number, hands, None if net is None else rounded(net, rules), bets)
 
 
-def _settled_hand(hand: Hand, outcomes: set[Outcome | None]) -> HandView:
-    return HandView.of(hand, outcomes.pop() if len(outcomes) == 1 else None)
+def _settled_hand(hand: Hand, possible: Collection[Result]) -> HandView:
+    (outcome, _, bonus), *others = possible
+    for other in others:
+        outcome, bonus = (
+            outcome if other.outcome == outcome else None,
+            bonus if other.bonus == bonus else None,
+        )
+    return HandView.of(hand, outcome, bonus)
 
 
-def _outcomes(hand: Hand, dealer: int, play: Play, rules: Rules) -> set[Outcome | None]:
-    if hand in play.spoiled or (len(hand.cards) < 2 and not (hand.split and dealer == NATURAL)):
-        return {None}
-    if hand.even_money:
-        return {"even_money"}
-    if hand.surrendered:
-        return {"lose" if dealer == NATURAL and rules.surrender != "early" else "surrender"}
-    if UNKNOWN not in hand.cards and dealer != NATURAL:
-        return {_outcome(count(hand.cards)[0], hand.original, dealer, rules)}
-    drew = dealer == NATURAL and hand in play.super_draws and len(hand.cards) == 2
-    return {
-        "super_blackjack" if drew and total == 21 else _outcome(total, hand.original, dealer, rules)
-        for total in possible_totals(hand.cards)
-    }
-
-
-def _outcome(total: int, original: bool, dealer: int, rules: Rules) -> Outcome:
-    if total > 21:
-        return "bust"
-    if total == 21 and original:
-        return "push" if dealer == NATURAL else "blackjack"
-    if dealer == NATURAL:
-        return "lose"
-    if dealer == total or (dealer == 22 and rules.dealer_22 == "push"):
-        return "push"
-    return "win" if dealer > 21 or total > dealer else "lose"
-
-
-def _pays(outcome: Outcome, rules: Rules) -> Money:
-    match outcome:
-        case "win" | "even_money":
-            return 1
-        case "lose" | "bust":
-            return -1
-        case "push":
-            return 0
-        case "surrender":
-            return -HALF
-        case "blackjack":
-            return odds(rules.natural_pays)
-        case "super_blackjack":
-            return odds(rules.super_blackjack_pays)
-
-
-def _hands_net(box: Box, outcomes: list[set[Outcome | None]], dealer: int, rules: Rules) -> Money | None:
-    """The hands and their insurance, against one result of the dealer's."""
-    net: Money = 0
-    for hand, possible in zip(box.hands, outcomes, strict=True):
-        rate, *others = [outcome and _pays(outcome, rules) for outcome in possible]
-        if rate is None or others.count(rate) < len(others):
-            return None
-        net += rate * (box.stake + (hand.doubled_for or box.stake) if hand.doubled else box.stake)
+def _against(dealer: int, net: Money, box: Box, rules: Rules) -> Money:
+    """The hands' net with the limit on what a blackjack takes, and with insurance."""
     if dealer == NATURAL and rules.dealer_natural_takes == "original-wager":
         net = max(net, -box.stake)
-    for amount in box.insurance:
-        net += (amount or box.stake * HALF) * (odds(rules.insurance_pays) if dealer == NATURAL else -1)
-    return net
+    return net + insurance_net(box, dealer, rules) if box.insurance else net
+
+
+def insurance_net(box: Box, dealer: int, rules: Rules) -> Money:
+    staked = sum(amount or box.stake * HALF for amount in box.insurance)
+    return staked * (odds(rules.insurance_pays) if dealer == NATURAL else -1)
+
+
+def _side_nets(
+    number: int, box: Box, bets: tuple[SideBetView, ...], play: Play, rules: Rules
+) -> list[Money | None]:
+    nets: list[Money | None] = [bet.pays and bet.stake * bet.pays for bet in bets if bet.stake]
+    if box.match:
+        nets.append(super_match_net(number, play.table, rules))
+    if box.fee:
+        nets.append(-_fee(box.stake, rules.magic_fee_percent))
+    return nets
 
 
 def _fee(stake: Money, percent: Decimal) -> Money:
@@ -119,16 +89,7 @@ def _fee(stake: Money, percent: Decimal) -> Money:
     return Fraction(stake * numerator, 100 * denominator)
 
 
-def _match_net(number: int, table: Table, rules: Rules) -> Money | None:
-    pair = [table.boxes[n] for n in (number, partner(number)) if n in table.boxes]
-    cards = [table.faces[dealt] for box in pair for dealt in box.first_cards]
-    if len(cards) < 4 or UNKNOWN in cards or not rules.super_match:
-        return None
-    match, stake = super_match(cards), table.boxes[number].match
-    return stake * odds(rules.super_match[match]) if match and match in rules.super_match else -stake
-
-
-def _rounded(net: Money, rules: Rules) -> Money:
+def rounded(net: Money, rules: Rules) -> Money:
     """To a whole number of chips. Down is in the house's favour and up in the player's."""
     if rules.smallest_chip is None:
         return net

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from table_state.cards import UNKNOWN
+from table_state.judging.standing import won_at_once
 from table_state.moves import DEALER, SHOE_ACTIONS, Move
 from table_state.rules import UP_VALUES, Rules
-from table_state.table import ImpossibleMove, Table
+from table_state.table import Hand, ImpossibleMove, Table
 from table_state.totals import count
 
 
@@ -29,11 +30,25 @@ def _meant(move: Move, table: Table, rules: Rules) -> Move | None:
         return move._replace(action="deal") if tucked else move
     if move.action == "double" and len(hand.cards) < 2:
         return move._replace(action="deal")  # the card on a split ace is often laid sideways
-    if move.action == "deal" and hand.natural and rules.double_natural and not rules.double_totals:
+    if move.action == "deal" and _only_as_double(hand, rules):
         return move._replace(action="double")
-    if move.action == "surrender" and (hand.natural or count(hand.cards)[0] > 21):
-        return None  # paid or bust, and swept early
+    if move.action == "surrender":
+        if hand.natural or count(hand.cards)[0] > 21 or won_at_once(hand.cards, rules):
+            return None  # paid or bust, and swept early
+        if rules.rescue and len(hand.cards) > 2:
+            return move._replace(action="rescue")
     return move
+
+
+def _only_as_double(hand: Hand, rules: Rules) -> bool:
+    """Whether the hand may take a card by doubling, though it may not hit."""
+    if len(hand.cards) < 2 or hand.surrendered or count(hand.cards)[0] > 21 or won_at_once(hand.cards, rules):
+        return False
+    if hand.doubled:
+        return len(hand.doubles) < rules.doubles_per_hand
+    if hand.split_ace:
+        return rules.double_split_aces and not rules.hit_split_aces
+    return hand.natural and rules.double_natural and not rules.double_totals
 
 
 def _with_even_money(moves: list[Move], table: Table, rules: Rules) -> list[Move]:

@@ -14,6 +14,7 @@ from table_state.findings import KINDS
 from table_state.integrity import DeckWatch
 from table_state.moves import Action, Move
 from table_state.notation import parse_round, write_round
+from table_state.pay_tables import SIDE_BETS
 from table_state.public import public_moves, public_view
 from table_state.referee import judge
 from table_state.rules import PROFILES
@@ -21,7 +22,7 @@ from table_state.strategy import decisions
 from table_state.wording import tell
 
 every_profile = pytest.mark.parametrize("name", PROFILES)
-ROUND_CODES = list(KINDS)[: list(KINDS).index("shoe_mismatch")]
+ROUND_CODES = list(KINDS)[: list(KINDS).index("paid_in_error")]
 
 
 def legal(name, count):
@@ -99,7 +100,10 @@ def test_each_mistake_raises_its_own_code_once(name, code):
 def any_move(rng):
     action = rng.choice(["deal"] * 10 + list(get_args(Action)))
     card = rng.choice([UNKNOWN, Card("A", "?"), Card("8", "S"), Card("K", "H"), rng.choice(DECK)])
-    return Move(action, rng.randrange(4), card, rng.choice([0] * 12 + [1, 2]), rng.choice([None, None, 1, 7]))
+    hand, amount = rng.choice([0] * 12 + [1, 2]), rng.choice([None, None, 1, 7])
+    return Move(
+        action, rng.randrange(4), card, hand, amount, rng.choice(list(SIDE_BETS)) * (action == "side")
+    )
 
 
 def mangled(moves, rng):
@@ -119,7 +123,8 @@ def test_no_sequence_of_moves_crashes_it(name):
             report = judge(moves, rules, swept=rng.random() < 0.8, camera=rng.random() < 0.4)
             assert (report.verdict == "error") == bool(report.findings)
             assert report.verdict != "unverified" or report.reason
-            assert report.verdict != "clean" or all(box.net is not None for box in report.boxes)
+            suits_known = all(move.card.suit != "?" or move.card == UNKNOWN for move in moves)
+            assert report.verdict != "clean" or not suits_known or None not in [b.net for b in report.boxes]
             json.dumps([report.as_json(1), public_view(moves).as_json(), list(tell(report))])
             decisions(moves, rules)
             watch.check(moves)

@@ -9,8 +9,8 @@ import pytest
 
 from table_state.cards import DECK, RANKS, Card, parse_card
 from table_state.judging.dealer_play import BUST, NATURAL, must_draw, result_of
-from table_state.judging.settlement import super_match
 from table_state.moves import DEALER, Move
+from table_state.pay_tables import super_match
 from table_state.referee import judge
 from table_state.rules import PROFILES
 

@@ -19,6 +19,9 @@ SPECIAL = {
     "monte-carlo": {"even"},
     "blackjack-magic": {"fee", "discard"},
     "blackjack-switch": {"switch"},
+    "spanish-21": {"rescue", "surrender"},
+    "free-bet": set(),
+    "double-exposure": set(),
 }
 
 
@@ -31,7 +34,8 @@ def test_the_referee_finds_nothing_in_varied_clean_rounds(game, style):
     assert {judge(moves, rules).verdict for moves in rounds} == {"clean"}
     assert not [finding for moves in rounds for finding in decks.check(moves)]
     actions = {move.action for moves in rounds for move in moves}
-    assert {"split", "double", "burn", "cut", "insure"} | SPECIAL[game] <= actions
+    assert {"split", "double", "burn", "cut"} | SPECIAL[game] <= actions
+    assert ("insure" in actions) == (rules.insurance != "none")
 
 
 @pytest.mark.parametrize(
