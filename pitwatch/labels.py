@@ -13,7 +13,7 @@ from table_state.cards import UNKNOWN, Card, parse_card
 
 LABELS = "labels.jsonl"
 MOST_PHOTOS = 100_000
-_PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp"}
+_PICTURES = {".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".tif", ".tiff", ".bmp"}
 
 
 class Photo(NamedTuple):

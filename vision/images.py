@@ -1,10 +1,14 @@
 """Pictures as arrays, and picture files."""
 
+import io
+import warnings
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+import PIL.Image
+import pillow_heif
 from numpy.typing import NDArray
 
 # OpenCV's stubs promise no element type, so these names only say what an array holds.
@@ -14,6 +18,8 @@ Floats = NDArray[Any]
 
 MAX_FILE_BYTES = 200_000_000
 MAX_PIXELS = 120_000_000
+SUFFIXES = (".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
+_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "AVIF", "GIF", "JPEG2000", "PPM")
 
 
 class ImageError(Exception):
@@ -29,16 +35,27 @@ def read_image(path: Path) -> Image:
         raise ImageError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise ImageError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
-    except cv2.error:
+        image = _decode(data)
+    except PIL.Image.DecompressionBombError:
+        raise ImageError(f"{path}: larger than the limit of {MAX_PIXELS // 10**6} megapixels") from None
+    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError, cv2.error):  # as each decoder likes
         image = None
     if image is None:
-        raise ImageError(f"{path}: not a whole JPEG, PNG, WebP, TIFF or BMP picture")
-    if image.shape[0] * image.shape[1] > MAX_PIXELS:
-        raise ImageError(f"{path}: larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+        raise ImageError(f"{path}: not a whole JPEG, PNG, HEIC, WebP, TIFF or BMP picture")
     return image
+
+
+def _decode(data: bytes) -> Image | None:
+    """Pillow reads the size from the header alone. OpenCV is the quicker decoder, but has no HEIC."""
+    pillow_heif.register_heif_opener(thumbnails=False)
+    with warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as file:
+        if file.width * file.height > MAX_PIXELS:
+            raise PIL.Image.DecompressionBombError
+        if file.format == "HEIF":
+            return cv2.cvtColor(np.asarray(file.convert("RGB")), cv2.COLOR_RGB2BGR)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
 
 
 def write_image(path: Path, image: Image) -> None:

@@ -8,11 +8,10 @@ from typing import Literal
 from pitwatch.errors import InputError
 from vision.camera.frames import Frame
 from vision.camera.sources import SourceError, camera_frames, video_frames
-from vision.images import ImageError, read_image
+from vision.images import SUFFIXES, ImageError, read_image
 
 Kind = Literal["camera", "video", "photo"]
 
-_PHOTOS = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 _SIDES = range(240, 8193)
 _STEP = 1.0  # seconds of a video between two looks
 
@@ -22,7 +21,7 @@ class Source:
 
     def __init__(self, name: str, size: tuple[int, int]) -> None:
         is_camera = name.isdecimal() or "://" in name or name.startswith("/dev/")
-        is_photo = Path(name).suffix.lower() in _PHOTOS
+        is_photo = Path(name).suffix.lower() in SUFFIXES
         self.kind: Kind = "camera" if is_camera else "photo" if is_photo else "video"
         self.fault = ""  # why the picture is not a new one
         self._name, self._size = name, size

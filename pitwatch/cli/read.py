@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def read(
     images: Annotated[
-        list[str], typer.Argument(help="Photos: JPEG, PNG, WebP, TIFF or BMP.", metavar="IMAGE...")
+        list[str], typer.Argument(help="Photos: JPEG, PNG, HEIC, WebP, TIFF or BMP.", metavar="IMAGE...")
     ],
     card_width: Annotated[
         float | None,

@@ -4,11 +4,10 @@ from pathlib import Path
 
 from table_state.cards import DECK, Card, parse_card
 from vision.drawing.canvas import die_cut
-from vision.images import Image, ImageError, read_image, resize
+from vision.images import SUFFIXES, Image, ImageError, read_image, resize
 
 Faces = dict[Card, Image]  # BGRA, upright
 
-_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 _WIDTH = 250  # pixels: more than any simulated camera sees
 
 
@@ -20,7 +19,7 @@ def load_faces(folder: Path) -> Faces:
             card = parse_card(path.stem)
         except ValueError:
             continue  # a joker, a back or a note
-        if path.suffix.lower() in _SUFFIXES and paths.setdefault(card, path) != path:
+        if path.suffix.lower() in SUFFIXES and paths.setdefault(card, path) != path:
             raise ValueError(f"{folder}: {paths[card].name} and {path.name} are the same card")
     if missing := [str(card) for card in DECK if card not in paths]:
         cards = " ".join(missing[:6]) + (f" and {len(missing) - 6} more" if len(missing) > 6 else "")
