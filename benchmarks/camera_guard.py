@@ -10,8 +10,10 @@ from pathlib import Path
 import cv2
 
 from pitwatch.layouts import load_layout
+from pitwatch.station.camera import fit
 from vision.camera.frames import Frame
 from vision.camera.guard import GuardedWatcher
+from vision.camera.held_pictures import with_held_pictures
 from vision.camera.sources import video_frames
 
 
@@ -22,9 +24,10 @@ class Asleep:
 
 def main(video: str, layout: str) -> None:
     cv2.setNumThreads(1)  # so that this thread's time is all of it
-    guard = GuardedWatcher(lambda _: Asleep(), load_layout(Path(layout)))
+    fitted = fit(load_layout(Path(layout)), next(video_frames(Path(video))), video)
+    guard = GuardedWatcher(lambda _: Asleep(), fitted)
     costs, start = [], time.process_time()
-    for frame in video_frames(Path(video)):
+    for frame in with_held_pictures(video_frames(Path(video))):
         before = time.thread_time()
         news = guard.see(frame)
         costs.append(time.thread_time() - before)

@@ -1,7 +1,7 @@
 """Bits of the table that stay put, such as print and the rack's corners, and where they are now."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -32,12 +32,22 @@ class Landmark:
     def is_home(self) -> bool:
         return self.offset is not None and self.offset <= _HOME
 
-    def look(self, thumbnail: Array) -> None:
-        scores = cv2.matchTemplate(
-            _around(thumbnail, self.x, self.y, _HALF + _SEARCH), self.patch, cv2.TM_CCOEFF_NORMED
-        )
+    def relit(self, thumbnail: Array) -> "Landmark":
+        """As it looks in another kind of light, in which a dye may be paler than its ground, or darker."""
+        scores = np.abs(self._scores(thumbnail))
         _, best, _, (x, y) = cv2.minMaxLoc(scores)
-        match = _around(thumbnail, self.x + x - _SEARCH, self.y + y - _SEARCH, _HALF)
+        return replace(self, patch=self._match(thumbnail, x, y).copy()) if best > _ALIKE else replace(self)
+
+    def _scores(self, thumbnail: Array) -> Array:
+        around = _around(thumbnail, self.x, self.y, _HALF + _SEARCH)
+        return cv2.matchTemplate(around, self.patch, cv2.TM_CCOEFF_NORMED)
+
+    def _match(self, thumbnail: Array, x: int, y: int) -> Array:
+        return _around(thumbnail, self.x + x - _SEARCH, self.y + y - _SEARCH, _HALF)
+
+    def look(self, thumbnail: Array) -> None:
+        _, best, _, (x, y) = cv2.minMaxLoc(self._scores(thumbnail))
+        match = self._match(thumbnail, x, y)
         is_found = best > _ALIKE and _contrast(match) > _HAZY * _contrast(self.patch)
         self.offset = math.hypot(x - _SEARCH, y - _SEARCH) if is_found else None
 

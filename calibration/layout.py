@@ -59,10 +59,13 @@ class Layout:
         here, right, below = self.to_mm(np.asarray(pixel, float) + np.array([(0, 0), (1, 0), (0, 1)]))
         return CARD_WIDTH_MM / math.sqrt(abs(np.linalg.det([right - here, below - here])))
 
-    def resized(self, image_size: tuple[int, int]) -> "Layout":
-        """The same view at another resolution. Raises ValueError if the picture has another shape."""
+    def resized(self, image_size: tuple[int, int], stretch: float = 1.0) -> "Layout":
+        """The same view at another resolution. Raises ValueError if the picture has another shape.
+
+        A picture that was widened by `stretch` also fits a layout that was made on its pixels as stored.
+        """
         across, down = (old / new for old, new in zip(self.image_size, image_size, strict=True))
-        if not math.isclose(across, down, rel_tol=0.02):
+        if not any(math.isclose(across * by, down, rel_tol=0.02) for by in (1, stretch)):
             raise ValueError(
                 f"the layout is for a picture of {_size(self.image_size)}, "
                 f"and one of {_size(image_size)} has another shape"

@@ -21,6 +21,7 @@ _FAULTY_EVERY = 0.25
 _FORGET = 25.0  # seconds away after which a learned landmark is dropped
 _FIXTURE = 180.0  # seconds in place after which a landmark is no card
 _ENOUGH = 6  # landmarks
+_GREY = 1.5  # chroma
 _DIM = 42  # luma, where black is 16
 
 
@@ -36,7 +37,9 @@ class ViewCheck:
         if layout.reference:
             reference = cv2.resize(unpack(layout.reference), self._area.shape[::-1])
             self._saved = find_landmarks(reference, self._area, -math.inf, [])
+        self._calibrated = self._saved
         self._learned: list[Landmark] = []
+        self._is_grey: bool | None = None  # whether the last good picture was in night mode
         self._colours: Array | None = None
         self._tripwire: Tripwire | None = None
         self._due = -math.inf
@@ -54,11 +57,19 @@ class ViewCheck:
         thumbnail = shrink(planes[0])
         if np.mean(thumbnail[self._area > 0] > _DIM) < 0.005:
             return DARK
+        colours = self._colours_of(planes)
+        is_grey = bool(np.abs(colours[1:]).mean() < _GREY)
+        before = self._saved, self._learned, self._colours
+        # In or out of night mode. The reference may have been made in either, and a cover is neither.
+        if is_grey != self._is_grey and not self._is_blank(thumbnail):
+            self._saved = [landmark.relit(thumbnail) for landmark in self._calibrated]
+            self._learned, self._colours = [landmark.relit(thumbnail) for landmark in self._learned], None
         for landmark in self._saved + self._learned:
             landmark.look(thumbnail)
-        colours = self._colours_of(planes)
         if fault := self._judge(time, thumbnail, colours):
+            self._saved, self._learned, self._colours = before
             return fault
+        self._is_grey = is_grey
         self._learn(time, thumbnail, colours)
         if len(home := [each for each in self._saved + self._learned if each.is_home]) >= _ENOUGH:
             self._tripwire = Tripwire(planes[0], home, self._scale)

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pitwatch.errors import InputError
+from vision.camera.addresses import may_be_address
 
 Parsed = TypeVar("Parsed")
 Key = tuple[str | int, ...]
@@ -119,7 +120,7 @@ def _describe(problem: ErrorDetails) -> str:
     if not key:
         return cause
     value = problem["input"]
-    if isinstance(value, dict) or len(repr(value)) > 60:
+    if isinstance(value, dict) or len(repr(value)) > 60 or may_be_address(repr(value)):
         return f"{key}: {cause}"
     return f"{key} = {value!r}: {cause}"
 

@@ -14,6 +14,7 @@ from pitwatch.labels import photos_in
 from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
 from shoe_driver import CardDrawn
+from vision.camera.held_pictures import with_held_pictures
 from vision.camera.sources import video_frames
 from vision.images import Floats, read_image
 from vision.learning.lessons import Lesson, from_list, from_rows
@@ -47,7 +48,7 @@ def recording_lessons(
     draws = [(time, message.card) for time, message in heard if isinstance(message, CardDrawn)]
     if not draws:
         raise InputError(f"{log}: it holds no card in the {protocol} protocol")
-    with closing(video_frames(video)) as frames:
+    with closing(with_held_pictures(video_frames(video))) as frames:
         first = next(frames)
         watched = progress(chain([first], frames), "Watching")
         lessons = from_recording(watched, draws, fit(layout, first, str(video)), reader)

@@ -138,7 +138,7 @@ class Draft:
     def _reopen(self, old: Layout) -> None:
         frame = self._source.frame
         try:
-            self._layout = old.resized(frame.size)
+            self._layout = old.resized(frame.size, frame.stretch)
         except ValueError as error:
             self._marked = Check("todo", f"Mark the table afresh: {error}.")
             return

@@ -30,7 +30,7 @@ def _directly(config: TableDraft) -> Checks:
     yield "station", Check("todo", "It is not running, so the camera, shoe and broker are tried directly.")
     saved = _layout(config)
     camera, frame = sight.look(config.camera, saved if isinstance(saved, Layout) else None)
-    layout = _fitted(saved, frame.size) if frame else saved
+    layout = _fitted(saved, frame.size, frame.stretch) if frame else saved
     fault = sight.view_fault(layout, frame) if frame and isinstance(layout, Layout) else ""
     yield "camera", sight.camera_fault(fault) if fault not in ("", MOVED) else camera
     yield from _view(layout, fault if frame else "no picture", frame)
@@ -50,7 +50,7 @@ def _through_station(config: TableDraft) -> Checks:
     fault = report.camera.reason
     seeing = Check("good", "The station gets {}x{}.".format(*report.picture))
     yield "camera", sight.camera_fault(fault) if fault not in ("", MOVED) else seeing
-    yield from _view(_fitted(_layout(config), report.picture), fault, None)
+    yield from _view(_fitted(_layout(config), report.picture, report.stretch), fault, None)
     shoe = {"ok": Check("good", "The station has its port open."), "absent": links.NO_SHOE}
     yield "shoe", shoe.get(report.shoe.status, Check("bad", report.shoe.reason, links.PLUG_IN))
     connected = Check("good", f"The station is connected. Messages waiting: {report.outbox}.")
@@ -84,8 +84,8 @@ def _layout(config: TableDraft) -> Layout | Check:
         return Check("bad", str(error), sight.CALIBRATE)
 
 
-def _fitted(layout: Layout | Check, size: tuple[int, int]) -> Layout | Check:
+def _fitted(layout: Layout | Check, size: tuple[int, int], stretch: float) -> Layout | Check:
     try:
-        return layout.resized(size) if isinstance(layout, Layout) else layout
+        return layout.resized(size, stretch) if isinstance(layout, Layout) else layout
     except ValueError as error:
         return Check("bad", str(error), sight.CALIBRATE)

@@ -15,6 +15,7 @@ class Report(Health):
 
     stalled: bool
     picture: tuple[int, int]
+    stretch: float = 1.0
 
 
 def is_running(journal: Path) -> bool:

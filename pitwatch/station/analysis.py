@@ -20,6 +20,7 @@ from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.rules import Rules
 from table_state.tracker import Tracker
+from vision.camera.held_pictures import with_held_pictures
 from vision.camera.sources import SourceError, video_frames
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ def analyze(
 ) -> Iterator[Event]:
     """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
     reads = _load_reads(*shoe, codes) if shoe else []
-    with closing(video_frames(video)) as frames:
+    with closing(with_held_pictures(video_frames(video))) as frames:
         try:
             first = next(frames)
         except SourceError as error:

@@ -12,6 +12,7 @@ from calibration.layout import Layout
 from pitwatch.errors import InputError
 from pitwatch.station.config import CameraConfig
 from vision.camera.frames import Coded, Frame
+from vision.camera.held_pictures import with_held_pictures
 from vision.camera.sources import SourceError, camera_frames, video_frames
 
 RETRY = 1.0  # seconds between attempts to reopen a camera
@@ -20,7 +21,7 @@ RETRY = 1.0  # seconds between attempts to reopen a camera
 def fit(layout: Layout, frame: Frame, source: str) -> Layout:
     """The layout at the resolution that the camera really gives."""
     try:
-        return layout.resized(frame.size)
+        return layout.resized(frame.size, frame.stretch)
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None
 
@@ -100,7 +101,7 @@ class Camera:
         if not isinstance(config, CameraConfig):
             yield from config
         elif isinstance(config.source, Path):
-            yield from self._paced(video_frames(config.source))
+            yield from self._paced(with_held_pictures(video_frames(config.source)))
         else:
             yield from camera_frames(
                 config.source, lambda: self._clock() - config.delay, self._size, tap=self._tap

@@ -46,7 +46,7 @@ def _calibrated(name: str, base: Path) -> Layout:
 class CameraConfig(Settings):
     """A `source` that is a path is a video file; anything else is a live camera."""
 
-    source: int | str | Path
+    source: int | str | Path = Field(repr=False)  # an address may hold a password
     delay: float = Field(default=0, ge=0, le=5)
 
     @field_validator("source", mode="plain")

@@ -183,7 +183,7 @@ class Station:
 
     def _see(self, frame: Frame) -> None:
         vitals, start = self._vitals, monotonic()
-        self._latest, vitals.picture = frame, frame.size
+        self._latest, vitals.picture, vitals.stretch = frame, frame.size, frame.stretch
         self._dispatcher.film(frame)
         self._conclude(self._pipeline.see(frame))
         vitals.frames += 1

@@ -29,6 +29,7 @@ class Vitals:
 
     def __init__(self) -> None:
         self.picture: tuple[int, int] | None = None
+        self.stretch = 1.0
         self.frames, self.frame_seconds = 0, 0.0
         self.verdicts = Counter(dict.fromkeys(get_args(Verdict), 0))
         self._health: Health | None = None
@@ -40,7 +41,7 @@ class Vitals:
     def report(self) -> dict[str, object]:
         is_stalled, health = monotonic() - self._turned > STALLED, self._health
         is_well = health and not is_stalled and all(part.status != "fault" for part in health.parts.values())
-        own = {"ok": bool(is_well), "stalled": is_stalled, "picture": self.picture}
+        own = {"ok": bool(is_well), "stalled": is_stalled, "picture": self.picture, "stretch": self.stretch}
         return own | (health.model_dump(mode="json") if health else {})
 
     def collect(self) -> Iterator[Metric]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pitwatch.records.bodies import Span
 from pitwatch.video.pictures import captioned
-from pitwatch.video.segments import FPS, pictures
+from pitwatch.video.segments import FPS, pictures, pixel_shape_in
 from vision.camera.frames import Pixels
 
 MAX_WIDTH = 1600
@@ -26,8 +26,9 @@ def make_clip(segments: Sequence[tuple[Path, float]], span: Span, label: str, pa
     timed = ((start + time, picture) for file, start in segments for time, picture in pictures(file))
     if not (first := next(timed, None)):
         return False
-    width = min(first[1].width, MAX_WIDTH) & ~1
-    size = width, round(first[1].height * width / first[1].width) & ~1
+    shape = next(pixel_shape_in(file) for file, _ in segments if next(pictures(file), None))
+    width = min(round(first[1].width * shape), MAX_WIDTH) & ~1
+    size = width, round(first[1].height * width / (first[1].width * shape)) & ~1
     with av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"}) as file:
         stream = file.add_stream("libx264", rate=FPS, options=_X264)
         for number, image in enumerate(_steady(chain([first], timed), span, size)):

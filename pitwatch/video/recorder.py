@@ -26,6 +26,7 @@ from vision.camera.frames import Coded, Frame
 
 SEGMENT = 10.0  # seconds
 RETRY = 2.0  # seconds after a failure, and without a picture before a segment is closed
+_KEY_WAIT = 4.0  # seconds that a cut waits for a key frame
 _MOST_FRAMES, _MOST_PACKETS = 8, 1000  # waiting for the disk
 _UNFINISHED = re.compile(r"(\w+)-(\d+)-(-?\d+)\.ts\.part")
 
@@ -38,7 +39,8 @@ class Recorder:
         self._journal, self._run, self._utc, self._min_free = journal, run, utc, min_free
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._segment: Segment | None = None
-        self._copying = self._awaits_key = self._cutting = False
+        self._copying = False
+        self._cut = math.inf  # when the segment was asked to end
         self._slot, self._resume = -math.inf, 0.0
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
 
@@ -57,10 +59,12 @@ class Recorder:
             self._jobs.put(partial(self._write, frame))
 
     def add_packet(self, packet: Coded) -> None:
-        """From a camera whose own stream can be kept. Frames are no longer encoded once a key frame comes."""
-        self._copying |= packet.is_key
-        self._awaits_key = self._jobs.qsize() >= _MOST_PACKETS or (self._awaits_key and not packet.is_key)
-        if self._copying and not self._awaits_key:
+        """From a camera whose own stream can be kept.
+
+        A copy can begin only at a key frame, which may be half a minute away. Until then frames are encoded.
+        """
+        self._copying = (self._copying or packet.is_key) and self._jobs.qsize() < _MOST_PACKETS
+        if self._copying:
             self._jobs.put(partial(self._write, packet))
 
     def add_still(self, frame: Frame, round_number: int, alert: str) -> None:
@@ -68,7 +72,11 @@ class Recorder:
 
     def cut(self) -> None:
         """End the segment as soon as may be, so that what it shows can be exported."""
-        self._jobs.put(partial(setattr, self, "_cutting", True))
+        self._jobs.put(self._ask_for_cut)
+
+    def _ask_for_cut(self) -> None:
+        if self._segment:
+            self._cut = min(self._cut, self._segment.end)
 
     def _work(self) -> None:
         while True:
@@ -91,17 +99,19 @@ class Recorder:
     def _write(self, picture: Frame | Coded) -> None:
         is_copy = isinstance(picture, Coded)
         can_begin = not isinstance(picture, Coded) or picture.is_key
-        if (now := self._segment) and can_begin:
-            is_due = self._cutting or picture.time - now.start >= SEGMENT
-            if is_due or is_copy != now.is_copy:
+        if now := self._segment:
+            is_due = picture.time >= min(self._cut, now.start + SEGMENT) or is_copy != now.is_copy
+            if (is_due and can_begin) or picture.time >= self._cut + _KEY_WAIT:
                 self._close()
         if not self._segment and can_begin and monotonic() >= self._resume and self._has_room():
             name = f"{self._journal.id[:8]}-{self._run}-{round(picture.time * 1000)}.ts.part"
-            self._segment, self._cutting = Segment(self._journal.video / name, picture), False
+            self._segment, self._cut = Segment(self._journal.video / name, picture), math.inf
         if self._segment and is_copy == self._segment.is_copy:
             self._segment.add(picture)
             if self._segment.end - self._segment.start > RETRY:  # so not for the first bytes that fit
                 self.problem = ""
+        elif is_copy:
+            self._copying = False
 
     def _has_room(self) -> bool:
         self._journal.video.mkdir(mode=0o700, exist_ok=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 
 from pitwatch.video.pictures import planar
+from vision.camera.decoding import pixel_shape
 from vision.camera.frames import Coded, Frame
 
 FPS = 10  # at most, where frames have to be encoded
@@ -53,6 +54,13 @@ class Segment:
         if self.end - self._synced >= _SYNC_EVERY:
             self._synced = self.end
             os.fsync(self._descriptor)
+
+
+def pixel_shape_in(path: Path) -> float:
+    """A pixel's width over its height, which in a camera's own stream need not be 1."""
+    with suppress(av.FFmpegError, IndexError), av.open(f"file:{path}", format="mpegts") as file:
+        return pixel_shape(file.streams.video[0])
+    return 1.0
 
 
 def pictures(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:

@@ -9,17 +9,22 @@ import cv2
 import numpy as np
 import pytest
 
+from calibration.layout import Layout
 from vision.camera.sources import SourceError, camera_frames, video_frames
 
 RED = (20, 20, 235)
 
 
-def film(path, stamps, codec="libx264", pixels="yuv420p", size=(64, 48), noisy=False, turned=0, **options):
+def film(
+    path, stamps, codec="libx264", pixels="yuv420p", size=(64, 48), noisy=False, turned=0, shape=1, **options
+):
     """Frames at these milliseconds, red on the left."""
     rng = np.random.default_rng(0)
     with av.open(str(path), "w", options=options) as file:
         stream = file.add_stream(codec, rate=10, width=size[0], height=size[1], pix_fmt=pixels)
         stream.codec_context.time_base = Fraction(1, 1000)
+        stream.codec_context.sample_aspect_ratio = Fraction(shape)
+        stream.options = {"x264-params": "keyint=30:scenecut=0:force-cfr=1", "x265-params": "log-level=none"}
         if turned:
             stream.set_display_rotation(turned)
         for stamp in stamps:
@@ -59,6 +64,38 @@ def test_a_film_stored_sideways_is_turned_as_a_player_shows_it(tmp_path):
     (frame,) = video_frames(film(tmp_path / "a.mp4", [0], turned=90))  # anticlockwise, so left becomes bottom
     assert frame.size == (48, 64)
     assert frame.region(8, 40, 40, 60).mean(axis=(0, 1)) == pytest.approx(RED, abs=6)
+
+
+@pytest.mark.parametrize(("stored", "shape"), [((48, 48), Fraction(4, 3)), ((64, 24), Fraction(1, 2))])
+def test_pixels_are_made_square_and_a_layout_of_either_shape_fits(tmp_path, stored, shape):
+    (frame,) = video_frames(film(tmp_path / "a.mp4", [0], size=stored, shape=shape))
+    assert (frame.size, frame.u.shape) == ((64, 48), (24, 32))
+    for size in ((640, 480), (10 * stored[0], 10 * stored[1])):
+        layout = Layout(size, (0, 0), {}, np.eye(3))
+        assert layout.resized(frame.size, frame.stretch).to_mm([(64, 48)])[0] == pytest.approx(size)
+    with pytest.raises(ValueError, match="another shape"):
+        Layout((1920, 1080), (0, 0), {}, np.eye(3)).resized(frame.size, frame.stretch)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.h264", "libx264"), ("a.265", "libx265"), ("a.264", "libx264")]
+)
+def test_a_raw_stream_is_timed_by_its_own_rate(tmp_path, name, codec):
+    raw = film(tmp_path / ("raw.h264" if codec == "libx264" else "raw.hevc"), range(0, 3000, 100), codec)
+    times = [frame.time for frame in video_frames(raw.rename(tmp_path / name))]
+    assert times == pytest.approx(np.arange(30) / 10)
+
+
+def test_pictures_built_on_a_damaged_one_are_left_out_until_the_next_key_frame(tmp_path):
+    path = film(tmp_path / "a.mp4", range(0, 9000, 100), noisy=True)
+    with av.open(path) as file:
+        packet = list(file.demux())[35]
+    with path.open("r+b") as file:
+        file.seek(packet.pos)
+        file.write(b"\xff" * packet.size)
+    frames = list(video_frames(path))
+    assert [frame.time for frame in frames if frame.follows_break] == [6]
+    assert not [frame for frame in frames if 3.7 < frame.time < 6] and len(frames) > 58
 
 
 def test_damage_in_the_middle_costs_only_its_own_frames(tmp_path):
@@ -163,7 +200,11 @@ def test_a_dead_rtsp_server_is_named_without_the_password(listening, cause):
         server.bind(("127.0.0.1", 0))
         if listening:
             server.listen()
-        address = f"127.0.0.1:{server.getsockname()[1]}/felt"
+        address = f"127.0.0.1:{server.getsockname()[1]}"
         with pytest.raises(SourceError, match=f"^camera rtsp://{address}: .*{cause}") as error:
-            next(camera_frames(f"rtsp://admin:s3cret@{address}", time.monotonic, timeout=0.5))
+            next(
+                camera_frames(
+                    f"rtsp://admin:s3#cret@{address}/user=admin&password=s3cret", time.monotonic, timeout=0.5
+                )
+            )
     assert "s3cret" not in str(error.value)

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 
+LONGEST_WAIT = 1.2  # seconds from one picture to the next, past which the time between them is a gap
+
 
 @dataclass(frozen=True, slots=True)
 class Coded:
@@ -28,6 +30,9 @@ class Frame:
     y: Pixels
     u: Pixels
     v: Pixels
+    stretch: float = 1.0  # by how much it was widened, since its pixels were not stored square
+    follows_break: bool = False  # damaged pictures were left out before it, or its film's clock started again
+    is_repeat: bool = False  # a film held the picture before it until this time
 
     @classmethod
     def from_bgr(cls, time: float, image: Pixels) -> "Frame":

@@ -1,5 +1,7 @@
 """Frames from a video file, a USB camera or an RTSP stream."""
 
+import logging
+import math
 import re
 import threading
 from collections import deque
@@ -12,34 +14,37 @@ import av
 import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import ColorRange
 from av.video.stream import VideoStream
 
-from vision.camera.frames import Coded, Frame
+from vision.camera.addresses import escaped, shown
+from vision.camera.decoding import Packets, SourceError, decoded, pixel_shape, to_frame, video_stream
+from vision.camera.frames import LONGEST_WAIT, Coded, Frame
+
+__all__ = ["SourceError", "camera_frames", "video_frames"]
+
+log = logging.getLogger(__name__)
 
 Clock = Callable[[], float]
-Packets = Iterator["av.Packet[VideoStream]"]
 Tap = Callable[[Coded], None]
 Shot = Callable[[], Frame]  # a picture that is converted only if somebody wants it
 
 TIMEOUT = 5.0  # seconds without a picture before a camera counts as lost
-MAX_PIXELS = 8192 * 8192
 # Left to probe a stream, FFmpeg holds its first two seconds back and then delivers them as if new.
 _RTSP_OPTIONS = {"rtsp_transport": "tcp", "probesize": "32", "fpsprobesize": "0"}
 _MISSING_TAIL = 1.0  # seconds by which a file may end before its stated length
-
-
-class SourceError(Exception):
-    """A video or camera is missing, broken or lost. The message names it and the cause."""
+_RAW = ("h264", "hevc")
+_USUAL_RATE = 25
+_CAUGHT_UP, _CATCHING_UP = 0.3, 2.0  # seconds late, and the longest that a backlog takes to arrive
 
 
 def video_frames(path: Path) -> Generator[Frame, None, None]:
     """Every frame of a file, timed in seconds from its start.
 
-    Damaged frames are left out. A file that is cut short gives what it has, then raises SourceError.
+    Damaged frames are left out, up to the next key frame.
+    A file that is cut short gives what it has, then raises SourceError.
     """
     if not path.is_file():
-        raise SourceError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+        raise SourceError(f"{shown(path)}: {'not a file' if path.exists() else 'no such file'}")
     try:
         # A playlist could otherwise name addresses on the network.
         with av.open(
@@ -66,13 +71,14 @@ def camera_frames(
     `tap` gets every packet of an RTSP stream in H.264 or H.265, on the camera's thread.
     Raises SourceError when the camera cannot be opened or stops; call again to reconnect.
     """
-    name = "camera " + re.sub(r"(?<=://).*@|\?.*", "", str(source))  # no password in a message
+    name = f"camera {shown(source)}"
     if re.match(r"rtsps?://", str(source), re.IGNORECASE):
-        shots = _rtsp_shots(str(source), name, clock, timeout, tap)
+        shots = _rtsp_shots(escaped(str(source)), name, clock, timeout, tap)
+        patience = 13 * timeout  # opening, then waiting for a key frame, which may be a minute away
     else:
         shots = _usb_shots(str(source), name, clock, size)
+        patience = 3 * timeout
     with closing(_Drain(shots)) as drain:
-        patience = 3 * timeout  # opening, then waiting for a key frame
         while shot := drain.take(patience):
             yield shot()
             patience = timeout
@@ -150,10 +156,11 @@ def _rtsp_shots(
         # On timing out FFmpeg gives up one last, stale picture, so the reader's own timeout must come first.
         with av.open(address, options=_RTSP_OPTIONS, timeout=(timeout, 2 * timeout)) as feed:
             # Decoding several frames at once would hold each back by as many.
-            stream = _video_stream(feed, name, threads="SLICE")
+            stream = video_stream(feed, name, threads="SLICE")
             packets = feed.demux(stream)
-            for picture in _pictures(_tapped(packets, stream, clock, tap) if tap else packets, stream):
-                yield partial(_frame, clock(), picture)
+            pictures = decoded(_tapped(packets, stream, clock, tap) if tap else packets, stream)
+            for time, picture in _timely(pictures, clock):
+                yield partial(to_frame, time, picture, pixel_shape(stream))
     except av.FFmpegError as error:
         silent = isinstance(error, av.ExitError | av.InvalidDataError)  # a timeout shows as either
         cause = f"no RTSP answer within {timeout:g} s" if silent else error.strerror
@@ -173,24 +180,64 @@ def _tapped(packets: Packets, stream: VideoStream, clock: Clock, tap: Tap) -> Pa
         yield packet
 
 
+def _timely(
+    pictures: Iterator[tuple[av.VideoFrame | None, bool]], clock: Clock
+) -> Iterator[tuple[float, av.VideoFrame]]:
+    """Each whole picture and when it came, but not the backlog that follows a stall: that is old news."""
+    last: tuple[float, float] | None = None  # by our clock and by the camera's
+    late, stalled, awaits_key = 0.0, -math.inf, False
+    for picture, is_whole in pictures:
+        if picture is None:
+            continue
+        now = clock()
+        if last and picture.pts is not None:
+            waited, filmed = now - last[0], picture.time - last[1]
+            if waited > LONGEST_WAIT:
+                late, stalled = 0.0, now
+            late += waited - filmed
+            awaits_key |= filmed > LONGEST_WAIT  # pictures that this one is built on may have been dropped
+        last = None if picture.pts is None else (now, picture.time)
+        awaits_key &= not picture.key_frame
+        if is_whole and not awaits_key and (late < _CAUGHT_UP or now - stalled > _CATCHING_UP):
+            yield now, picture
+
+
 def _whole_film(file: InputContainer, name: str) -> Iterator[Frame]:
-    stream = _video_stream(file, name, threads="AUTO")
-    tick = float(stream.time_base or 0)
-    start = (stream.start_time or 0) * tick
-    step = 1 / float(stream.average_rate or stream.guessed_rate or 25)
-    time = None
-    for picture in _pictures(file.demux(stream), stream):
+    stream = video_stream(file, name, threads="AUTO")
+    tick, step = float(stream.time_base or 0), _frame_step(file, stream, name)
+    start, shape = (stream.start_time or 0) * tick, pixel_shape(stream)
+    time, given, lasts, is_broken = None, None, 0.0, False
+    for picture, is_whole in decoded(file.demux(stream), stream):
+        is_broken |= not is_whole
+        if picture is None:
+            if time is not None and file.format.name in _RAW:  # only counting tells its time
+                time += step
+            continue
         expected = 0.0 if time is None else time + step
         stamp = expected if picture.pts is None else picture.pts * tick - start
         if time is not None and stamp < time:  # recordings joined end to end start their clocks again
-            start, stamp = start + stamp - expected, expected
-        time, shown = stamp, (picture.duration or 0) * tick
-        yield _frame(time, picture)
-    if time is None:
+            start, stamp, is_broken = start + stamp - expected, expected, True
+        time, lasts = stamp, (picture.duration or 0) * tick
+        if is_whole:
+            yield to_frame(time, picture, shape, follows_break=is_broken)
+            given, is_broken = time, False
+    if time is None or given is None:
         raise SourceError(f"{name}: no frame of it can be decoded")
     length = _stated_length(file, stream)
-    if time + shown + _MISSING_TAIL < length:
+    if time + lasts + _MISSING_TAIL < length:
         raise SourceError(f"{name}: cut short; it ends at {time:.1f} s of {length:.1f} s")
+    if given + _MISSING_TAIL < time:
+        log.warning("%s is damaged from %.1f s to its end, so that part was not watched.", name, given)
+
+
+def _frame_step(file: InputContainer, stream: VideoStream, name: str) -> float:
+    """Seconds a frame, for frames with no time of their own."""
+    if file.format.name not in _RAW:
+        return 1 / float(stream.average_rate or stream.guessed_rate or _USUAL_RATE)
+    # FFmpeg gives every raw stream an average of 25 a second. The real rate is in the stream's own header.
+    if not (rate := stream.codec_context.framerate):
+        log.warning("%s does not state its frame rate, so it is taken to be %d a second.", name, _USUAL_RATE)
+    return 1 / float(rate or _USUAL_RATE)
 
 
 def _stated_length(file: InputContainer, stream: VideoStream) -> float:
@@ -199,36 +246,3 @@ def _stated_length(file: InputContainer, stream: VideoStream) -> float:
     if file.duration and len(file.streams) == 1:  # with sound, the file's length may be the sound's
         return (file.duration - (file.start_time or 0)) / av.time_base
     return 0.0
-
-
-def _video_stream(container: InputContainer, name: str, threads: str) -> VideoStream:
-    stream = next(iter(container.streams.video), None)
-    if stream is None or stream.codec_context is None or container.format.name == "tty":  # FFmpeg plays text
-        raise SourceError(f"{name}: it holds no video that can be decoded")
-    if stream.width * stream.height > MAX_PIXELS:
-        raise SourceError(
-            f"{name}: {stream.width}x{stream.height} is past the limit of {MAX_PIXELS:,} pixels"
-        )
-    stream.thread_type = threads
-    return stream
-
-
-def _pictures(packets: Packets, stream: VideoStream) -> Iterator[av.VideoFrame]:
-    for packet in packets:
-        try:
-            pictures = stream.decode(packet)
-        except av.InvalidDataError:
-            continue
-        yield from (picture for picture in pictures if not picture.is_corrupt)
-
-
-def _frame(time: float, picture: av.VideoFrame) -> Frame:
-    turns = round(picture.rotation / 90)  # a phone stores its film sideways, with a note to turn it
-    width, height = picture.width & ~1, picture.height & ~1
-    if picture.format.name != "yuv420p" or picture.color_range == ColorRange.JPEG:
-        picture = picture.reformat(format="yuv420p", dst_color_range=ColorRange.MPEG)
-    y, u, v = (
-        np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[: height // by, : width // by]
-        for plane, by in zip(picture.planes, (1, 2, 2), strict=True)
-    )
-    return Frame(time, *(np.rot90(plane, turns) for plane in (y, u, v))) if turns else Frame(time, y, u, v)

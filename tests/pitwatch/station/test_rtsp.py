@@ -87,7 +87,7 @@ def test_a_station_watches_a_stream_through_its_servers_restart(tmp_path, mosqui
                 story = [each for each in list(script.observed) if isinstance(each, Sensor)]
 
     assert [news.ok for news in story] == [True, False, True]
-    assert address in story[1].reason
+    assert f"rtsp://127.0.0.1:{port}: " in story[1].reason
     assert story[1].time <= times(80)[-1] < story[2].time <= times(180)[0]  # the gap covers the outage
     listeners = [line for line in (tmp_path / "mediamtx.log").read_text().splitlines() if "listener" in line]
     assert len(listeners) == 1 and f"127.0.0.1:{port}" in listeners[0]

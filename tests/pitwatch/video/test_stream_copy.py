@@ -7,7 +7,9 @@ import struct
 import threading
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from fractions import Fraction
+from itertools import pairwise
 
 import av
 import numpy as np
@@ -17,15 +19,18 @@ from benchmarks.harness.scripted import running, table_config
 from benchmarks.harness.waiting import wait_for
 from pitwatch.messaging.settings import Broker
 from pitwatch.records.archive import Archive, media
+from pitwatch.records.journal import Journal
 from pitwatch.station.config import CameraConfig
+from pitwatch.video.recorder import Recorder
 from pitwatch.video.segments import pictures
+from vision.camera.frames import Coded, Frame
 
 
-def compressed(count):
+def compressed(count, keys_every=10):
     """The stream's description, each picture's units, and each picture as it decodes."""
     encoder, decoder = av.CodecContext.create("libx264", "w"), av.CodecContext.create("h264", "r")
     encoder.width, encoder.height, encoder.pix_fmt, encoder.time_base = 160, 90, "yuv420p", Fraction(1, 25)
-    encoder.options = {"tune": "zerolatency", "g": "10", "threads": "1", "sc_threshold": "0"}
+    encoder.options = {"tune": "zerolatency", "g": str(keys_every), "threads": "1", "sc_threshold": "0"}
     noise = np.random.default_rng(0).integers(0, 256, (count, 135, 160), np.uint8)
     packets = [
         each for image in noise for each in encoder.encode(av.VideoFrame.from_ndarray(image, "yuv420p"))
@@ -70,3 +75,22 @@ def test_segments_hold_the_very_pictures_that_the_camera_sent(tmp_path, monkeypa
     places = [decoded.index(picture.to_ndarray().tobytes()) for _, picture in kept]
     assert len(places) >= 10 and places == [(places[0] + step) % 20 for step in range(len(places))]
     assert abs(segment.start + kept[-1][0] - segment.end) < 0.01
+
+
+def test_a_cut_does_not_wait_for_a_distant_key_frame_and_loses_no_video(tmp_path):
+    description, units, _ = compressed(300, keys_every=250)
+    image = np.zeros((90, 160, 3), np.uint8)
+    with Journal(tmp_path / "t1.journal", "t1") as journal:
+        with Recorder(journal, 1, lambda _: datetime.now(UTC), 0) as recorder:
+            for number, picture in enumerate(units):
+                is_key = number % 250 == 0
+                data = b"".join(b"\0\0\1" + unit for unit in description * is_key + picture)
+                recorder.add_packet(Coded(number / 10, "h264", data, is_key))
+                recorder.add_frame(Frame.from_bgr(number / 10, image))
+                if number == 50:
+                    recorder.cut()
+                while not recorder._jobs.empty():  # as a camera's pace would allow
+                    time.sleep(0.001)
+        segments = [media(row) for row in journal.rows("video")]
+    assert 5 <= segments[0].end < 10 and segments[-1].start == 25
+    assert all(after.start - before.end < 1 for before, after in pairwise(segments))

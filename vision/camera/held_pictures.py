@@ -1,0 +1,63 @@
+"""Tells a still felt that was stored sparsely from time that is missing.
+
+A recorder that leaves out still pictures never stores a run of them. So in a film that has stored such a run,
+a hole in the timestamps is lost time, and is left for the guard to report. In any other film the last picture
+stands until the next, and the guard sees to it that the next one follows from it.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+
+import cv2
+
+from calibration.freeze_check import LONGEST_STILL
+from calibration.thumbnail import Array, shrink
+from vision.camera.frames import Frame
+
+_EVERY = 0.1  # seconds between repeats
+_HOLE = 1.5 * _EVERY
+_RUN = 0.5  # seconds of stored pictures that are all alike
+_ALIKE = 4  # grey levels in a thumbnail
+_LAST_HOLD = 1.0  # seconds
+
+
+def with_held_pictures(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
+    """The frames, and repeats wherever one was held, so that a watcher sees cards come to rest."""
+    runs, last, has_held = _StillRuns(), None, False
+    with closing(frames):
+        for frame in frames:
+            if last and frame.time - last.time > _HOLE:
+                runs.restart()
+                if not (runs.found or frame.follows_break or frame.time - last.time > LONGEST_STILL):
+                    has_held = True
+                    yield from _repeats(last, frame.time)
+            runs.see(frame)
+            yield (last := frame)
+    if last and has_held and not runs.found:  # such a film ends with its last movement
+        yield from _repeats(last, last.time + _LAST_HOLD)
+
+
+def _repeats(frame: Frame, until: float) -> Iterator[Frame]:
+    for number in range(1, round((until - frame.time) / _EVERY)):
+        yield replace(frame, time=frame.time + number * _EVERY, is_repeat=True, follows_break=False)
+
+
+class _StillRuns:
+    """Looks for stored pictures that show nothing new, until it has found a run of them."""
+
+    def __init__(self) -> None:
+        self.found = False
+        self.restart()
+
+    def restart(self) -> None:
+        self._first: Array | None = None
+        self._due = -math.inf
+
+    def see(self, frame: Frame) -> None:
+        if not self.found and frame.time >= self._due:
+            first, thumbnail = self._first, shrink(frame.y)
+            if first is not None and first.shape == thumbnail.shape:
+                self.found = cv2.norm(first, thumbnail, cv2.NORM_INF) <= _ALIKE
+            self._first, self._due = thumbnail, frame.time + _RUN
