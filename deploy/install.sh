@@ -93,15 +93,17 @@ find_wheel() {
 
 # Each release has an environment of its own, so one that fails to install leaves the running one whole.
 install_release() {
-  local version digest
+  local version digest extras=postgresql
+  # A machine that has both roles runs them from one release.
+  [[ $role == table && ! -e $prefix/etc/systemd/system/pitwatch-hub.service ]] || extras+=,notify
   version=$(basename "$wheel" | cut -d- -f2)
-  digest=$({ "$python" --version; cat "$wheel" "$here/constraints.txt"; } | sha256sum | cut -c1-8)
+  digest=$({ "$python" --version; echo "$extras"; cat "$wheel" "$here/constraints.txt"; } | sha256sum | cut -c1-8)
   release=$opt/$version-$digest
   if [[ ! -e $release/complete ]]; then
     say "Installing Pitwatch $version..."
     "$python" -m venv --clear "$release"
     if ! "$release/bin/pip" install "${pip_options[@]}" --only-binary :all: \
-      --constraint "$here/constraints.txt" "${wheel}[postgresql]" || ! "$release/bin/pitwatch" --version >/dev/null; then
+      --constraint "$here/constraints.txt" "${wheel}[$extras]" || ! "$release/bin/pitwatch" --version >/dev/null; then
       rm -rf "$release"
       fail "it did not install, and nothing has changed. This is $(uname -m) with $("$python" --version)."
     fi

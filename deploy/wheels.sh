@@ -24,7 +24,7 @@ echo "Fetching wheels for $machine and Python $version..." >&2
 "${pip[@]}" wheel --no-deps --wheel-dir "$scratch" "$here/.." || fail "Pitwatch did not build"
 wheel=("$scratch"/pitwatch-*.whl)
 "${pip[@]}" download --only-binary :all: "${platforms[@]}" --python-version "$version" \
-  --constraint "$here/constraints.txt" --dest "$scratch/wheels" "${wheel[0]}[postgresql]" ||
+  --constraint "$here/constraints.txt" --dest "$scratch/wheels" "${wheel[0]}[postgresql,notify]" ||
   fail "not every dependency has a wheel for $machine and Python $version, or the index is out of reach"
 
 mkdir -p "$folder"

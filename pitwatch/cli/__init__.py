@@ -22,6 +22,7 @@ from pitwatch.cli import (
     learn,
     read,
     replay,
+    roster,
     rules,
     run,
     shoe,
@@ -53,6 +54,7 @@ for _panel, _commands in _PANELS.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
 app.add_typer(shoe.app, name="shoe", rich_help_panel="At a table")
+app.add_typer(roster.app, name="roster", rich_help_panel="At the hub")
 app.add_typer(users.app, name="users", rich_help_panel="At the hub")
 app.add_typer(evidence.app, name="evidence", rich_help_panel="Records")
 

@@ -2,11 +2,13 @@
 
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, InstanceOf, ValidationInfo, field_validator, model_validator
 
 from pitwatch.files import load_toml
+from pitwatch.hub.house import House
+from pitwatch.hub.notifications.recipients import Recipient
 from pitwatch.messaging.settings import Broker, ConfigPath, Settings, beside_config
 from pitwatch.profiles import load_rules
 from table_state.rules import PROFILES, Rules
@@ -17,11 +19,14 @@ class Tls(Settings):
     key: ConfigPath
 
 
-class Site(Settings):
+class Site(House):
     """What differs from one casino's console to another's."""
 
     tls: Tls | None = None
     escalate_after: float = Field(default=120, gt=0, le=86_400)
+    separate_duties: bool = False  # the shipped settings turn it on; an upgrade changes nobody's rights
+    notify: list[Recipient] = Field(default=[], max_length=20)
+    notify_blind_after: float = Field(default=60, gt=0, le=86_400)
     pits: dict[Annotated[str, Field(min_length=1, max_length=100)], list[str]] = Field(default_factory=dict)
     evidence: ConfigPath | None = None
     keep_evidence_days: float = Field(default=365, ge=1, le=36_500)
@@ -41,6 +46,12 @@ class Site(Settings):
         if isinstance(folder, str) and not folder.strip():
             raise ValueError("name a folder")
         return folder
+
+    @model_validator(mode="after")
+    def _known_pits(self) -> Self:
+        if unknown := {pit for recipient in self.notify for pit in recipient.pits} - set(self.pits):
+            raise ValueError(f"notify names the pit {min(unknown)!r}, which is not under [pits]")
+        return self
 
     @property
     def games(self) -> dict[str, Rules]:

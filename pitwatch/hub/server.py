@@ -8,6 +8,7 @@ import ssl
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +21,8 @@ from pitwatch.hub.access.accounts import Accounts
 from pitwatch.hub.config import Site, Tls
 from pitwatch.hub.evidence.queries import Evidence
 from pitwatch.hub.ingest.intake import Intake
+from pitwatch.hub.notifications.notifier import Notifier
+from pitwatch.hub.notifications.troubles import Troubles
 from pitwatch.hub.pit import known_tables
 from pitwatch.hub.pit.broadcast import Broadcast
 from pitwatch.hub.pit.feed import Feed
@@ -65,6 +68,7 @@ class Hub:
             hosts = self._hosts(listener)
             stopping = threading.Event()
             console = self._assemble(stack, stopping)
+            _notify(stack, console, stopping)
             connection = stack.enter_context(console.intake.connection)
             _in_thread(stack, lambda: console.intake.run(stopping), stopping.set)
             _in_thread(stack, console.broadcast.run, stopping.set)
@@ -143,6 +147,15 @@ class Hub:
             server.should_exit = True
 
         _in_thread(stack, lambda: server.run([listener]), stop)
+
+
+def _notify(stack: ExitStack, console: Console, stopping: threading.Event) -> None:
+    site, notifiers = console.site, []
+    for number, recipient in enumerate(site.notify, 1):
+        troubles = Troubles(console.feed, console.floor, site.zone, site.notify_blind_after)
+        notifiers.append(notifier := Notifier(console.store.engine, recipient, number, troubles))
+        _in_thread(stack, partial(notifier.run, stopping), stopping.set)
+    console.feed.notify_problem = lambda: next((each.problem for each in notifiers if each.problem), "")
 
 
 def _check_certificate(tls: Tls) -> None:

@@ -99,6 +99,10 @@ class Accounts:
             return None
         return User(found[0].name, found[0].role)
 
+    def stamp(self, name: str) -> object:
+        """It differs once the login has been changed in any way."""
+        return [tuple(row) for row in rows(self._engine, sa.select(users).filter_by(name=name))]
+
     def open_session(self, actor: Actor, user: User) -> tuple[str, timedelta]:
         token, now = secrets.token_urlsafe(32), datetime.now(UTC)
         life = ON_THE_WALL if user.role == "display" else SHIFT

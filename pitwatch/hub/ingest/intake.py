@@ -14,6 +14,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from pitwatch.hub.access.audit_log import THE_HUB
 from pitwatch.hub.ingest.gaps import Gaps
 from pitwatch.hub.pit import known_tables
+from pitwatch.hub.pit.commands import Commands
 from pitwatch.hub.pit.floor import Floor
 from pitwatch.hub.storage.store import Letter, Store
 from pitwatch.messaging.connection import Connection, Received
@@ -42,6 +43,7 @@ class Intake:
         self.connection = Connection(broker, f"pitwatch-hub-{store.hub_id()}", subscriptions, durable=True)
         self.problem, self._roster_due, self._busy_until = "", 0.0, 0.0
         self._store, self._floor, self._gaps = store, floor, Gaps(store)
+        self.commands = Commands(store.engine, floor, self.send, self.connection.ready)
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
@@ -59,6 +61,7 @@ class Intake:
             self._roster_due = monotonic() + ROSTER_EVERY
             with suppress(*_OUTAGES):
                 self._floor.retire_only(known_tables.retired(self._store.engine))
+                self.commands.expire()
 
     def _gather(self) -> list[Received]:
         """A transaction costs far more than a row, so messages wait a moment for company. Alerts do not."""
@@ -135,6 +138,7 @@ class Intake:
             self._floor.update(table, availability=payload)
         elif isinstance(payload, Health):
             self._floor.hear(payload, message.retained)
+            self.commands.hear(payload, message.retained)
             if self._floor.tables[table].is_retired and not message.retained:
                 known_tables.reinstate(self._store.engine, THE_HUB, table)
                 self._floor.update(table, is_retired=False)

@@ -1,9 +1,12 @@
 """The error feed: every finding that awaits a decision, and the latest of the rest."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from sqlalchemy.exc import SQLAlchemyError
 
 from pitwatch.hub.ingest.intake import Intake
 from pitwatch.hub.pit import incidents
@@ -21,6 +24,7 @@ class Feed:
     def __init__(self, store: Store, floor: Floor, intake: Intake, escalate_after: float) -> None:
         self._store, self._floor, self._intake = store, floor, intake
         self._patience = timedelta(seconds=escalate_after)
+        self.notify_problem: Callable[[], str] = lambda: ""
         self._held: tuple[int, list[tuple[Any, Json]]] = (-1, [])
 
     def status(self) -> Json:
@@ -29,6 +33,7 @@ class Feed:
             "problem": self.problem(),
             "set_aside": self._store.count_aside(),
             "waiting": rows(self._store.engine, waiting)[0][0],
+            "notify_problem": self.notify_problem(),
         }
 
     def problem(self) -> str:
@@ -44,10 +49,19 @@ class Feed:
 
     def alerts(self) -> list[Json]:
         """Newest first. A withdrawn finding stays, since staff may have acted on it."""
+        return self._as_now(self._standing())
+
+    def last_known_alerts(self) -> list[Json]:
+        """Even while the database is away."""
+        with suppress(SQLAlchemyError):
+            self._standing()
+        return self._as_now(self._held[1])
+
+    def _as_now(self, standing: list[tuple[Any, Json]]) -> list[Json]:
         now = datetime.now(UTC)
         return [
             incident | {"status": self._status(incident), "escalated": self._is_overdue(row, now)}
-            for row, incident in self._standing()
+            for row, incident in standing
             if not (row.type == "warning" and row.withdrawn and now - row.withdrawn > LINGER)
         ]
 
@@ -66,12 +80,15 @@ class Feed:
 
     def _is_overdue(self, row: Any, now: datetime) -> bool:
         is_unanswered = row.type == "finding" and row.review == "open" and not row.withdrawal
-        return bool(is_unanswered and now - row.received > self._patience)
+        return bool(is_unanswered and not row.closed and now - row.received > self._patience)
 
 
 def _is_waiting() -> sa.ColumnElement[bool]:
     return sa.and_(
-        stored.c.review.in_(incidents.WAITING), stored.c.type == "finding", stored.c.withdrawal.is_(None)
+        stored.c.review.in_(incidents.WAITING),
+        stored.c.type == "finding",
+        stored.c.withdrawal.is_(None),
+        ~stored.c.closed,
     )
 
 

@@ -1,17 +1,25 @@
 """What every table is doing now. This lives in memory: tables repeat it every few seconds."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from time import monotonic
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pitwatch.messaging.payloads import Availability, Condition, Health, State
 
 SILENT_AFTER = 10.0  # seconds, or five missed health messages
 
-Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline", "retired"]
+Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline", "closed", "retired"]
+
+
+class Named(NamedTuple):
+    """The dealer, while the table has another name: until it is told, or until this `round` ends."""
+
+    dealer: str | None
+    round: int | None = None
 
 
 @dataclass(frozen=True)
@@ -25,9 +33,21 @@ class Table:
     heard: float = float("-inf")  # on our own clock, since a table's may be wrong
     missing: int = 0  # messages that the broker accepted but we do not have
     is_retired: bool = False
+    is_closed: bool = False
+    named: Named | None = None
+    commands: tuple[dict[str, Any], ...] = ()  # those that staff have lately given it
+    latest_round: tuple[str, int] | None = None  # the journal and number of the last seen on the felt
 
     @property
     def status(self) -> Status:
+        return "closed" if self.is_closed and not self.is_retired else self._status_if_open
+
+    @property
+    def is_resting(self) -> bool:
+        return self.is_closed or self.is_retired
+
+    @property
+    def _status_if_open(self) -> Status:
         """Only a table that keeps telling us that all is well is `watching`."""
         if self.is_retired:
             return "retired"
@@ -41,7 +61,7 @@ class Table:
 
     @property
     def is_reporting(self) -> bool:
-        return self.status in ("watching", "degraded", "blind")
+        return self._status_if_open in ("watching", "degraded", "blind")
 
     @cached_property
     def _parts(self) -> dict[str, Condition]:
@@ -55,7 +75,14 @@ class Table:
     @property
     def live_state(self) -> State | None:
         """The felt, unless what we hold of it may be out of date."""
-        return self.state if self.status in ("watching", "degraded") else None
+        return self.state if self._status_if_open in ("watching", "degraded") else None
+
+    @property
+    def dealer(self) -> str | None:
+        state = self.state if self.is_reporting else None
+        if self.named and self.named.round in (None, state and state.round):
+            return self.named.dealer
+        return state.dealer_name if state else None
 
     def as_json(self) -> dict[str, Any]:
         return self.glance() | {"health": self.health}
@@ -70,11 +97,11 @@ class Table:
             "status": self.status,
             "missing": self.missing,
             "game": self.game,
-            "dealer_name": self.state.dealer_name if self.state and parts else None,
+            "dealer_name": self.dealer,
             "parts": {name: {"status": part.status, "reason": part.reason} for name, part in parts.items()},
             "last_heard": self.health.time.isoformat() if self.health and not parts else None,
             "state": self.live_state,
-        }
+        } | ({"commands": self.commands} if self.commands else {})
 
     @property
     def game(self) -> str | None:
@@ -82,15 +109,25 @@ class Table:
 
 
 class Floor:
-    """One thread writes and many read, so a change replaces a whole `Table`."""
+    """Readers take no lock, so a change replaces a whole `Table`."""
 
     def __init__(self, names: dict[str, str], pit_of: Callable[[str], str | None] = lambda _: None) -> None:
-        self._pit_of = pit_of
+        self._pit_of, self._lock = pit_of, threading.Lock()
         self.tables = {table: Table(table, name, pit_of(table)) for table, name in names.items()}
 
     def update(self, table: str, **changes: Any) -> None:
-        known = self.tables.get(table) or Table(table, table, self._pit_of(table))
-        self.tables[table] = replace(known, **changes)
+        if (state := changes.get("state")) and state.round:
+            changes["latest_round"] = state.journal, state.round
+        with self._lock:
+            known = self.tables.get(table) or Table(table, table, self._pit_of(table))
+            self.tables[table] = replace(known, **changes)
+
+    def time_at(self, table: str) -> datetime:
+        """What the table's own clock says now. Its rounds bear that time, right or wrong."""
+        known = self.tables.get(table)
+        if not known or not known.health:
+            return datetime.now(UTC)
+        return known.health.time + timedelta(seconds=monotonic() - known.heard)
 
     def retire_only(self, retired: set[str]) -> None:
         for table in self.all():

@@ -14,13 +14,16 @@ from pydantic import TypeAdapter
 
 from pitwatch.hub.access import audit_log
 from pitwatch.hub.access.audit_log import Actor
+from pitwatch.hub.dealers import assignments, spellings
+from pitwatch.hub.pit import closures
 from pitwatch.hub.storage.database import Json, Query, plain, rows, writing
 from pitwatch.hub.storage.schema import incidents, messages, remarks, rounds
 
 Answer = Literal["acknowledged", "confirmed", "dismissed", "passed"]
-Review = Literal["open", Answer]
+Response = Literal[Answer, "dismissal_asked"]  # the last is the pit's dismissal, where duties are separate
+Review = Literal["open", Response]
 UNDECIDED = ("open", "acknowledged")  # beyond these, only surveillance may answer
-WAITING = (*UNDECIDED, "passed")
+WAITING = (*UNDECIDED, "passed", "dismissal_asked")
 
 ENDING = messages.alias("ending")  # the message that withdrew an incident
 _TIME = TypeAdapter(datetime)
@@ -51,10 +54,18 @@ def rebuild(db: sa.Connection, at: RoundId) -> None:
         if row.topic == "alerts"
     ]
     answers = db.execute(sa.select(remarks).where(at.within(remarks)).order_by(remarks.c.key)).all()
-    ended = db.scalar(sa.select(rounds.c.message).where(rounds.c.message.in_([row.key for row in stored])))
+    ended = db.execute(sa.select(rounds).where(rounds.c.message.in_([row.key for row in stored]))).first()
+    began = (
+        ended.began
+        if ended
+        else min(_TIME.validate_python(json.loads(row.payload)["time"]) for row in stored)
+    )
+    facts = {"ended": ended and ended.message, "closed": closures.was_closed(db, at.table_id, began)}
     db.execute(incidents.delete().where(at.within(incidents)))
     for chain in _chains(alerts):
-        db.execute(incidents.insert().values(at._asdict() | _summary(chain, answers) | {"ended": ended}))
+        summary = _summary(chain, answers)
+        summary["dealer"] = ended.dealer if ended else assignments.dealer_of(db, at, began, summary["dealer"])
+        db.execute(incidents.insert(), at._asdict() | summary | facts)
 
 
 def _chains(alerts: list[Json]) -> Iterator[list[Json]]:
@@ -89,8 +100,8 @@ def _summary(chain: list[Json], answers: Sequence[Any]) -> Json:
     }
 
 
-def link(db: sa.Connection, at: RoundId, ended: int) -> None:
-    db.execute(incidents.update().where(at.within(incidents)).values(ended=ended))
+def link(db: sa.Connection, at: RoundId, ended: int, dealer: str | None) -> None:
+    db.execute(incidents.update().where(at.within(incidents)).values(ended=ended, dealer=dealer))
 
 
 def select() -> Query:
@@ -98,7 +109,9 @@ def select() -> Query:
     return (
         sa.select(incidents, messages.c.payload, remarks.c.user, remarks.c.text)
         .add_columns(remarks.c.time.label("answered"), ENDING.c.payload.label("end"))
-        .add_columns(ENDING.c.received.label("withdrawn"))
+        .add_columns(
+            ENDING.c.received.label("withdrawn"), spellings.name_for(incidents.c.dealer).label("name")
+        )
         .join_from(incidents, messages, messages.c.key == incidents.c.message)
         .outerjoin(ENDING, ENDING.c.key == incidents.c.withdrawal)
         .outerjoin(remarks, remarks.c.key == incidents.c.remark)
@@ -121,17 +134,17 @@ def as_json(row: Any) -> Json:
         "round": row.round,
         "id": alert["id"],
         "time": row.time.isoformat(),
-        "dealer_name": row.dealer,
+        "dealer_name": row.name,
         "finding": alert["finding"],
         "view": alert["view"],
         "status": "withdrawn" if row.end else "proven" if row.type == "finding" else "lapsed",
         "withdrawal": row.end and json.loads(row.end)["reason"],
         "review": row.review,
         "answer": answer,
-    }
+    } | ({"closed": True} if row.closed else {})
 
 
-def answer(engine: sa.Engine, actor: Actor, key: int, kind: Answer, text: str, overrule: bool) -> None:
+def answer(engine: sa.Engine, actor: Actor, key: int, kind: Response, text: str, overrule: bool) -> None:
     with writing(engine) as db:
         row = db.execute(sa.select(incidents).filter_by(first=key)).first()
         if not row or row.type != "finding" or row.withdrawal:
@@ -139,7 +152,8 @@ def answer(engine: sa.Engine, actor: Actor, key: int, kind: Answer, text: str, o
         if row.review == kind == "acknowledged":
             return  # two people reached for it at once
         if row.review == kind or (row.review not in UNDECIDED and (kind == "acknowledged" or not overrule)):
-            raise NotAnswerableError(f"This finding has already been {row.review}.")
+            done = "put to surveillance" if row.review == "dismissal_asked" else row.review
+            raise NotAnswerableError(f"This finding has already been {done}.")
         at = RoundId(row.table_id, row.journal, row.round)
         _append(db, actor, at, kind, text, row.id)
         rebuild(db, at)

@@ -73,6 +73,7 @@ rounds = sa.Table(
     sa.Column("dealer", sa.Text),
     sa.Column("game", sa.Text),
     sa.Column("faces", sa.Text, nullable=False),
+    sa.Column("began", _Utc),  # at its first card, where `time` is its end
     # A search for cards or a verdict reads this index alone.
     sa.Index("rounds_by_time", "time", "message", "verdict", "faces"),
     sa.Index("rounds_by_table", "table_id", "time"),
@@ -97,6 +98,7 @@ incidents = sa.Table(
     sa.Column("code", sa.String(64), nullable=False),
     sa.Column("dealer", sa.Text),
     sa.Column("review", sa.String(16), nullable=False),
+    sa.Column("closed", sa.Boolean, nullable=False, server_default=sa.false()),  # its table was
     sa.Index("incidents_by_time", "time", "first"),
     sa.Index("incidents_by_round", "table_id", "journal", "round"),
     sa.Index("incidents_by_end", "ended"),
@@ -154,4 +156,71 @@ set_aside = sa.Table(
     sa.Column("topic", sa.Text, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("payload", sa.LargeBinary, nullable=False),
+)
+
+# Commands that a table must answer. A later one of the same `type` and `subject` replaces one still pending.
+commands = sa.Table(
+    "commands",
+    metadata,
+    sa.Column("key", _Key, primary_key=True),
+    sa.Column("id", sa.String(64), nullable=False),
+    sa.Column("table_id", sa.String(64), nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),
+    sa.Column("status", sa.String(16), nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Index("commands_by_id", "id", unique=True),
+    sa.Index("commands_by_status", "status"),
+)
+
+# The `before` of a period that has not ended.
+NO_END = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+def _period() -> list[sa.Column[Any]]:
+    """A stretch of one table's own clock. A round is in it if its first card is."""
+    times = [sa.Column(name, _Utc, nullable=False) for name in ("since", "before")]
+    return [
+        sa.Column("key", _Key, primary_key=True),
+        sa.Column("table_id", sa.String(64), nullable=False),
+        *times,
+    ]
+
+
+# Who really dealt, whatever name the table had. The highest key wins. One made by hand also names its rounds.
+assignments = sa.Table(
+    "assignments",
+    metadata,
+    *_period(),
+    sa.Column("dealer", sa.Text),
+    sa.Column("journal", sa.String(64)),
+    sa.Column("first", sa.Integer),
+    sa.Column("last", sa.Integer),
+    sa.Index("assignments_by_end", "table_id", "before"),
+)
+
+closures = sa.Table("closures", metadata, *_period(), sa.Index("closures_by_end", "table_id", "before"))
+
+# `key` is the badge as it is matched, and `badge` as it was written.
+roster = sa.Table(
+    "roster",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("badge", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+)
+
+# Merged names. They are applied when reading, so that a merge can be undone.
+spellings = sa.Table(
+    "spellings",
+    metadata,
+    sa.Column("spelling", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+)
+
+# What each recipient has been told and is still so, lest a restart tell them again.
+notified = sa.Table(
+    "notified",
+    metadata,
+    sa.Column("recipient", sa.String(64), primary_key=True),
+    sa.Column("subject", sa.String(128), primary_key=True),
 )

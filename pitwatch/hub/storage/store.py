@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from pitwatch.hub.dealers import assignments
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.pit.incidents import RoundId
 from pitwatch.hub.storage.database import INSERTS, plain, rows, writing
@@ -97,16 +98,19 @@ class Store:
 
     def _index(self, db: sa.Connection, key: int, ended: RoundEnded) -> None:
         at = RoundId(ended.table, ended.journal, ended.round)
+        began = min([ended.time, *(step.time for step in ended.moves)])
+        dealer = assignments.dealer_of(db, at, began, plain(ended.dealer_name or "") or None)
         facts = {
+            "began": began,
             "message": key,
             "time": ended.time,
             "verdict": ended.report.verdict,
-            "dealer": plain(ended.dealer_name or "") or None,
-            "game": plain(self.game_at(ended.table) or "") or None,
+            "dealer": dealer,
+            "game": plain(ended.game or self.game_at(ended.table) or "") or None,
             "faces": faces(ended.report),
         }
         db.execute(rounds.insert(), at._asdict() | facts)
-        incidents.link(db, at, key)
+        incidents.link(db, at, key, dealer)
 
     def put_aside(self, topic: str, reason: str, payload: bytes) -> int:
         """Keep the start of a malformed message while it is among the latest. Gives the count so far."""

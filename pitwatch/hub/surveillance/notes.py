@@ -7,9 +7,12 @@ import sqlalchemy as sa
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.pit.incidents import RoundId
 from pitwatch.hub.storage.database import rows
-from pitwatch.hub.storage.schema import identity
+from pitwatch.hub.storage.schema import identity, messages, rounds
+from pitwatch.hub.surveillance import search
 from pitwatch.records.round_text import as_text, moment
 from pitwatch.records.signing import Signer
+
+_KINDS = {"passed": "passed to surveillance", "dismissal_asked": "asked surveillance to dismiss"}
 
 
 def signer(engine: sa.Engine) -> Signer:
@@ -18,14 +21,28 @@ def signer(engine: sa.Engine) -> Signer:
 
 def notes_on(engine: sa.Engine, at: RoundId) -> str:
     """Empty if nothing has been said."""
-    if not (remarks := incidents.remarks_on(engine, at)):
+    remarks, dealer = incidents.remarks_on(engine, at), _dealer(engine, at)
+    if not remarks and not dealer:
         return ""
     findings = {row.id: incidents.as_json(row)["finding"]["message"] for row in incidents.of(engine, at)}
-    lines = [f"What staff have said about table {at.table_id}, round {at.round}, oldest first", ""]
+    lines = [f"What staff have said about table {at.table_id}, round {at.round}, oldest first", "", *dealer]
     for remark in remarks:
-        kind = "passed to surveillance" if remark["kind"] == "passed" else remark["kind"]
+        kind = _KINDS.get(remark["kind"], remark["kind"])
         about = f": {findings[remark['alert']]}" if remark["alert"] in findings else ""
         lines.append(f"{moment(remark['time'])}, {remark['user']}, {kind}{about}")
         lines += [*(f"  > {line}" for line in remark["text"].splitlines()), ""]
     lines.append(f"Added by the hub at {moment(datetime.now(UTC))} to the export whose parts are listed in")
     return as_text(lines)
+
+
+def _dealer(engine: sa.Engine, at: RoundId) -> list[str]:
+    """Said only where the evidence itself names somebody else."""
+    keys = [
+        row.message
+        for row in rows(engine, sa.select(rounds.c.message).join(messages).where(at.within(messages)))
+    ]
+    for ended in search.ended(engine, keys):
+        if "recorded_dealer" in ended:
+            was, now = (ended[key] or "nobody" for key in ("recorded_dealer", "dealer_name"))
+            return [f"The table named {was} as the dealer. By the hub's audit log, it is {now}.", ""]
+    return []

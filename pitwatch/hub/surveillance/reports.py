@@ -1,26 +1,33 @@
 """Dealer scorecards and the shift report. An error counts only once staff have confirmed it."""
 
-import csv
-import io
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from pitwatch.hub import spreadsheet
+from pitwatch.hub.dealers import spellings
+from pitwatch.hub.house import House, Period
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.storage.database import Json, Query, rows
 from pitwatch.hub.storage.schema import incidents as stored
 from pitwatch.hub.storage.schema import rounds
 
-Group = Literal["dealers", "tables"]
+Group = Literal["dealers", "tables", "shifts"]
 
 BREAK = 600  # seconds between rounds beyond which the table was idle, not slow
 PATTERN = 3  # errors in one box's favour before they are worth a look
 Z = 1.96
+
+_HOUR = timedelta(hours=1)
+_COUNTED = sa.func.coalesce(rounds.c.time, stored.c.time)  # a finding's own time, until its round has ended
+_COUNTS = ("rounds", "verified_share", "rounds_an_hour", "confirmed", "waiting", "dismissed", "deck_faults")
+_RATES = {"per_thousand": "rate", "per_thousand_low": "low", "per_thousand_high": "high"}
 
 
 def rate_per_thousand(errors: int, observed: int) -> Json | None:
@@ -92,28 +99,32 @@ def _box_of(incident: Json) -> int | None:
     return box
 
 
-def report(engine: sa.Engine, since: datetime, before: datetime, tables: list[str] | None) -> Json:
-    span = 3600 if (before - since).days < 3 else 86_400
-    start = int(since.timestamp())
+def report(
+    engine: sa.Engine, since: datetime, before: datetime, tables: list[str] | None, house: House | None = None
+) -> Json:
+    """A round counts where its end falls, and its findings count with it."""
+    house, names = house or House(), spellings.merged(engine)
+    is_hourly = (before - since).days < 3
+    spans = _hours(since, before) if is_hourly else house.days_in(since, before)
+    shifts = house.shifts_in(since, before)
+    edges = sorted({max(period.since, since) for period in (*spans, *shifts)})
+    starts = {"spans": [span.since for span in spans], "shifts": [shift.since for shift in shifts]}
     floor = Score()
-    groups: dict[str, dict[Any, Score]] = {
-        name: defaultdict(Score) for name in ("dealers", "tables", "spans")
-    }
+    groups: dict[str, dict[Any, Score]] = defaultdict(lambda: defaultdict(Score))
 
-    def scores(dealer: str | None, table: str, place: int) -> Iterable[Score]:
-        return floor, groups["dealers"][dealer], groups["tables"][table], groups["spans"][place]
+    def scores(dealer: str | None, table: str, time: datetime) -> Iterable[Score]:
+        yield from (floor, groups["dealers"][names.get(dealer or "", dealer)], groups["tables"][table])
+        yield from (groups[name][bisect_right(times, time) - 1] for name, times in starts.items())
 
-    def within(source: sa.Table) -> list[sa.ColumnElement[bool]]:
-        among = [] if tables is None else [source.c.table_id.in_(tables)]
-        return [source.c.time >= since, source.c.time < before, *among]
+    def within(time: Any, table: Any) -> list[sa.ColumnElement[bool]]:
+        return [time >= since, time < before, *([] if tables is None else [table.in_(tables)])]
 
-    for row in rows(engine, _tally(within(rounds), start, span)):
-        for score in scores(row.dealer, row.table_id, row.place):
+    for row in rows(engine, _tally(within(rounds.c.time, rounds.c.table_id), edges)):
+        for score in scores(row.dealer, row.table_id, edges[row.place]):
             score.add_rounds(row)
-    standing = incidents.select().where(stored.c.type == "finding", stored.c.withdrawal.is_(None))
-    for row in rows(engine, standing.where(*within(stored))):
+    for row in rows(engine, _findings().where(*within(_COUNTED, stored.c.table_id))):
         incident = incidents.as_json(row)
-        for score in scores(row.dealer, row.table_id, (int(row.time.timestamp()) - start) // span):
+        for score in scores(row.dealer, row.table_id, row.counted):
             score.add_finding(incident)
     return {
         "since": since,
@@ -121,24 +132,49 @@ def report(engine: sa.Engine, since: datetime, before: datetime, tables: list[st
         "floor": floor.as_json(),
         "dealers": _named(groups["dealers"]),
         "tables": _named(groups["tables"]),
-        "span": span,
+        "span": 3600 if is_hourly else 86_400,
         "spans": [
-            {"time": datetime.fromtimestamp(start + place * span, UTC)} | groups["spans"][place].as_json()
-            for place in range(math.ceil((before - since).total_seconds() / span))
+            {"time": span.since} | groups["spans"][place].as_json() for place, span in enumerate(spans)
+        ],
+        "shifts": [
+            {
+                "name": shift.shift,
+                "day": shift.day,
+                "since": max(shift.since, since),
+                "before": min(shift.before, before),
+            }
+            | groups["shifts"][place].as_json()
+            for place, shift in enumerate(shifts)
         ],
     }
+
+
+def _hours(since: datetime, before: datetime) -> list[Period]:
+    starts = (since + number * _HOUR for number in range(math.ceil((before - since) / _HOUR)))
+    return [Period(start.date(), None, start, start + _HOUR) for start in starts]
 
 
 def _named(scores: dict[str | None, Score]) -> list[Json]:
     return [{"name": name} | scores[name].as_json() for name in sorted(scores, key=lambda name: name or "")]
 
 
-def _tally(conditions: list[sa.ColumnElement[bool]], start: int, span: int) -> Query:
+def _findings() -> Query:
+    """At a closed table, one counts only if staff have taken it up."""
+    return (
+        incidents.select()
+        .add_columns(_COUNTED.label("counted"))
+        .outerjoin(rounds, rounds.c.message == stored.c.ended)
+        .where(stored.c.type == "finding", stored.c.withdrawal.is_(None))
+        .where(~stored.c.closed | (stored.c.review != "open"))
+    )
+
+
+def _tally(conditions: list[sa.ColumnElement[bool]], edges: list[datetime]) -> Query:
     second = sa.cast(sa.func.floor(sa.extract("epoch", rounds.c.time)), sa.BigInteger)
-    earlier = sa.func.lag(second).over(partition_by=rounds.c["table_id", "dealer"], order_by=rounds.c.time)
+    earlier = sa.func.lag(second).over(partition_by=rounds.c.table_id, order_by=rounds.c.time)
     each = (
         sa.select(*rounds.c["dealer", "table_id", "verdict"])
-        .add_columns(((second - start) // span).label("place"), (second - earlier).label("gap"))
+        .add_columns(_place(edges, 0, len(edges)).label("place"), (second - earlier).label("gap"))
         .where(*conditions)
         .subquery()
     )
@@ -152,41 +188,45 @@ def _tally(conditions: list[sa.ColumnElement[bool]], start: int, span: int) -> Q
     ).group_by(*each.c["dealer", "table_id", "place"])
 
 
-def as_csv(whole: Json, group: Group) -> str:
-    kinds = sorted(whole["floor"]["kinds"])
-    counts = (
-        "rounds",
-        "verified_share",
-        "rounds_an_hour",
-        "confirmed",
-        "waiting",
-        "dismissed",
-        "deck_faults",
+def _place(edges: list[datetime], low: int, high: int) -> sa.ColumnElement[int]:
+    """The last edge at or before a round's end. Days and shifts differ in length, hence the search."""
+    if high - low == 1:
+        return sa.literal(low)
+    middle = (low + high) // 2
+    return sa.case(
+        (rounds.c.time < edges[middle], _place(edges, low, middle)), else_=_place(edges, middle, high)
     )
-    rates = {"per_thousand": "rate", "per_thousand_low": "low", "per_thousand_high": "high"}
+
+
+def as_csv(whole: Json, group: Group, pit: str | None = None, zone: tzinfo = UTC) -> str:
+    """Each row names its period and pit, so that it keeps its meaning when sheets are joined or sorted."""
+    kinds = sorted(whole["floor"]["kinds"])
     sides = [f"favoured_{side}" for side in whole["floor"]["favoured"]]
-    text = io.StringIO("\ufeff")  # without the mark, Excel misreads accents
-    text.seek(0, io.SEEK_END)
-    sheet = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    sheet.writerow([group.removesuffix("s"), *counts, *rates, *sides, "favoured_boxes", *kinds])
+    sheet: list[list[object]] = [
+        [
+            group.removesuffix("s"),
+            *_COUNTS,
+            *_RATES,
+            *sides,
+            "favoured_boxes",
+            *kinds,
+            "since",
+            "before",
+            "pit",
+        ]
+    ]
     for score in whole[group]:
         boxes = (f"{each['table']} box {each['box']} ({each['errors']})" for each in score["favoured_boxes"])
-        sheet.writerow(
+        sheet.append(
             [
-                _as_text(score["name"] or ""),
-                *(score[name] for name in counts),
-                *((score["per_thousand"] or {}).get(name) for name in rates.values()),
+                score["name"] or "",
+                *(score[name] for name in _COUNTS),
+                *((score["per_thousand"] or {}).get(name) for name in _RATES.values()),
                 *score["favoured"].values(),
                 ", ".join(boxes),
                 *(score["kinds"].get(kind, 0) for kind in kinds),
+                *(score.get(end, whole[end]) for end in ("since", "before")),
+                pit or "Whole floor",
             ]
         )
-    return text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run `=...` as a formula, and make a number or a date of `007` or `MAR-1`."""
-    is_safe = not name or (
-        name[0].isalpha() and not any(mark.isdigit() or mark in ";\t\r\n" for mark in name)
-    )
-    return name if is_safe else f"'{name}"
+    return spreadsheet.BOM + spreadsheet.lines(sheet, zone)

@@ -3,16 +3,20 @@
 import json
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from pitwatch.hub.dealers import spellings
 from pitwatch.hub.pit.incidents import Review
-from pitwatch.hub.storage.database import Json, Key, Query, Text, rows
+from pitwatch.hub.storage.database import Json, Key, Query, Text, plain, rows
 from pitwatch.hub.storage.schema import incidents, messages, rounds
 from pitwatch.messaging.payloads import Identifier, Report, Time, Verdict
 from table_state.cards import UNKNOWN, Card, parse_card
+
+LONGEST_ROUND = timedelta(hours=1)  # the index is of ends, so a search looks this far past its period
 
 
 def faces(report: Report) -> str:
@@ -37,7 +41,7 @@ class Search(BaseModel):
 
     table: Identifier | None = None
     dealer: Annotated[Text, Field(max_length=200)] | None = None
-    since: Time | None = None
+    since: Time | None = Field(default=None, description="Any part of the round lies from here to `before`.")
     before: Time | None = None
     finding: Identifier | None = Field(default=None, description="A finding's code.")
     status: Literal[Review, "withdrawn"] | None = Field(default=None, description="That of a finding.")
@@ -52,14 +56,22 @@ class Search(BaseModel):
 def find(engine: sa.Engine, search: Search) -> list[Json]:
     """The rounds that match, newest first."""
     newest = (rounds.c.time.desc(), rounds.c.message.desc())
-    query = sa.select(rounds.c.message).where(*_conditions(search)).order_by(*newest).limit(search.limit)
+    query = (
+        sa.select(rounds.c.message).where(*_conditions(engine, search)).order_by(*newest).limit(search.limit)
+    )
     return ended(engine, [row.message for row in rows(engine, query)])
 
 
 def ended(engine: sa.Engine, keys: list[int]) -> list[Json]:
-    """These `round_ended` messages, each with its `key` and the `reviews` of its findings."""
-    payloads = dict(rows(engine, sa.select(*messages.c["key", "payload"]).where(messages.c.key.in_(keys))))
-    found = {key: json.loads(payloads[key]) | {"key": key, "reviews": []} for key in keys}
+    """These `round_ended` messages, each with its `key` and the `reviews` of its findings.
+
+    One that has been given to another dealer bears that name, and has the table's as `recorded_dealer`.
+    """
+    columns = *messages.c["key", "payload"], spellings.name_for(rounds.c.dealer).label("dealer")
+    stored = {
+        row.key: row for row in rows(engine, sa.select(*columns).join(rounds).where(messages.c.key.in_(keys)))
+    }
+    found: dict[int, Json] = {key: _with_dealer(stored[key]) | {"key": key, "reviews": []} for key in keys}
     query = _findings(*incidents.c["ended", "code", "review", "withdrawal"])
     for row in rows(engine, query.where(incidents.c.ended.in_(keys))):
         review = "withdrawn" if row.withdrawal else row.review
@@ -68,16 +80,30 @@ def ended(engine: sa.Engine, keys: list[int]) -> list[Json]:
 
 
 def dealers(engine: sa.Engine) -> list[str]:
-    return sorted(row.dealer for row in rows(engine, sa.select(rounds.c.dealer).distinct()) if row.dealer)
+    names, written = spellings.merged(engine), rows(engine, sa.select(rounds.c.dealer).distinct())
+    return sorted({names.get(row.dealer, row.dealer) for row in written if row.dealer})
 
 
-def _conditions(search: Search) -> Iterable[sa.ColumnElement[bool]]:
-    equal = {"table_id": search.table, "dealer": search.dealer, "verdict": search.verdict}
+def _with_dealer(row: Any) -> Json:
+    message: Json = json.loads(row.payload)
+    return message | attribution(message.get("dealer_name"), row.dealer)
+
+
+def attribution(recorded: str | None, dealer: str | None) -> Json:
+    is_same = (plain(recorded or "") or None) == dealer
+    return {} if is_same else {"dealer_name": dealer, "recorded_dealer": recorded}
+
+
+def _conditions(engine: sa.Engine, search: Search) -> Iterable[sa.ColumnElement[bool]]:
+    equal = {"table_id": search.table, "verdict": search.verdict}
     yield from (rounds.c[column] == value for column, value in equal.items() if value)
+    if search.dealer:
+        yield rounds.c.dealer.in_(spellings.all_of(engine, search.dealer))
     if search.since:
         yield rounds.c.time >= search.since
     if search.before:
-        yield rounds.c.time < search.before
+        yield rounds.c.time < search.before + LONGEST_ROUND
+        yield rounds.c.began < search.before
     if search.after:
         time = sa.select(rounds.c.time).filter_by(message=search.after).correlate(None).scalar_subquery()
         yield sa.tuple_(rounds.c.time, rounds.c.message) < sa.tuple_(time, sa.literal(search.after))

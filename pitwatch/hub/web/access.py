@@ -1,16 +1,23 @@
-"""Signing in and out, managing logins, and reading the audit log."""
+"""Signing in and out, and managing logins."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from pitwatch.hub.access import audit_log
 from pitwatch.hub.access.accounts import MAX_PASSWORD, RIGHTS, Role, login_name
 from pitwatch.hub.access.audit_log import Actor
-from pitwatch.hub.storage.database import Json, Key, Text
+from pitwatch.hub.storage.database import Json
 from pitwatch.hub.web.console import Hub
-from pitwatch.hub.web.guard import COOKIE, Administrator, Auditor, Caller, Watcher, address_of, check_password
+from pitwatch.hub.web.guard import (
+    COOKIE,
+    Administrator,
+    Caller,
+    Watcher,
+    address_of,
+    check_password,
+    may_operate,
+)
 
 router = APIRouter(tags=["access"])
 
@@ -54,8 +61,10 @@ def sign_in(hub: Hub, login: Login, request: Request, response: Response) -> Jso
 
 @router.get("/session")
 def session(hub: Hub, who: Watcher) -> Json:
-    """Who is signed in, and what they may do."""
-    return who.user._asdict() | {"rights": RIGHTS[who.user.role], "csrf": who.csrf, "demo": hub.demo}
+    """Who is signed in, what they may do, and the house's calendar."""
+    rights = {"rights": RIGHTS[who.user.role], "may_operate": may_operate(hub, who.user)}
+    house = {"separate_duties": hub.site.separate_duties, "house": hub.site.calendar(), "demo": hub.demo}
+    return who.user._asdict() | rights | house | {"csrf": who.csrf}
 
 
 @router.delete("/session", status_code=204)
@@ -87,15 +96,3 @@ def change_login(hub: Hub, who: Administrator, name: str, change: LoginChange) -
     if login_name(name) == who.user.name:
         raise HTTPException(409, "Ask another administrator to change your own login.")
     hub.accounts.change(who.actor, name, change.role, change.password, change.enabled)
-
-
-@router.get("/audit")
-def audit_log_lines(
-    hub: Hub,
-    who: Auditor,
-    user: Text | None = None,
-    after: Key | None = None,
-    limit: Annotated[int, Query(ge=1, le=500)] = 100,
-) -> list[Json]:
-    """Newest first. `after` is the `key` of the last line on the page before."""
-    return audit_log.read(hub.store.engine, limit, user and user.casefold(), after)

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pitwatch.errors import InputError
 from pitwatch.hub.evidence.routes import upload_router
 from pitwatch.hub.storage.database import Json
-from pitwatch.hub.web import access, evidence, monitoring, pit, surveillance
+from pitwatch.hub.web import access, audit, dealers, evidence, monitoring, pictures, pit, surveillance, tables
 from pitwatch.hub.web.console import Console
 from pitwatch.hub.web.guard import Watcher
 
@@ -46,7 +46,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
     app.add_middleware(_with_headers)
 
     api = APIRouter(prefix="/api/v1", max_body_size=MAX_BODY)
-    for part in (access, pit, surveillance, evidence):
+    for part in (access, audit, pit, tables, pictures, dealers, surveillance, evidence):
         api.include_router(part.router)
 
     @api.get("/openapi.json", tags=["monitoring"])
@@ -56,6 +56,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
     app.include_router(api)
     app.include_router(monitoring.router)
     app.include_router(upload_router(console.evidence))
+    app.include_router(pictures.uploads)
     app.mount("/", StaticFiles(directory=Path(__file__).parents[1] / "static", html=True))
     return app
 

@@ -92,6 +92,26 @@ def _needs(right: Right) -> Callable[..., Caller]:
     return check
 
 
+def may_operate(hub: Console, user: User) -> bool:
+    """Whoever may see sealed cards must not also be able to end the shoe that seals them."""
+    return user.may("answer") and not (hub.site.separate_duties and user.may("investigate"))
+
+
+def _operator(hub: Hub, caller: Annotated[Caller, Depends(_needs("answer"))]) -> Caller:
+    if not may_operate(hub, caller.user):
+        raise HTTPException(403, "Duties are separate here, so only the pit may operate a table.")
+    return caller
+
+
+def still_allowed(hub: Console, who: Caller) -> Callable[[], bool]:
+    """For a stream: whether its session, or the login that it came with, still stands."""
+    if who.token:
+        return lambda: hub.accounts.holder(who.token) is not None
+    stamp = hub.accounts.stamp(who.user.name)
+    return lambda: hub.accounts.stamp(who.user.name) == stamp
+
+
+Operator = Annotated[Caller, Depends(_operator)]
 Watcher = Annotated[Caller, Depends(_needs("watch"))]
 Answerer = Annotated[Caller, Depends(_needs("answer"))]
 Investigator = Annotated[Caller, Depends(_needs("investigate"))]

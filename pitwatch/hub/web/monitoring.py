@@ -42,6 +42,7 @@ class _Metrics:
         hub, status, tables = self.hub, self.hub.feed.status(), self.hub.floor.all()
         gauges = {
             "hub_ok": ("1 while the hub has its broker and database.", not status["problem"]),
+            "notify_ok": ("0 while a notification cannot be delivered.", not status["notify_problem"]),
             "displays": ("Open displays.", hub.broadcast.displays),
             "findings_waiting": ("Findings that await a decision.", status["waiting"]),
             "findings_escalated": (
@@ -50,7 +51,7 @@ class _Metrics:
             ),
             "messages_missing": (
                 "Sent by tables but not yet here.",
-                sum(t.missing for t in tables if not t.is_retired),
+                sum(t.missing for t in tables if not t.is_resting),
             ),
             "messages_queued": ("Here but not yet stored.", hub.intake.connection.inbox.qsize()),
         }

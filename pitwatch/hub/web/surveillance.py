@@ -7,11 +7,12 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from pitwatch.hub.access import audit_log
+from pitwatch.hub.house import House, Zone
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.storage.database import Json, Text
 from pitwatch.hub.surveillance import reports, search
 from pitwatch.hub.surveillance.replay import replay
-from pitwatch.hub.web.console import NO_ROUND, ROUND, Hub, Round
+from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Reporter
 from pitwatch.messaging.payloads import Time
 
@@ -31,6 +32,7 @@ class Period(BaseModel):
     since: Time
     before: Time = Field(default_factory=lambda: datetime.now(UTC))
     pit: Text | None = None
+    zone: Zone | None = Field(default=None, description="The time zone, if the house has set none.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -68,9 +70,9 @@ def add_remark(hub: Hub, who: Investigator, at: Round, remark: Remark) -> None:
 
 @router.get("/report")
 def report(hub: Hub, who: Reporter, period: Annotated[Period, Query()]) -> Json:
-    """Scores for the floor or one pit, and for each dealer, table and hour (or day, from three days up)."""
+    """Scores for the floor or one pit, and for each dealer, table, shift and hour or gaming day."""
     tables = [table.id for table in hub.floor.all() if table.pit == period.pit] if period.pit else None
-    return reports.report(hub.store.engine, period.since, period.before, tables)
+    return reports.report(hub.store.engine, period.since, period.before, tables, _house(hub, period))
 
 
 @router.get("/report.csv", response_class=Response)
@@ -79,9 +81,14 @@ def report_as_csv(hub: Hub, who: Reporter, sheet: Annotated[Sheet, Query()]) -> 
     audit_log.note(
         hub.store.engine, who.actor, "export report", f"{sheet.pit or 'floor'} by {sheet.by}", told
     )
-    name = f"{sheet.by}-{sheet.since:%Y-%m-%d}.csv"
+    zone = _house(hub, sheet).zone
+    name = f"{sheet.by}-{sheet.since.astimezone(zone):%Y-%m-%d}.csv"
     return Response(
-        reports.as_csv(report(hub, who, sheet), sheet.by),
+        reports.as_csv(report(hub, who, sheet), sheet.by, sheet.pit, zone),
         media_type="text/csv",
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
+
+
+def _house(hub: Console, period: Period) -> House:
+    return hub.site.model_copy(update={"time_zone": hub.site.time_zone or period.zone})

@@ -28,7 +28,15 @@ ALLOWED = {
     **dict.fromkeys(["GET status", "GET tables", "GET alerts", "GET stream", "GET dealers"], STAFF),
     **dict.fromkeys(["GET alerts/{key}/still", "GET tables/{table}/last-round", f"GET {ROUND}"], STAFF),
     **dict.fromkeys(["POST tables/{table}/dealer", "POST tables/{table}/shuffle"], PIT),
-    "POST alerts/{key}/answer": PIT,
+    **dict.fromkeys(["POST tables/{table}/game", "PUT tables/{table}/closed", "POST alerts/{key}/answer"], PIT),
+    **dict.fromkeys(["GET games", "GET commands/{id}"], STAFF),
+    **dict.fromkeys(["GET tables/{table}/picture", "POST tables/{table}/picture"], STAFF),
+    "GET roster": STAFF - {"display"},
+    **dict.fromkeys(["POST roster", "POST roster/file", "DELETE roster"], SURVEILLANCE | ADMINISTRATOR),
+    **{f"{verb} spellings": SURVEILLANCE | ADMINISTRATOR for verb in ("GET", "POST", "DELETE")},
+    "POST reassignments": SURVEILLANCE,
+    **dict.fromkeys(["GET audit/actions", "GET audit.csv"], SURVEILLANCE | ADMINISTRATOR),
+    f"PUT {UPLOADS}/picture": set(),
     **dict.fromkeys(["GET rounds", "GET tables/{table}/checkpoints"], SURVEILLANCE),
     **{f"GET {ROUND}/{part}": SURVEILLANCE for part in ("replay", "evidence", "clip", "export", "sealed")},
     **dict.fromkeys([f"POST {ROUND}/remarks", f"POST {ROUND}/evidence", f"PUT {ROUND}/hold"], SURVEILLANCE),
@@ -46,7 +54,7 @@ def hub(mosquitto, database, tmp_path):
 
 
 def status(api, hub, route, **options):
-    method, path = route.format(table="t1", journal="j", number=1, key=1, alert=1, name="pit").split()
+    method, path = route.format(table="t1", journal="j", number=1, key=1, id=1, alert=1, name="pit").split()
     with api.stream(method, hub.url + path[1:] if path[0] == "/" else path, **options) as response:
         return response.status_code
 

@@ -47,7 +47,8 @@ def test_each_filter_finds_just_its_rounds(store):
         ({"table": "t1"}, [2, 1]),
         ({"dealer": "100%"}, [5, 4, 3]),
         ({"dealer": "%"}, []),
-        ({"since": minute(2), "before": minute(4)}, [3, 2]),
+        ({"since": minute(2), "before": minute(3.5)}, [3, 2]),
+        ({"since": minute(2.5), "before": minute(3)}, [3]),  # it was dealt then, and ended later
         ({"since": "2026-03-01T15:04:00-05:00"}, [5, 4]),
         ({"verdict": "unverified"}, [5]),
         ({"finding": "dealer_stood_short"}, [4]),
