@@ -50,7 +50,9 @@ class Period(NamedTuple):
 class House(Settings):
     time_zone: Zone | None = None
     gaming_day_starts: TimeOfDay = time(0)
-    shifts: dict[Annotated[str, Field(min_length=1, max_length=40)], TimeOfDay] = Field(default={}, max_length=8)
+    shifts: dict[Annotated[str, Field(min_length=1, max_length=40)], TimeOfDay] = Field(
+        default={}, max_length=8
+    )
 
     @field_validator("shifts")
     @classmethod

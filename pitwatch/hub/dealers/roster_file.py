@@ -54,7 +54,7 @@ def read_roster(path: Path, called: str | None = None) -> list[Dealer]:
 
 
 def _sheets(path: Path) -> list[Rows]:
-    """A workbook's sheets. Text is one sheet, split by the separator that gives it a heading or two columns."""
+    """A workbook's sheets. Text is one sheet, split by the separator that fits it."""
     with file_errors(path):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")

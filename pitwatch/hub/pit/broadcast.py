@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from pitwatch.hub.pit.feed import Feed
 from pitwatch.hub.pit.floor import Floor, Status, Table
+from pitwatch.hub.pit.incidents import is_notice
 from pitwatch.hub.storage.database import Json
 
 HEARTBEAT = 2.0
@@ -27,11 +28,11 @@ class _Picture:
     status: Json = field(default_factory=dict)
     tables: dict[str, Json] = field(default_factory=dict)
     alerts: dict[int, Json] = field(default_factory=dict)
-    changes: tuple[bytes, ...] = ()  # those that led here, the latest last
+    changes: tuple[tuple[bytes, bytes], ...] = ()  # those that led here, without and with notices
 
-    def whole(self) -> bytes:
+    def whole(self, with_notices: bool) -> bytes:
         lists = {"tables": list(self.tables.values()), "alerts": list(self.alerts.values())}
-        return _event({"whole": True, "status": self.status} | lists)
+        return _events({"whole": True, "status": self.status} | lists)[with_notices]
 
 
 class Broadcast:
@@ -59,7 +60,9 @@ class Broadcast:
                 self._stopping.wait(1)
         self._wake_streams()
 
-    async def follow(self, is_allowed: Callable[[], bool]) -> AsyncIterator[bytes]:
+    async def follow(
+        self, is_allowed: Callable[[], bool], with_notices: bool = False
+    ) -> AsyncIterator[bytes]:
         """Server-sent events: the whole picture, and then each change."""
         self._loop = asyncio.get_running_loop()
         self.displays += 1
@@ -72,7 +75,8 @@ class Broadcast:
                     return
                 if behind := picture.number - sent:
                     is_near = sent and 0 < behind <= len(picture.changes)
-                    yield b"".join(picture.changes[-behind:]) if is_near else picture.whole()
+                    changes = (change[with_notices] for change in picture.changes[-behind:])
+                    yield b"".join(changes) if is_near else picture.whole(with_notices)
                     sent = picture.number
                 if monotonic() - checked > RECHECK:
                     if not await asyncio.to_thread(is_allowed):
@@ -110,7 +114,7 @@ class Broadcast:
                 yield glance
 
     def _publish(self, picture: _Picture, change: Json) -> None:
-        changes = (*picture.changes[1 - KEPT :], _event(change))
+        changes = (*picture.changes[1 - KEPT :], _events(change))
         self._picture = replace(picture, number=picture.number + 1, changes=changes)
         self._wake_streams()
 
@@ -119,6 +123,14 @@ class Broadcast:
         if self._loop:
             with suppress(RuntimeError):  # the server has stopped
                 self._loop.call_soon_threadsafe(published.set)
+
+
+def _events(news: Json) -> tuple[bytes, bytes]:
+    """As the pit gets it, and as surveillance does."""
+    whole, alerts = _event(news), news.get("alerts", ())
+    if not any(map(is_notice, alerts)):
+        return whole, whole
+    return _event(news | {"alerts": [alert for alert in alerts if not is_notice(alert)]}), whole
 
 
 def _event(news: Json) -> bytes:

@@ -144,10 +144,15 @@ def as_json(row: Any) -> Json:
     } | ({"closed": True} if row.closed else {})
 
 
+def is_notice(incident: Json) -> bool:
+    """A notice is for surveillance alone, and is nobody's error."""
+    return bool(incident["finding"].get("severity") == "notice")
+
+
 def answer(engine: sa.Engine, actor: Actor, key: int, kind: Response, text: str, overrule: bool) -> None:
     with writing(engine) as db:
-        row = db.execute(sa.select(incidents).filter_by(first=key)).first()
-        if not row or row.type != "finding" or row.withdrawal:
+        row = db.execute(select().where(incidents.c.first == key)).first()
+        if not row or row.type != "finding" or row.withdrawal or (is_notice(as_json(row)) and not overrule):
             raise NotAnswerableError("This is not a standing finding, so it needs no answer.")
         if row.review == kind == "acknowledged":
             return  # two people reached for it at once

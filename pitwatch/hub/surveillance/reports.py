@@ -60,6 +60,8 @@ class Score:
 
     def add_finding(self, incident: Json) -> None:
         finding = incident["finding"]
+        if incidents.is_notice(incident):
+            return
         if incident["review"] == "dismissed":
             self.dismissed += 1
         elif incident["review"] != "confirmed":

@@ -42,14 +42,16 @@ def tables(hub: Hub, who: Watcher) -> list[Json]:
 @router.get("/alerts")
 def alerts(hub: Hub, who: Watcher) -> list[Json]:
     """The feed, newest first."""
-    return hub.feed.alerts()
+    return [
+        each for each in hub.feed.alerts() if who.user.may("investigate") or not incidents.is_notice(each)
+    ]
 
 
 @router.get("/stream", response_class=StreamingResponse)
 def stream(hub: Hub, who: Watcher) -> StreamingResponse:
     """Server-sent events. One marked `whole` has everything; the rest have changed `tables` and `alerts`,
     the keys of alerts that are `gone`, or the `status`, which comes every two seconds."""
-    events = hub.broadcast.follow(still_allowed(hub, who))
+    events = hub.broadcast.follow(still_allowed(hub, who), with_notices=who.user.may("investigate"))
     return StreamingResponse(events, media_type="text/event-stream")
 
 

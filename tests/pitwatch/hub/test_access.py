@@ -28,7 +28,9 @@ ALLOWED = {
     **dict.fromkeys(["GET status", "GET tables", "GET alerts", "GET stream", "GET dealers"], STAFF),
     **dict.fromkeys(["GET alerts/{key}/still", "GET tables/{table}/last-round", f"GET {ROUND}"], STAFF),
     **dict.fromkeys(["POST tables/{table}/dealer", "POST tables/{table}/shuffle"], PIT),
-    **dict.fromkeys(["POST tables/{table}/game", "PUT tables/{table}/closed", "POST alerts/{key}/answer"], PIT),
+    **dict.fromkeys(
+        ["POST tables/{table}/game", "PUT tables/{table}/closed", "POST alerts/{key}/answer"], PIT
+    ),
     **dict.fromkeys(["GET games", "GET commands/{id}"], STAFF),
     **dict.fromkeys(["GET tables/{table}/picture", "POST tables/{table}/picture"], STAFF),
     "GET roster": STAFF - {"display"},
