@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Annotated, Any
 
@@ -40,7 +41,11 @@ class Layout:
 
     def to_pixels(self, mm: ArrayLike) -> Matrix:
         """Where these places on the felt (N by 2) are in the picture."""
-        return bend(project(np.linalg.inv(self.homography), mm), self.image_size, self.distortion)
+        return bend(project(self._inverse, mm), self.image_size, self.distortion)
+
+    @cached_property
+    def _inverse(self) -> Matrix:
+        return np.asarray(np.linalg.inv(self.homography), np.float64)
 
     def ignores(self, mm: ArrayLike) -> NDArray[np.bool_]:
         """Whether each of these places (any shape by 2) is in an area to ignore."""

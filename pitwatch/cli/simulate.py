@@ -34,15 +34,37 @@ def simulate(
     faces: Annotated[
         Path | None, typer.Option(help="A folder with a picture of each card, named as in AS.jpg.")
     ] = None,
+    tilt: Annotated[
+        float | None, typer.Option(metavar="DEGREES", help="The camera's tilt from the vertical, up to 55.")
+    ] = None,
+    felt: Annotated[
+        str | None, typer.Option(metavar="COLOUR", help="Such as `green`, `tan`, `pale` or `1e7034`.")
+    ] = None,
+    sleeves: Annotated[str | None, typer.Option(metavar="COLOUR", help="A colour, `felt` or `bare`.")] = None,
+    shadows: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="How much light a shadow takes, such as 0.4.")
+    ] = None,
+    look: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="`print`, `pale-backs`, `idle-hand`, `side-bets`, or `varied` for a bit of everything."
+        ),
+    ] = None,
+    trouble: Annotated[
+        list[str] | None,
+        typer.Option(help="What the recorder does, such as `frozen` or `night-mode`; repeat it for more."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Film a simulated table, with its shoe log and what really happened."""
     from pitwatch.files import file_errors
     from pitwatch.profiles import load_rules
     from pitwatch.simulator.faces import load_faces
-    from pitwatch.simulator.recording import FILES, record
+    from pitwatch.simulator.look import PLAIN, Look
+    from pitwatch.simulator.recording import file_names, record
     from pitwatch.simulator.simulation import Simulation, usual_errors
     from pitwatch.simulator.style import TIDY, Mess
+    from pitwatch.simulator.troubles import Trouble
 
     house = load_rules(rules)
     asked = [None if code.lower() == "none" else code.lower() for code in error or ()]
@@ -52,19 +74,24 @@ def simulate(
     try:
         with file_errors(faces or out):
             deck = load_faces(faces) if faces else None
-        simulation = Simulation(house, seed, players, reduce(or_, map(Mess.named, mess or ()), TIDY), deck)
+        details = [name for name in look or () if name.lower() != "varied"]
+        usual = PLAIN if details == (look or []) else Look.varied(seed)
+        troubles, messes = Trouble.named(trouble or ()), reduce(or_, map(Mess.named, mess or ()), TIDY)
+        simulation = Simulation(
+            house, seed, players, messes, deck, usual.but(tilt, felt, sleeves, shadows, details)
+        )
         played = [simulation.next_round(code) for code in islice(plan, rounds)]
     except ValueError as problem:
         raise InputError(str(problem)) from None
-    seconds = round(played[-1][1].end, 1)
+    seconds, files = round(played[-1][1].end, 1), file_names(troubles)
     with file_errors(out, "write to"):
-        if taken := [name for name in FILES if (out / name).exists()]:  # they could be a real table's
+        if taken := [name for name in files if (out / name).exists()]:  # they could be a real table's
             raise InputError(f"{out / taken[0]} already exists; remove it or choose another folder")
         out.mkdir(parents=True, exist_ok=True)
         note(f"Filming {seconds:.0f} s of {house.name}...")
-        record(simulation, played, out)
+        record(simulation, played, out, troubles)
     show(
         {"folder": str(out), "rounds": rounds, "seconds": seconds},
-        f"Wrote {', '.join(FILES)} in {out}",
+        f"Wrote {', '.join(files)} in {out}",
         as_json,
     )

@@ -14,9 +14,11 @@ from calibration.layout import parse_layout
 from pitwatch.simulator.choreography import choreograph
 from pitwatch.simulator.dealer import Dealer, Round
 from pitwatch.simulator.errors import drawing_errors, possible_errors
+from pitwatch.simulator.extras import with_extras
 from pitwatch.simulator.faces import Faces
+from pitwatch.simulator.look import FELTS, PLAIN, Look
 from pitwatch.simulator.motion import Scene
-from pitwatch.simulator.renderer import FELTS, Renderer
+from pitwatch.simulator.renderer import Renderer
 from pitwatch.simulator.shoe import Shoe
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
 from pitwatch.simulator.tables import LAYOUT_TOML, random_layout
@@ -43,16 +45,25 @@ class Simulation:
     """The same seed gives the same table. `players` is the most boxes in play."""
 
     def __init__(
-        self, rules: Rules, seed: int = 0, players: int = 5, mess: Mess = TIDY, faces: Faces | None = None
+        self,
+        rules: Rules,
+        seed: int = 0,
+        players: int = 5,
+        mess: Mess = TIDY,
+        faces: Faces | None = None,
+        look: Look = PLAIN,
     ) -> None:
         self._rules, self._seed, self._mess, self._faces = rules, seed, mess, faces
         self._rng = rng = random.Random(f"table {seed}")
-        other_table = Mess.TABLE in mess or players > 7
-        self.layout_toml = random_layout(min(rules.boxes, MOST_BOXES), rng) if other_table else LAYOUT_TOML
+        other_table = Mess.TABLE in mess or players > 7 or look.tilt is not None
+        self.layout_toml = (
+            random_layout(min(rules.boxes, MOST_BOXES), rng, look.tilt) if other_table else LAYOUT_TOML
+        )
         self.layout = parse_layout(tomllib.loads(self.layout_toml))
         self.felt = Felt(self.layout.dealer, self.layout.boxes)
         self.style = Style.random(rng) if Mess.STYLE in mess else NEAT
-        self._cloth = rng.choice(FELTS) if Mess.TABLE in mess else FELTS[0]
+        cloth = rng.choice(FELTS[:6]) if Mess.TABLE in mess else FELTS[0]
+        self.look = replace(look, felt=look.felt or cloth)
         self._lights = [rng.uniform(0.75, 1.05) for _ in range(17)]
         self._dealer = Dealer(rules, list(self.layout.boxes), seed, players, self.style, mess)
         self._shoe = Shoe(rng, mess)
@@ -73,6 +84,7 @@ class Simulation:
             scene = danced(-self._rng.choice(scene.draws[-len(scene.draws) // 2 :])[0])
             heard = tuple(draw for draw in scene.draws if draw[0] >= 0)
             scene = replace(scene, start=0, draws=heard, joined_late=True)
+        scene = with_extras(scene, self.felt, self.look, random.Random(seed))
         self._time = scene.end
         return round_, replace(scene, draws=()) if hand_held else self._shoe.reporting(scene)
 
@@ -102,7 +114,7 @@ class Simulation:
 
     @cached_property
     def _renderer(self) -> Renderer:
-        return Renderer(self.layout, np.random.default_rng(self._seed), self._faces, self._cloth)
+        return Renderer(self.layout, np.random.default_rng(self._seed), self._faces, self.look)
 
 
 def _report(number: int, round_: Round, scene: Scene) -> dict[str, Any]:

@@ -6,16 +6,20 @@ import random
 from importlib.resources import files
 
 LAYOUT_TOML = files(__package__).joinpath("layout.toml").read_text(encoding="utf-8")
-MOST_TILT = 22  # degrees from the vertical
 
+_USUAL_TILT = 22  # degrees from the vertical, at most
 _WIDTH, _HEIGHT = 1920, 1080
 _CORNERS = (70 + 70j, 1530 + 70j, 1530 + 850j, 70 + 850j)
 _CAMERA_HEIGHT = 2200  # millimetres
 
 
-def random_layout(boxes: int, rng: random.Random) -> str:
-    """Boxes on an arc, under a camera that is tilted, a little askew, and perhaps upside down."""
-    tilt = math.radians(rng.uniform(-MOST_TILT, MOST_TILT))
+def random_layout(boxes: int, rng: random.Random, degrees: float | None = None) -> str:
+    """Boxes on an arc, under a camera that is tilted, a little askew, and perhaps upside down.
+
+    A camera tilted by `degrees` looks from the players' side.
+    """
+    usual = rng.uniform(-_USUAL_TILT, _USUAL_TILT)
+    tilt = math.radians(usual if degrees is None else -degrees)
     roll = cmath.rect(1, math.radians(rng.uniform(-2, 2) + rng.choice((0, 0, 180))))
     seen = [_seen(corner - sum(_CORNERS) / 4, tilt) * roll for corner in _CORNERS]
     xs, ys = [point.real for point in seen], [point.imag for point in seen]
