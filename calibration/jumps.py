@@ -1,7 +1,7 @@
 """Whether one picture can have followed another, when nothing was moving.
 
-A hand that starts to move changes one place, and goes on changing it. After lost time, cards have come or
-gone with no hand near them, or much has changed in places far apart.
+A hand that starts to move changes one place, and goes on changing it. After lost time, a card or an arm has
+come or gone with nothing moving near it, or much has changed in places far apart.
 """
 
 import cv2
@@ -10,10 +10,10 @@ import numpy as np
 from calibration.thumbnail import Array
 
 # In card widths, and their squares.
-_THINNEST = 0.5  # a chip, a clock's digits and an edge that shimmers are all thinner
+_THINNEST = 0.5  # a clock's digits and an edge that shimmers are thinner
 _NEAR = 1.0
-_FROM_NOWHERE = 1.8  # more than one card
-_AT_ONCE = 5.0
+_CHIPS, _A_CARD, _MORE_THAN_A_CARD = 0.7, 1.0, 1.8
+_MORE_THAN_A_HAND = 5.0
 
 
 def differs(one: Array, other: Array) -> Array:
@@ -32,11 +32,15 @@ def is_jump(before: Array, after: Array, then: Array, area: Array, card: float) 
         return False
     count, places, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(changed, _square(_NEAR * card)))
     sizes = np.bincount(places[counted], minlength=count) / card**2
-    moving = np.bincount(places[_thick(differs(after, then), 0.2 * card) > 0], minlength=count) > 0
+    moving = cv2.dilate(_thick(differs(after, then), 0.2 * card), _square(2 * _NEAR * card)) > 0
+    settled = np.bincount(places[counted & ~moving], minlength=count) / card**2
     x, y, width, height, _ = boxes.T
     at_the_edge = (x == 0) | (y == 0) | (x + width == after.shape[1]) | (y + height == after.shape[0])
-    from_nowhere = sizes[~moving & ~at_the_edge].sum()
-    return bool(from_nowhere > _FROM_NOWHERE or (sizes.sum() > _AT_ONCE and sizes.sum() - sizes.max() > 1))
+    return bool(
+        settled[~at_the_edge & (settled == sizes) & (sizes > _CHIPS)].sum() > _MORE_THAN_A_CARD
+        or settled.sum() > _MORE_THAN_A_HAND
+        or (sizes.sum() > _MORE_THAN_A_HAND and sizes.sum() - sizes.max() > _A_CARD)
+    )
 
 
 def _lit_like(picture: Array, model: Array) -> Array:

@@ -46,7 +46,8 @@ def _side_bets(scene: Scene, felt: Felt, rng: random.Random) -> list[Track]:
             side = rng.choice((52j, -52j))
             for along in (-22, 19):
                 pose = Pose(first + up * (along + side), rng.uniform(0, 360), layer=_UNDER_CARDS)
-                tracks.append(Track("chip", [(scene.start, pose), (scene.end - rng.uniform(0.1, 1.5), pose)]))
+                laid, taken = scene.start + rng.uniform(0, 1), scene.end - rng.uniform(0.1, 1.5)
+                tracks.append(Track("chip", [(laid, pose), (taken, pose)]))
     return tracks
 
 

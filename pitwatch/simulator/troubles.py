@@ -88,5 +88,6 @@ def decimated(frames: Iterable[Frame]) -> Iterator[Frame]:
 def _clocked(frame: Frame) -> Frame:
     minutes, seconds = divmod(frame.time, 60)
     text, luma = f"{21 + minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}", frame.y.copy()
-    cv2.putText(luma, text, (30, 60), cv2.FONT_HERSHEY_DUPLEX, 1.4, 235, 2, cv2.LINE_AA)
+    size = len(luma) // 18
+    cv2.putText(luma, text, (size // 2, size), cv2.FONT_HERSHEY_DUPLEX, size / 43, 235, 2, cv2.LINE_AA)
     return replace(frame, y=luma)

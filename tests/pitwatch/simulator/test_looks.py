@@ -76,7 +76,7 @@ def test_the_guard_reports_the_gaps_in_a_troubled_film_and_nothing_else(tmp_path
     frames = list(with_held_pictures(video_frames(tmp_path / truth["video"])))
     guard = GuardedWatcher(lambda _: Asleep(), fit(simulation.layout, frames[0], "film"))
     news = [each for frame in frames for each in guard.see(frame)]
-    assert frames[0].size == (640, 360) and frames[-1].time == pytest.approx(truth["seconds"], abs=2)
+    assert frames[0].size == (640, 360) and -4 < frames[-1].time - truth["seconds"] < 0.1
     assert [each.reason for each in news] == ([reason, ""] if reason else [])
     for start, end in truth["gaps"]:
         assert start - 2 < news[0].time <= start and end - 0.1 <= news[1].time < end + 1.1
