@@ -152,7 +152,7 @@ def test_a_clean_picture_was_frozen_if_it_ends_in_a_jump():
     assert table.show(DEALT, 20, noisy=False) == []
     gap = [Sensor(0, "camera", False, FROZEN), Sensor(20.1, "camera", True)]
     assert table.show(EMPTY, 3, noisy=False) == gap
-    assert table.show(VIEW.picture(arms=[(800, 400)]), 3, noisy=False) == []
+    assert table.show(VIEW.picture(arms=[(500, 180)]), 3, noisy=False) == []
 
 
 def clocked(picture, number, at=(330, 470)):
