@@ -8,6 +8,7 @@ from table_state.cards import UNKNOWN, parse_card
 _LONGEST = 80
 # The mode before a token is left aside: even `Manual Burn Cards` only means free dealing.
 _TOKEN = re.compile(rb"<([^<>\[\]]{1,%d})>" % _LONGEST)
+MESSAGE = re.compile(rb"<(Card:\w{2,3}|Alarm:[ -=?-~]+|Game|W0x\w\w)>")  # which noise never makes
 _CARD = re.compile(r"Card:((?:[A2-9TJQK]|10)[CDHS])")
 _ALARM = re.compile(r"Alarm:([ -~]+)")
 _WARNING = re.compile(r"W0x[0-9A-Fa-f]{2}")

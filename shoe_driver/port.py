@@ -1,12 +1,14 @@
 """The serial loop: listens to one port, and outlives its being unplugged."""
 
 import errno
+import re
 import socket
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple, Self
 
 import serial
@@ -22,6 +24,9 @@ else:
 _POLL = 0.1  # seconds; how soon a stop is noticed
 _RETRIES = (0.1, 2.0)  # the first wait before reopening, and the longest
 _LARGEST_READ = 4096
+_GREETING = 0.3  # seconds that a serial server has to turn us away, before its port counts as open
+_IN_USE = re.compile(rb"(port|device|line)[ -~]{0,40}(in use|busy)|already in use", re.IGNORECASE)
+_NO_DEVICE = re.compile(rb"device open failure|(unable|failed) to open|could not open", re.IGNORECASE)
 _HINTS = {
     errno.ENOENT: "no such port; `pitwatch shoe ports` lists them",
     errno.EACCES: "permission denied; add this user to the dialout group and log in again",
@@ -33,6 +38,10 @@ _HINTS = {
 
 class PortError(Exception):
     """A port cannot be opened. The message names it and the cause."""
+
+
+class _TurnedAwayError(PortError):
+    """A serial server took the connection, but does not pass the shoe on."""
 
 
 class ShoePort:
@@ -52,6 +61,7 @@ class ShoePort:
         self._address, self._baud = address, baud
         self._on_bytes, self._on_status = on_bytes, on_status
         self._ok: bool | None = None
+        self._refusal = ""
         self._port: serial.SerialBase | None = None
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="shoe", daemon=True)
@@ -59,10 +69,16 @@ class ShoePort:
     def open(self) -> None:
         """Raise PortError now if the port is not there. Without this, `start` waits for it to appear."""
         try:
-            self._port = serial.serial_for_url(self._address, self._baud, timeout=_POLL, exclusive=True)
+            port = serial.serial_for_url(
+                self._address, self._baud, timeout=_POLL, exclusive=True, do_not_open=True
+            )
+            if self._is_remote:  # opening would throw away a quick server's first words
+                port.reset_input_buffer = lambda: None  # type: ignore[method-assign]
+            port.open()
         except (*_LOSSES, ValueError) as error:
             raise PortError(f"{self._address}: {_cause(error)}") from None
-        _keep_alive(self._port)
+        self._port = port
+        _keep_alive(port)
 
     def start(self) -> None:
         self._thread.start()
@@ -81,39 +97,65 @@ class ShoePort:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    @property
+    def _is_remote(self) -> bool:
+        return self._address.lower().startswith(("socket://", "rfc2217://"))
+
     def _run(self) -> None:
         wait, longest = _RETRIES
         while not self._stopping.is_set():
             try:
                 if self._port is None:
                     self.open()
-                wait = _RETRIES[0]
-                self._report(True, "")
-                self._listen()
+                # One that has turned us away gets longer, so that it does not look well between attempts.
+                self._listen(longest if self._refusal else _GREETING)
+            except _TurnedAwayError as error:
+                if str(error) != self._refusal:
+                    self._ok, self._refusal = None, str(error)  # news even after an absence
+                self._report(False, str(error))
             except PortError as error:
+                wait = _RETRIES[0] if self._ok else wait
                 self._report(False, str(error))
             finally:
                 self._close()
             self._stopping.wait(wait)
             wait = min(2 * wait, longest)
 
-    def _listen(self) -> None:
-        port = self._port
-        while port and not self._stopping.is_set():
-            data = bytearray()
-            try:
-                data += port.read(1)
-                while len(data) < _LARGEST_READ and (waiting := port.in_waiting):  # type: ignore[attr-defined]
-                    data += port.read(waiting)
-            except _LOSSES:
-                raise PortError(f"{self._address}: unplugged or disconnected") from None
-            finally:
-                if data:  # also the last bytes before a loss
-                    self._on_bytes(bytes(data))
+    def _listen(self, patience: float) -> None:
+        is_first = self._is_remote
+        trusted = monotonic() + (patience if is_first else 0)
+        while not self._stopping.is_set():
+            if monotonic() >= trusted:
+                self._report(True, "")
+            data, is_lost = self._read(linger=is_first)
+            if is_first and (cause := _refusal(data, is_lost and not self._ok)):
+                raise _TurnedAwayError(f"{self._address}: {cause}")
+            if data:  # also the last bytes before a loss
+                is_first = False
+                self._report(True, "")
+                self._on_bytes(data)
+            if is_lost:
+                raise PortError(f"{self._address}: unplugged or disconnected")
+
+    def _read(self, *, linger: bool) -> tuple[bytes, bool]:
+        """What has come, and whether the port is lost. To `linger` is to wait for the rest of a sentence."""
+        data, port = bytearray(), self._port
+        assert port
+        try:
+            data += port.read(1)
+            while len(data) < _LARGEST_READ and (waiting := port.in_waiting):  # type: ignore[attr-defined]
+                data += port.read(waiting)
+            for _ in range(200 if linger and data else 0):
+                if not (more := port.read(1)):
+                    break
+                data += more
+        except _LOSSES:
+            return bytes(data), True
+        return bytes(data), False
 
     def _report(self, ok: bool, reason: str) -> None:
         if ok != self._ok:
-            self._ok = ok
+            self._ok, self._refusal = ok, "" if ok else self._refusal
             self._on_status(ok, reason)
 
     def _close(self) -> None:
@@ -137,6 +179,17 @@ def list_ports(links: Path = Path("/dev/serial")) -> list[PortInfo]:
         PortInfo(port.device, names.get(Path(port.device), port.device), port.description)
         for port in sorted(comports())
     ]
+
+
+def _refusal(first_words: bytes, has_hung_up: bool) -> str:
+    """Why a serial server turns us away, if it does. Its words are not quoted: a card could be among them."""
+    if _IN_USE.search(first_words):
+        return "the serial server says that its port is in use; another program is connected to it"
+    if _NO_DEVICE.search(first_words):
+        return "the serial server cannot open its own port; check its cable and settings"
+    if has_hung_up and not first_words:
+        return "the serial server hangs up at once; its port is probably in use by another program"
+    return ""
 
 
 def _cause(error: BaseException) -> str:

@@ -5,7 +5,7 @@ import re
 from shoe_driver.messages import CardDrawn, Message, Notice
 from table_state.cards import RANKS, Card
 
-_FRAME = re.compile(rb"\*0D[0-9A-F]{4}")
+MESSAGE = re.compile(rb"\*0D[0-9A-F]{4}")
 _LENGTH = 7
 
 
@@ -29,7 +29,7 @@ class Star:
     def feed(self, data: bytes) -> list[Message]:
         data = self._unfinished + data
         self._unfinished = data[1 - _LENGTH :]  # too short to hold a frame that was already counted
-        return [_CARDS.get(frame, _DAMAGED) for frame in _FRAME.findall(data)]
+        return [_CARDS.get(frame, _DAMAGED) for frame in MESSAGE.findall(data)]
 
     def finish(self) -> list[Message]:
         return []

@@ -65,14 +65,20 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Print what a shoe says until Ctrl-C. It shows every card, so never use it on a table in play."""
-    from pitwatch.shoes import load_decoder
+    from pitwatch.shoes import load_codes, load_decoder
+    from shoe_driver.noise import NoiseCheck
 
-    decoder = load_decoder(protocol, codes)
-    with closing(_reads(port, baud or baud_rate(protocol))) as reads:
+    decoder, baud = load_decoder(protocol, codes), baud or baud_rate(protocol)
+    noise = NoiseCheck(protocol, baud, load_codes(codes) if codes else None)
+    with closing(_reads(port, baud)) as reads:
         for data in reads:
             if raw:
                 note(f"{data.hex(' ')}  {data!r}")
             _show_all(decoder.feed(data), as_json)
+            was_noisy = noise.fault
+            noise.hear(data)
+            if noise.fault and not was_noisy:
+                note(noise.fault)
 
 
 @app.command()

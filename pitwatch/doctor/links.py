@@ -10,13 +10,14 @@ from pitwatch.messaging.connection import Connection, Receipt
 from pitwatch.messaging.settings import Broker
 from pitwatch.shoes import load_decoder
 from pitwatch.station.config import HubLink, ShoeConfig
+from pitwatch.station.shoe_link import ShoeLink
 from pitwatch.station.uploader import HubClient
-from shoe_driver import baud_rate
-from shoe_driver.port import PortError, ShoePort
+from shoe_driver.port import PortError
 
-PLUG_IN = "Check the shoe's cable, and `port` under [shoe]."
+PLUG_IN = "Check the shoe's cable, and `port`, `baud` and `protocol` under [shoe]."
 NO_SHOE = Check("todo", "This table has no reading shoe.")
 _PATIENCE = 5.0  # seconds
+_LISTEN = 2.0  # seconds for a link that has opened to show that it does not last
 _RENEW = timedelta(days=30)
 _ENROL = "On the hub, run `pitwatch enrol` with --replace, and install the folder that it makes."
 
@@ -26,12 +27,15 @@ def shoe_check(shoe: ShoeConfig) -> Check:
         load_decoder(shoe.protocol, shoe.codes)
     except InputError as error:
         return Check("bad", str(error), "Mend `codes` under [shoe], or make it with `pitwatch shoe learn`.")
-    port = ShoePort(shoe.port, shoe.baud or baud_rate(shoe.protocol), lambda _: None, lambda *_: None)
+    link = ShoeLink(shoe, monotonic, lambda _: None)
     try:
-        port.open()
+        link.port.open()
     except PortError as error:
         return Check("bad", str(error), PLUG_IN)
-    port.stop()
+    with link.port:
+        sleep(_LISTEN)
+    if not link.sensor.ok:
+        return Check("bad", link.sensor.reason, PLUG_IN)
     return Check(
         "good", f"{shoe.port} opens. To prove {shoe.protocol}, draw a card under `pitwatch shoe watch`."
     )

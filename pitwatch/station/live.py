@@ -14,17 +14,15 @@ from pitwatch.shoes import load_decoder
 from pitwatch.station.camera import Camera, fit
 from pitwatch.station.clock import Clock
 from pitwatch.station.commands import game_in_force
-from pitwatch.station.config import ShoeConfig, TableConfig
+from pitwatch.station.config import TableConfig
 from pitwatch.station.dispatcher import Dispatcher
 from pitwatch.station.monitor import Vitals, serving
 from pitwatch.station.pipeline import CardWatchers, MakeTracker, MakeWatcher, Pipeline
+from pitwatch.station.shoe_link import ShoeLink
 from pitwatch.station.uploader import HubClient
-from shoe_driver import baud_rate
-from shoe_driver.log import Read
 from shoe_driver.port import PortError, ShoePort
 from table_state.events import Event, RoundEnded
 from table_state.felt import Felt
-from table_state.observations import Sensor
 from table_state.tracker import Tracker
 from vision.camera.frames import Frame
 
@@ -68,7 +66,9 @@ class Station:
         self._make_watcher, self._make_tracker = make_watcher, make_tracker
         self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
-        self._shoe = Sensor(0, "shoe", True)
+        self._shoe = config.shoe and ShoeLink(
+            config.shoe, self._clock, lambda news: self._pipeline.hear(news)
+        )
 
     def stop(self) -> None:
         """Ask `run` to return. Safe from any thread and from a signal handler."""
@@ -84,7 +84,7 @@ class Station:
             hub = HubClient(config.hub, table) if config.hub else None
             make_watcher = self._make_watcher or CardWatchers(config.models)
             journal = stack.enter_context(Journal(config.journal, table))
-            port = config.shoe and self._open_shoe(config.shoe, stack)
+            port = self._shoe and self._open_shoe(self._shoe, stack)
             stack.enter_context(self._camera)
             if not (frame := self._first_frame()):
                 return
@@ -104,22 +104,13 @@ class Station:
             finally:
                 self._say_goodbye()
 
-    def _open_shoe(self, shoe: ShoeConfig, stack: ExitStack) -> ShoePort:
-        def on_bytes(data: bytes) -> None:
-            self._pipeline.hear(Read(self._clock(), data))
-
-        def on_status(ok: bool, reason: str) -> None:
-            if ok != self._shoe.ok:
-                self._shoe = Sensor(self._clock(), "shoe", ok, reason)
-                self._pipeline.hear(self._shoe)
-
-        port = ShoePort(shoe.port, shoe.baud or baud_rate(shoe.protocol), on_bytes, on_status)
+    def _open_shoe(self, shoe: ShoeLink, stack: ExitStack) -> ShoePort:
         try:
-            port.open()
+            shoe.port.open()
         except PortError as error:
             raise InputError(f"shoe {error}") from None
-        stack.callback(port.stop)
-        return port
+        stack.callback(shoe.port.stop)
+        return shoe.port
 
     def _first_frame(self) -> Frame | None:
         while not self._stopping and not self._camera.ended:
@@ -147,8 +138,8 @@ class Station:
             config.rules, Felt(layout.dealer, layout.boxes), dispatcher.journal_writer.first_round
         )
         pipeline = Pipeline(watchers(layout), tracker, self._decoder, dispatcher.journal_writer.hear)
-        if config.shoe:
-            pipeline.hear(replace(self._shoe, time=first.time))
+        if self._shoe:
+            pipeline.hear(replace(self._shoe.sensor, time=first.time))
         self._pipeline = pipeline
 
     def _watch(self, journal: Journal) -> bool:

@@ -2,6 +2,17 @@ import os
 import pty
 
 
+def at_wrong_speed(data, sent, heard):
+    """What a receiver set to `heard` baud makes of bytes that were sent at `sent`, both 8N1."""
+    line = [bit for byte in data for bit in (0, *(byte >> place & 1 for place in range(8)), 1)] + [1] * 200
+    step, received, free = sent / heard, bytearray(), 0
+    for start in range(len(line) - 200):
+        if start >= free and not line[start] and (not start or line[start - 1]):
+            received.append(sum(line[int(start + (place + 1.5) * step)] << place for place in range(8)))
+            free = start + 9.5 * step
+    return bytes(received)
+
+
 class Cable:
     """A pty behind a stable name, as udev gives a USB adapter."""
 

@@ -56,6 +56,30 @@ def words(messages):
         ),
         ("angel-eye", angel(1, "D", 0x81, 0x80) + angel(2, "G", 0x80), "?? status"),
         ("angel-eye", angel(1, "D", 0x81, 0x80), "??"),
+        ("angel-eye", angel(1, "d", 0xA0, 0x80) + angel(2, "i", 0x81, 0xB7), "7S status"),
+        (
+            "angel-eye",
+            angel(1, "d", 0xA0, 0x80)
+            + angel(2, "E", 0x82)
+            + angel(3, "i", 0x81, 0xB7)
+            + angel(4, "R", 0x81, 0xB7),
+            "alarm 7S status status",
+        ),
+        ("angel-eye", angel(1, "d", 0xA0, 0xB7) + angel(2, "i", 0x81, 0xB7), "7S status"),
+        (
+            "angel-eye",
+            angel(1, "d", 0xA0, 0x80) + angel(2, "C") + angel(3, "i", 0x81, 0xB7),
+            "?? cut lost status",
+        ),
+        ("angel-eye", angel(1, "d", 0xA0, 0x80) + angel(2, "D", 0x81, 0xB8), "?? 8S"),
+        ("angel-eye", angel(1, "I", 0x81, 0xB7), "lost"),
+        ("angel-eye", angel(1, "D", 0x81, 0xB8) + angel(2, "I", 0x81, 0xB7), "8S lost"),
+        (
+            "angel-eye",
+            angel(1, "D", 0x81, 0x80) + angel(2, "G", 0x80) + angel(3, "I", 0x81, 0xB7),
+            "?? status lost",
+        ),
+        ("angel-eye", angel(1, "D", 0xB7), "lost"),
         ("angel-eye", angel(8, "C") + angel(1, "E", 0x81) + angel(2, "e", 0x81), "cut lost alarm cleared"),
         ("angel-eye", angel(5, "P") + angel(0, "S") + angel(1, "d", 0xC0, 0x91), "status status AD"),
         ("angel-eye", angel(1, "D", 0x81, 0xB8).replace(b"\xb8", b"\xb9") + angel(1, "D", 0x81, 0xB8), "8S"),
@@ -106,7 +130,7 @@ def test_a_code_table_matches_whole_lines_and_keeps_codes_secret():
     messages = decode("lines", [b"1010\r\n04 A2 9F\rh10\n10101\n"], codes)
     assert words(messages) == "AS TH KH alarm ??"
     assert messages[3] == Notice("alarm", "a code that means no card")
-    codes |= {"#1;": parse_card("2S"), 'A"B': parse_card("3S")}
+    codes |= {"#1;": parse_card("2S"), "A #2": parse_card("4S"), 'A"B': parse_card("3S")}
     assert parse_codes(write_codes(codes).splitlines()) == codes
 
 

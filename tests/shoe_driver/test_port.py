@@ -1,5 +1,6 @@
 import select
 import socket
+from contextlib import ExitStack
 from queue import SimpleQueue
 
 import pytest
@@ -84,3 +85,29 @@ def test_ports_are_listed_by_their_stable_names(tmp_path, monkeypatch):
         (tmp_path / name).symlink_to(device)
     expected = [f"{tmp_path}/by-id/ftdi", f"{tmp_path}/by-path/b", devices[2]]
     assert [port.stable for port in list_ports(tmp_path)] == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "hangs_up", "cause"),
+    [
+        (b"Port already in use\r\n", True, "says that its port is in use"),
+        (b"Port's device already in use\r\n", False, "says that its port is in use"),
+        (b"Device open failure: No such file\r\n", True, "cannot open its own port"),
+        (b"", True, "probably in use"),
+    ],
+)
+def test_a_serial_server_that_turns_us_away_is_never_taken_for_a_shoe(words, hangs_up, cause, monkeypatch):
+    monkeypatch.setattr("shoe_driver.port._GREETING", 30)
+    monkeypatch.setattr("shoe_driver.port._RETRIES", (0.01, 30))
+    with socket.create_server(("127.0.0.1", 0)) as server, ExitStack() as links:
+        server.settimeout(10)
+        listener = Listener(f"socket://127.0.0.1:{server.getsockname()[1]}")
+        with listener.port:
+            for _ in range(2):
+                (link := links.enter_context(server.accept()[0])).sendall(words)
+                if hangs_up:
+                    link.close()
+            links.enter_context(server.accept()[0]).sendall(b"<Card:AS>")
+            assert listener.reads.get(timeout=10) == b"<Card:AS>"
+            (ok, reason), back = listener.status(), listener.status()
+    assert (ok, cause in reason, back) == (False, True, (True, ""))

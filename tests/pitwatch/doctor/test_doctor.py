@@ -82,6 +82,7 @@ def webcam(monkeypatch):
 def table(enrolled, tmp_path, webcam, monkeypatch):
     folder = shutil.copytree(enrolled, tmp_path / "t1")
     monkeypatch.setattr(sight, "_LOOK", 0.1)
+    monkeypatch.setattr(links, "_LISTEN", 0)
     monkeypatch.setattr(sight, "LEAST_RATE", 0)  # which is the test machine's to decide
     monkeypatch.setattr(machine, "_is_synchronised", lambda: True)
     cable = Cable(folder / "shoe")

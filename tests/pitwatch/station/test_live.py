@@ -24,7 +24,7 @@ from pitwatch.station.config import CameraConfig, ShoeConfig
 from table_state.events import CardPlayed, RoundStarted
 from table_state.notation import parse_round
 from table_state.observations import Drawn, Sensor, Shuffled
-from tests.shoe_driver.cable import Cable
+from tests.shoe_driver.cable import Cable, at_wrong_speed
 
 
 @pytest.fixture
@@ -124,6 +124,20 @@ def test_a_shoe_is_replugged_and_its_reads_stay_in_the_journal(tmp_path, mosquit
     assert "".join(read["hex"] for read in records(config, "shoe_bytes")) == b"<Card:QH>".hex()
     public = repr(listener.messages) + caplog.text
     assert "QH" not in public and b"Card".hex() not in public
+
+
+def test_a_shoe_at_the_wrong_speed_is_a_fault_until_it_is_understood(tmp_path, mosquitto, listener):
+    cable = Cable(tmp_path / "shoe")
+    shoe = ShoeConfig(port=str(cable.link), protocol="bee-tek")
+    with running(table_config(tmp_path, mosquitto.broker, shoe=shoe)) as script:
+        cable.send(at_wrong_speed(b" [Game]<Card:4S> " * 4, 4800, 9600))
+        wait_for(lambda: health(listener, "shoe") == ["fault"])
+        assert "not 9600 baud" in listener.on("health")[-1]["shoe"]["reason"]
+        cable.send(b"<Card:QH>")
+        wait_for(lambda: health(listener, "shoe") == ["ok"])
+    cable.unplug()
+    assert [each.card for each in script.observed if isinstance(each, Drawn)] == ["QH"]
+    assert sensor_story(script, "shoe") == [True, False, True]
 
 
 class Webcam:
