@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.drawing.canvas import Colour, any_colour, blend, colour, die_cut, filled
+from vision.drawing.canvas import Colour, any_colour, blend, colour, die_cut, filled, ink
 from vision.images import Image, Mask, resize
 
 _BACK_INKS = [
@@ -31,6 +31,29 @@ def draw_back(rng: np.random.Generator, width: int) -> Image:
         _draw_medallion(image, y, np.random.default_rng(width), shade, paper)
     if rng.random() < 0.75:
         border = round(width * rng.uniform(0.035, 0.1))
+        image[:border] = image[-border:] = image[:, :border] = image[:, -border:] = paper
+    return die_cut(image)
+
+
+def draw_house_back(rng: np.random.Generator, width: int, logo: Mask) -> Image:
+    """A back with the house's logo at each end, on a ground that may be plain or nearly white."""
+    height = round(width * rng.uniform(1.38, 1.52))
+    paper = colour(rng.uniform(225, 255) - rng.uniform(0, 14, 3))
+    shade = colour(_BACK_INKS[rng.integers(len(_BACK_INKS))] + rng.normal(0, 30, 3))
+    # A pattern too fine for the camera is a flat tint.
+    strength = rng.uniform(0, 0.15) if rng.random() < 0.45 else rng.uniform(0.15, 1)
+    pattern = resize(back_pattern(rng), width, height) * rng.choice([0, 0.3, 1])
+    image = filled(width, height, paper)
+    blend(image, filled(width, height, shade), (255 - pattern) * strength)
+    if strength < 0.15 or rng.random() < 0.4:
+        across, y = width * rng.uniform(0.35, 0.75), height * rng.choice([0.5, rng.uniform(0.15, 0.33)])
+        down = min(across * len(logo) / logo.shape[1], width * 0.35)
+        faded = np.array(paper) + (np.array(shade) - paper) * rng.uniform(0.3, 1) * (strength < 0.5)
+        ink(image, logo, width / 2, y, across, down, colour(faded))
+        if y < height / 2:
+            ink(image, logo[::-1, ::-1], width / 2, height - y, across, down, colour(faded))
+    if rng.random() < 0.8:
+        border = round(width * rng.uniform(0.035, 0.11))
         image[:border] = image[-border:] = image[:, :border] = image[:, -border:] = paper
     return die_cut(image)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Self
+from typing import Literal, Self
 
 import cv2
 import numpy as np
@@ -11,8 +11,11 @@ import numpy as np
 from table_state.cards import DECK, SUITS, Card
 from vision.drawing.canvas import Colour, any_colour, colour, die_cut, filled, ink
 from vision.drawing.ranks import Pen
+from vision.drawing.studio import Studio, print_studio_face
 from vision.drawing.suits import Pips
 from vision.images import Floats, Image, Mask, resize
+
+AceIndex = Literal["usual", "opposite", "four", "sideways"]
 
 _FOURTH_COLOURS = [
     ((130, 30, 0), (235, 130, 110)),
@@ -71,6 +74,11 @@ class Design:
     panel: Colour | None = None  # a tint behind them
     paper: Colour = (245, 247, 248)
     inks: tuple[Colour, ...] = ((25, 22, 22), (40, 30, 205), (40, 30, 205), (25, 22, 22))
+    # A no-peek deck keeps a corner blank on every card but those that the table's mirror must show.
+    lowered: float = 0.0  # how far the indices of the other ranks are moved from the end
+    ace_index: AceIndex = "usual"
+    peek_marks: bool = False  # a black bar in the free corners of aces and tens
+    studio: Studio | None = None
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
@@ -125,18 +133,46 @@ def draw_face(card: Card, design: Design, width: int) -> Face:
     """Draw one card, `width` pixels across."""
     image = filled(width, round(width * design.length), design.paper)
     shade = design.inks[SUITS.index(card.suit)]
-    _draw_middle(image, card, design, shade)
     glyphs = design.letter(card.rank), design.sign(card.suit)
-    boxes = _index_boxes(card, design) * width
-    lefts_and_rights = [boxes, boxes * (-1, 1, 1, 1) + (width, 0, 0, 0)][: design.corners // 2]
-    for _ in range(2):
-        for index in lefts_and_rights:
-            for glyph, (x, y, across, down) in zip(glyphs, index, strict=True):
-                ink(image, glyph, x, y, across, down, shade)
-        image = cv2.rotate(image, cv2.ROTATE_180)
-    opposite = [top * (-1, -1, 1, 1) + (width, image.shape[0], 0, 0) for top in lefts_and_rights]
-    indices = np.array(lefts_and_rights + opposite) - (0.5, 0.5, 0, 0)
+    if design.studio:
+        tops = [print_studio_face(image, glyphs, shade, design.studio, wide=card.rank == "T")]
+    else:
+        _draw_middle(image, card, design, shade)
+        corners = _top_indices(card, design, width)
+        for _ in range(2):
+            for boxes, turns in corners:
+                for glyph, (x, y, across, down) in zip(glyphs, boxes, strict=True):
+                    ink(image, np.rot90(glyph, turns), x, y, across, down, shade)
+            if design.peek_marks and card.value in (1, 10) and len(corners) == 1:
+                _draw_peek_mark(image, ace=card.rank == "A", left=corners[0][0][0, 0] > width / 2)
+            image = cv2.rotate(image, cv2.ROTATE_180)
+        tops = [boxes for boxes, _ in corners]
+    opposite = [top * (-1, -1, 1, 1) + (width, image.shape[0], 0, 0) for top in tops]
+    indices = np.array(tops + opposite) - (0.5, 0.5, 0, 0)
     return Face(die_cut(image, colour(np.multiply(design.paper, 0.8))), indices)
+
+
+def _top_indices(card: Card, design: Design, width: int) -> list[tuple[Floats, int]]:
+    """The indices at the top end, each with how many quarter turns anticlockwise it lies."""
+    left = _index_boxes(card, design) * width
+    lowered = left + np.array([0, design.lowered * width * (card.value != 10), 0, 0])
+    mirror, across = np.array([-1, 1, 1, 1]), np.array([width, 0, 0, 0])
+    match design.ace_index if card.rank == "A" else "usual":
+        case "opposite":
+            return [(left * mirror + across, 0)]
+        case "four":
+            return [(lowered, 0), (left * mirror + across, 0)]
+        case "sideways":
+            return [(lowered, 0), (left[:, [1, 0, 3, 2]] * mirror + across, -1)]
+    return [(lowered, 0), (lowered * mirror + across, 0)][: design.corners // 2]
+
+
+def _draw_peek_mark(image: Image, *, ace: bool, left: bool) -> None:
+    width = image.shape[1]
+    across, down = (0.06, 0.2) if ace else (0.2, 0.06)
+    x = 0.03 + across / 2 if left else 0.97 - across / 2
+    bar = np.full((1, 1), 255, np.uint8)
+    ink(image, bar, x * width, (0.03 + down / 2) * width, across * width, down * width, (25, 25, 25))
 
 
 def _index_boxes(card: Card, design: Design) -> Floats:

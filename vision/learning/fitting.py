@@ -88,7 +88,7 @@ def _study(reader: Reader, lesson: Lesson, repeats: int, rng: np.random.Generato
     decoys = [mark.keypoints for mark in marks if mark.presence < 0.02 and _is_apart(mark.keypoints, lesson)]
     views, truth = [], []
     for image in _retakes(lesson, repeats, rng):
-        cropper = Cropper(image)
+        cropper = Cropper(image, reader.classifier.views)
         views += [cropper.views(shake(keypoints, rng, 0.7)) for keypoints in lesson.indices]
         upside_down = shake(lesson.indices[0], rng, 1, turn=180)
         views.append(cropper.views([upside_down, *decoys][rng.integers(len(decoys) + 1)]))

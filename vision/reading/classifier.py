@@ -9,8 +9,8 @@ import numpy as np
 
 from table_state.cards import RANKS, SUITS
 from vision.images import Floats, Image
-from vision.reading.crops import BACK, CLOSE, INDEX, NOTHING, WIDE, Cropper, index_frame, whole_card_keypoints
-from vision.reading.runtime import load_model
+from vision.reading.crops import BACK, FIRST_VIEWS, INDEX, NOTHING, VIEWS, Cropper, View, index_frame, whole_card_keypoints
+from vision.reading.runtime import Model, ModelError, load_model
 
 _BATCH = 64
 
@@ -52,8 +52,10 @@ class Classifier:
     def __init__(self, path: Path, threads: int | None = None) -> None:
         self.path = path
         self.deck: Floats | None = None  # weights on the features that adapt it to one deck
-        views = [np.zeros((2, height, width, 3), np.uint8) for width, height in (CLOSE, WIDE)]
-        self._model = load_model(path, "card classifier", views, [4, len(RANKS), len(SUITS), 9], threads)
+        try:
+            self.views, self._model = VIEWS, _load(path, VIEWS, threads)
+        except ModelError:
+            self.views, self._model = FIRST_VIEWS, _load(path, FIRST_VIEWS, threads)
 
     def outputs(self, views: Sequence[tuple[Image, Image]]) -> list[Floats]:
         """The network's own logits of kind, rank and suit, the geometry, and the features behind them."""
@@ -63,7 +65,7 @@ class Classifier:
 
     def read(self, image: Image, candidates: list[Floats]) -> list[Mark]:
         """A mark for each candidate. One that leaves any doubt is read again from where it says it is."""
-        cropper = Cropper(image)
+        cropper = Cropper(image, self.views)
         marks = self._read(cropper, candidates)
         doubtful = [
             place for place, mark in enumerate(marks) if mark.presence > 0.02 and mark.certainty < 0.985
@@ -84,6 +86,11 @@ class Classifier:
             else adapted([kinds, ranks, suits], features[0], self.deck)
         )
         return list(map(_mark, candidates, *map(log_softmax, logits), geometry))
+
+
+def _load(path: Path, views: tuple[View, View], threads: int | None) -> Model:
+    trial = [np.zeros((2, *view.size[::-1], 3), np.uint8) for view in views]
+    return load_model(path, "card classifier", trial, [4, len(RANKS), len(SUITS), 9], threads)
 
 
 def adapted(logits: Sequence[Floats], features: Floats, deck: Floats) -> list[Floats]:

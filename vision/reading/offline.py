@@ -1,4 +1,4 @@
-"""Import Ultralytics through this module: left alone, it sends analytics and fetches fonts and packages."""
+"""Import Ultralytics through this module: left alone, it sends analytics and fetches packages."""
 
 import os
 import sys
@@ -11,11 +11,10 @@ _settings = tempfile.TemporaryDirectory(prefix="pitwatch-")
 os.environ["YOLO_CONFIG_DIR"] = _settings.name
 
 with redirect_stdout(sys.stderr):  # its log stays on the stream that it finds here
-    import ultralytics.data.utils
     from ultralytics import YOLO, settings
-    from ultralytics.models.yolo.pose import PoseTrainer
+    from ultralytics.cfg import get_cfg
+    from ultralytics.nn.tasks import PoseModel
 
 settings.update(sync=False)
-ultralytics.data.utils.check_font = lambda font: None
 
-__all__ = ["YOLO", "PoseTrainer"]
+__all__ = ["YOLO", "PoseModel", "get_cfg"]

@@ -1,9 +1,9 @@
 """Fonts, court pictures and photographs from Debian packages, which make drawn cards more varied."""
 
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,8 +14,10 @@ from PIL import ImageDraw, ImageFont
 
 from table_state.cards import PIPS, RANKS, SUITS, Card
 from vision.drawing.canvas import trim
-from vision.drawing.deck import Design
+from vision.drawing.deck import AceIndex, Design
+from vision.drawing.props import lettering
 from vision.drawing.ranks import Pen
+from vision.drawing.studio import Studio
 from vision.drawing.suits import Pips
 from vision.images import Image, Mask, read_image, resize
 
@@ -40,6 +42,11 @@ _ODD_FONTS = (
     "ri.",
 )
 
+# Letters that other countries print on aces and courts, or that no deck does. None may be read as a rank.
+FOREIGN = "BDRVTEHW1CFLMNPUXYДЖБПФЦ"  # noqa: RUF001
+_SYMBOLS = "♛♚♕★✪❀☘⚜✿❖☀♞⚓✺♫☂✈❦♠♥♦♣$7"
+_ACE_INDICES: list[AceIndex] = ["usual", "opposite", "four", "four", "sideways"]
+
 _T = TypeVar("_T")
 
 
@@ -52,7 +59,7 @@ def _font(path: Path) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, 96)
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def typeset(font: Path, text: str, extra_weight: int = 0) -> Mask:
     page = PIL.Image.new("L", (100 * len(text) + 40, 180))
     ImageDraw.Draw(page).text((20, 10), text, 255, _font(font), stroke_width=extra_weight)
@@ -105,12 +112,37 @@ def _sign_from(name: str, suit: str) -> Mask:
     return trim(cv2.normalize(255 - green, green.copy(), 0, 255, cv2.NORM_MINMAX))
 
 
+def _foreign(font: Path, letters: dict[str, str], usual: Callable[[str], Mask], rank: str) -> Mask:
+    return typeset(font, letters[rank], 1) if rank in letters else usual(rank)
+
+
 @dataclass(frozen=True)
 class Artwork:
-    fonts: list[Path]
-    suit_fonts: list[Path]
-    decks: list[str]
-    photos: list[Image]
+    """With none of it, scenes are drawn from code alone."""
+
+    fonts: Sequence[Path] = ()
+    suit_fonts: Sequence[Path] = ()
+    foreign_fonts: Sequence[Path] = ()
+    symbols: Sequence[Mask] = ()
+    decks: Sequence[str] = ()
+    photos: Sequence[Image] = ()
+
+    def any_font(self, rng: np.random.Generator) -> Path | None:
+        return pick(rng, self.fonts[::5]) if self.fonts else None
+
+    def word(self, font: Path | None, text: str) -> Mask:
+        return typeset(font, text, 1) if font else lettering(text)
+
+    def any_symbol(self, rng: np.random.Generator) -> Mask:
+        return pick(rng, self.symbols) if self.symbols else Pips()(pick(rng, SUITS))
+
+    def in_foreign_letters(self, rng: np.random.Generator, design: Design) -> tuple[Design, dict[str, str]]:
+        """The design with other letters on some of its aces and courts, and which those are."""
+        if not self.foreign_fonts:
+            return design, {}
+        letters = {rank: pick(rng, "BDRVTД" * 3 + FOREIGN) for rank in "AJQK" if rng.random() < 0.85}
+        letter = partial(_foreign, pick(rng, self.foreign_fonts), letters, design.letter)
+        return replace(design, letter=letter), letters
 
     def design(self, rng: np.random.Generator) -> Design:
         """A random deck, lettered by pen or in a font."""
@@ -126,6 +158,11 @@ class Artwork:
             design = replace(design, sign=partial(_sign_from, pick(rng, self.decks)))
         if self.decks and rng.random() < 0.93:
             design = replace(design, court=partial(_court_from, pick(rng, self.decks)))
+        if rng.random() < 0.14:
+            return replace(design, studio=Studio.random(rng))
+        if rng.random() < 0.2:
+            lowered, aces = pick(rng, [0, rng.uniform(0.05, 0.25)]), pick(rng, _ACE_INDICES)
+            return replace(design, corners=2, lowered=lowered, ace_index=aces, peek_marks=rng.random() < 0.3)
         return design
 
 
@@ -137,6 +174,8 @@ def installed_artwork() -> Artwork:
     return Artwork(
         fonts=[font for font in upright if _has(font, RANKS + "01")],
         suit_fonts=[font for font in upright if _has(font, "".join(PIPS[suit] for suit in SUITS))],
+        foreign_fonts=[font for font in upright if _has(font, FOREIGN)],
+        symbols=[typeset(font, sign) for font in upright[::3] for sign in _SYMBOLS if _has(font, sign)],
         decks=[name for name in TRAINING_DECKS if (DECK_FOLDER / f"{name}.svgz").exists()],
         photos=[resize(photo, 1000, 700) for photo in photos],
     )

@@ -16,17 +16,22 @@ def photograph(scene: Image, rng: np.random.Generator, card_width: float) -> Ima
     size = len(scene)
     image = _light(scene.astype(np.float32), rng)
     detail = 1.0
-    if rng.random() < 0.4:
-        detail = min(1.0, rng.uniform(46, 85) / card_width)
+    if rng.random() < 0.45:
+        detail = min(1.0, rng.uniform(38, 80) / card_width)
         image = resize(image, size * detail, size * detail)
     image = _blur(image, rng, card_width * detail / 80)
     grain = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), np.float32)
     image = np.clip(image + grain * rng.uniform(0, 2.6) ** 2, 0, 255).astype(np.uint8)
     if rng.random() < 0.75:
-        quality = int(rng.integers(18 if card_width * detail > 75 else 40, 92))
+        quality = int(rng.integers(15 if card_width * detail > 65 else 40, 92))
         jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
     return resize(image, size, size)
+
+
+def night_mode(rng: np.random.Generator) -> Floats:
+    """The matrix that turns BGR to a camera's grey, in which red may be dark or pale."""
+    return np.tile(rng.dirichlet((2, 6, 4)), (3, 1))
 
 
 def _light(image: Floats, rng: np.random.Generator) -> Floats:
@@ -42,6 +47,8 @@ def _light(image: Floats, rng: np.random.Generator) -> Floats:
         image += (255 - image) * glare[..., None]
     colourful, haze = rng.uniform(0.5, 1.25), rng.uniform(0, 0.5) ** 2
     mix = (np.eye(3) * colourful + (1 - colourful) / 3) * (1 - haze)
+    if rng.random() < 0.1:
+        mix = night_mode(rng) * (1 - haze)
     return cv2.transform(image, np.column_stack([mix, np.full(3, haze * 200 * level)]))
 
 

@@ -1,82 +1,98 @@
-"""Stage 2: train the classifier in plain PyTorch, and export it."""
+"""The classifier's network: one tower reads the index, another takes in the card around it."""
 
-import sys
-from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-import onnx
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
-from vision.reading.crops import CLOSE, INDEX, NOTHING, WIDE
-from vision.training.examples import Example
-from vision.training.network import Network
-from vision.training.precision import fast_math
+from table_state.cards import RANKS, SUITS
+from vision.reading.crops import INDEX, VIEWS
+from vision.training.artwork import FOREIGN
+from vision.training.examples import Examples
+from vision.training.loop import fast_math
+from vision.training.scenes import UNSURE
 
-BATCH = 128
-_REPORT_EVERY = 500
+_FEATURES = 160
+_LETTERS = len(RANKS) + len(FOREIGN)
+# Where a network that knows nothing should start: keypoints, centre, axis, log width.
+_USUAL_GEOMETRY = (0, -0.5, 0, 0.5, 1.5, 3, -1, 0, 1.7)
 
 
-def train_classifier(
-    batches: Iterator[Example], steps: int, checkpoint: Path, start: Path | None = None, rate: float = 0.004
-) -> None:
-    network = _load(start) if start else Network()
-    network.to(memory_format=torch.channels_last).train()
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.1)
-    recent = torch.zeros(4)
-    for step in range(1, steps + 1):
-        close, wide, classes, geometry = map(torch.from_numpy, next(batches))
+def convolution(before: int, after: int, stride: int = 1) -> nn.Sequential:
+    return nn.Sequential(nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True))
+
+
+def _tower(size: tuple[int, int], layers: list[tuple[int, int]]) -> nn.Sequential:
+    tower, area = nn.Sequential(), size[0] * size[1]
+    for (before, _), (after, stride) in pairwise([(3, 1), *layers]):
+        tower += convolution(before, after, stride)
+        area //= stride**2
+    flat = nn.Linear(area * layers[-1][0], _FEATURES, bias=False)
+    return tower + nn.Sequential(nn.Flatten(), flat, nn.BatchNorm1d(_FEATURES), nn.ReLU(True))
+
+
+def _normalised(views: Tensor) -> Tensor:
+    """Bytes, channels last, to a contrast that does not depend on the light."""
+    pixels = views.float().permute(0, 3, 1, 2)
+    pixels = pixels - pixels.mean((1, 2, 3), keepdim=True)
+    return pixels / ((pixels * pixels).mean((1, 2, 3), keepdim=True).sqrt() + 4)
+
+
+class Classifier(nn.Module):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.close = _tower(VIEWS[0].size, [(16, 2), (32, 1), (48, 2), (64, 1), (64, 2), (64, 1)])
+        self.wide = _tower(VIEWS[1].size, [(16, 2), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2)])
+        self.mix = nn.Sequential(nn.Linear(2 * _FEATURES, _FEATURES), nn.ReLU(True))
+        self.kind, self.geometry = nn.Linear(_FEATURES, 4), nn.Linear(_FEATURES, len(_USUAL_GEOMETRY))
+        self.geometry.bias.data = torch.tensor(_USUAL_GEOMETRY)
+        self.by_index = nn.Linear(_FEATURES, _LETTERS + len(SUITS))
+        self.by_card = nn.Linear(_FEATURES, _LETTERS + len(SUITS), bias=False)
+
+    def forward(self, close: Tensor, wide: Tensor) -> tuple[Tensor, ...]:
+        """Logits of kind, rank and suit, the geometry, and the features that a deck is learned on."""
+        index, card = self.close(_normalised(close)), self.wide(_normalised(wide))
+        with torch.autocast(close.device.type, enabled=False):
+            index, card = index.float(), card.float()
+            features = torch.cat([index, card], 1)
+            both = self.mix(features)
+            # The pips are a second opinion. At times it is withheld, so that the index alone is enough.
+            heard = (torch.rand_like(card[:, :1]) < 0.7) if self.training else 1
+            letters, suits = (self.by_index(index) + self.by_card(card) * heard).split(_LETTERS, 1)
+            ranks = letters if self.training else _ranks(letters)
+            return self.kind(both), ranks, suits, self.geometry(both), features
+
+    def losses(self, examples: Examples) -> dict[str, Tensor]:
         with fast_math():
-            outputs = network(close, wide)
-        losses = _losses(outputs, classes, geometry)
-        optimizer.zero_grad()
-        losses.sum().backward()
-        optimizer.step()
-        schedule.step()
-        recent += (losses.detach() - recent) / min(step, 200)
-        if step % _REPORT_EVERY == 0 or step == steps:
-            torch.save(network.state_dict(), checkpoint)
-            print(
-                "step {}/{}: kind {:.3f}, rank {:.3f}, suit {:.3f}, geometry {:.3f}".format(
-                    step, steps, *recent
-                ),
-                file=sys.stderr,
-            )
+            kinds, letters, suits, geometry, _ = self(examples.close, examples.wide)
+        (kind, letter, suit), truth = examples.classes.T, examples.geometry
+        index = (kind == INDEX).float()
+        # A centre counts in card widths, whatever the size of the index; a back has no keypoints to get right.
+        widths = truth[:, 8].exp().clamp(min=1)
+        weights = torch.stack([index] * 4 + [5 / widths] * 2 + [1 - 0.5 * index] * 2 + [widths**0], 1)
+        misses = (smooth_l1_loss(geometry, truth, beta=0.05, reduction="none") * weights).sum(1)
+        return {
+            "kind": 2 * cross_entropy(kinds, kind, ignore_index=UNSURE),
+            "rank": 2 * (cross_entropy(letters, letter, reduction="none", label_smoothing=0.001) * index).mean(),
+            "suit": 2 * (cross_entropy(suits, suit, reduction="none", label_smoothing=0.001) * index).mean(),
+            "geometry": (misses * (kind >= INDEX)).mean(),
+        }
 
 
-def _losses(outputs: tuple[Tensor, ...], classes: Tensor, truth: Tensor) -> Tensor:
-    kinds, ranks, suits, geometry, _ = outputs
-    kind, rank, suit = classes.T
-    index = (kind == INDEX).float()
-    # A centre counts in card widths, whatever the size of the index; a back has no keypoints to get right.
-    widths = truth[:, 8].exp()
-    weights = torch.stack(
-        [index] * 4 + [2 / widths] * 2 + [1 - 0.7 * index] * 2 + [torch.ones_like(index)], 1
-    )
-    misses = (smooth_l1_loss(geometry, truth, beta=0.05, reduction="none") * weights).sum(1)
-    return torch.stack(
-        [
-            cross_entropy(kinds, kind),
-            (cross_entropy(ranks, rank, reduction="none", label_smoothing=0.002) * index).mean(),
-            (cross_entropy(suits, suit, reduction="none", label_smoothing=0.002) * index).mean(),
-            (misses * (kind != NOTHING)).mean() * 0.5,
-        ]
-    )
+def _ranks(letters: Tensor) -> Tensor:
+    """A foreign letter could be any rank. Telling them apart in training keeps them learnable later."""
+    chances = letters.softmax(1) + 1e-12
+    unknown = chances[:, len(RANKS) :].sum(1, keepdim=True)
+    return (chances[:, : len(RANKS)] + unknown / len(RANKS)).log()
 
 
-def _load(checkpoint: Path) -> Network:
-    network = Network()
-    network.load_state_dict(torch.load(checkpoint, weights_only=True))
-    return network
-
-
-def export_classifier(checkpoint: Path, target: Path) -> None:
-    views = tuple(torch.zeros((2, height, width, 3), dtype=torch.uint8) for width, height in (CLOSE, WIDE))
+def export_classifier(classifier: Classifier, target: Path) -> None:
+    views = tuple(torch.zeros((2, *view.size[::-1], 3), dtype=torch.uint8) for view in VIEWS)
     inputs, outputs = ["close", "wide"], ["kind", "rank", "suit", "geometry", "features"]
     torch.onnx.export(
-        _load(checkpoint).eval(),
+        classifier,
         views,
         target,
         input_names=inputs,
@@ -85,4 +101,3 @@ def export_classifier(checkpoint: Path, target: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    onnx.checker.check_model(target)

@@ -6,13 +6,12 @@ import numpy as np
 from table_state.cards import SUITS
 from vision.drawing.backs import back_pattern
 from vision.drawing.canvas import Colour, any_colour, colour, die_cut, filled, ink, paste
-from vision.drawing.props import lettering
 from vision.drawing.suits import Pips
 from vision.images import Floats, Image, Mask, resize
-from vision.training.artwork import Artwork, pick, sheet, typeset
+from vision.training.artwork import Artwork, pick, sheet
 from vision.training.camera import smooth_noise
 
-_FELTS = [
+FELTS = [
     (60, 110, 30),
     (80, 130, 20),
     (130, 80, 25),
@@ -20,6 +19,8 @@ _FELTS = [
     (90, 35, 80),
     (35, 35, 35),
     (120, 160, 190),
+    (125, 130, 55),
+    (175, 200, 210),
 ]
 _WORDS = [
     *(
@@ -37,24 +38,24 @@ _WORDS = [
 
 
 def _word(rng: np.random.Generator, art: Artwork, text: str) -> Mask:
-    return typeset(pick(rng, art.fonts[::4]), text) if art.fonts else lettering(text)
+    return art.word(art.any_font(rng), text)
 
 
 def background(rng: np.random.Generator, art: Artwork, size: int) -> Image:
     kind = rng.random()
-    if art.photos and kind < 0.14:
+    if art.photos and kind < 0.1:
         photo, side = pick(rng, art.photos), int(rng.integers(150, 690))
         x, y = rng.integers(0, (photo.shape[1] - side, photo.shape[0] - side))
         return resize(photo[y : y + side, x : x + side], size, size)
-    if kind < 0.22:
+    if kind < 0.16:
         return _jumble(rng, size)
-    shade = np.add(pick(rng, _FELTS), rng.normal(0, 18, 3))
+    shade = np.add(pick(rng, FELTS), rng.normal(0, 18, 3))
     if rng.random() < 0.3:
         shade = rng.uniform(20, 245) + rng.normal(0, 14, 3)
-    texture = (_cloth if kind < 0.34 else _grain if kind < 0.48 else _weave)(rng, size)
-    tint = rng.uniform(0.5, 1.3, 3).astype(np.float32) if kind < 0.48 else np.float32(1)
+    texture = (_cloth if kind < 0.24 else _grain if kind < 0.34 else _weave)(rng, size)
+    tint = rng.uniform(0.5, 1.3, 3).astype(np.float32) if kind < 0.34 else np.float32(1)
     image = np.clip(shade.astype(np.float32) + texture[..., None] * tint, 0, 255).astype(np.uint8)
-    for _ in range(rng.integers(6)):
+    for _ in range(rng.integers(4)):
         _print_on(image, rng, art)
     return image
 
@@ -100,29 +101,15 @@ def _jumble(rng: np.random.Generator, size: int) -> Image:
     return image
 
 
-def bet_circle(rng: np.random.Generator, card_width: int) -> Image:
-    """A printed ring or box about the size of a card, which with chips in it is much like a back."""
-    side = round(card_width * rng.uniform(0.9, 1.7))
-    line = np.zeros((side, side), np.uint8)
-    thickness = max(1, round(card_width * rng.uniform(0.015, 0.06)))
-    if rng.random() < 0.75:
-        cv2.circle(line, (side // 2, side // 2), side // 2 - thickness, 255, thickness, cv2.LINE_AA)
-    else:
-        cv2.rectangle(line, (side // 7, thickness), (side * 6 // 7, side - thickness), 255, thickness)
-    return cv2.merge(
-        [filled(side, side, pick(rng, [(235, 235, 235), (70, 200, 230), any_colour(rng)])), line]
-    )
-
-
 def chip_rack(rng: np.random.Generator, card_width: int) -> Image:
     """Rows of chips on edge."""
-    row, chip = round(card_width * 0.7), max(3, card_width // 18)
+    row, chip = round(card_width * 0.7), max(2, card_width // 18)
     image = filled(row * 4, card_width * 2, (22, 22, 25))
     for left in range(0, row * 4, row):
         shade = pick(rng, [(40, 40, 200), (60, 140, 40), (40, 40, 40), (235, 235, 235), any_colour(rng)])
         for top in range(int(rng.integers(card_width)), len(image), chip):
             image[top : top + chip - 1, left + 3 : left + row - 3] = shade
-            for spot in rng.integers(3, row - 12, 2):
+            for spot in rng.integers(3, row * 3 // 4, 2):
                 image[top : top + chip - 1, left + spot : left + spot + row // 7] = 235
     return cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
 
@@ -150,7 +137,7 @@ def notice(rng: np.random.Generator, art: Artwork, width: int) -> Image:
     paper, shade = pick(rng, [((240, 240, 240), (30, 30, 30)), ((25, 25, 25), (220, 220, 220))])
     if rng.random() < 0.3:
         paper, shade = any_colour(rng), any_colour(rng)
-    image = filled(round(width * rng.uniform(0.6, 2.5)), round(width * rng.uniform(0.4, 2)), paper)
+    image = filled(round(width * rng.uniform(1.6, 2.8)), round(width * rng.uniform(0.4, 2)), paper)
     line = width * rng.uniform(0.07, 0.2)
     for y in np.arange(line, len(image), line * 1.35):
         word = _word(rng, art, pick(rng, _WORDS))

@@ -1,41 +1,56 @@
-"""Training the reader from nothing. Each stage leaves its result in the work folder, and runs only once."""
+"""The three things that are trained: the reader, the felt network and the stack detector."""
 
-import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
+from torch import Tensor, nn
 
-from vision.reading.detector import Detector
-from vision.training.classifier import BATCH, export_classifier, train_classifier
-from vision.training.dataset import draw_dataset
-from vision.training.detector import export_detector, train_detector
-from vision.training.examples import batches
-
-_VALIDATION_SEEDS = 900_000
-
-
-@dataclass(frozen=True)
-class Recipe:
-    scenes: int = 60_000
-    epochs: int = 6
-    steps: int = 24_000
+from vision.reading.models_folder import SHIPPED
+from vision.training.classifier import Classifier, export_classifier
+from vision.training.cover import Cover, export_cover
+from vision.training.detector import detect, export_detector, new_detector, varied
+from vision.training.examples import examples
+from vision.training.felt_scenes import draw_felt
+from vision.training.scenes import draw_cards, draw_chips
 
 
-TINY = Recipe(scenes=48, epochs=1, steps=20)
+class ReaderTraining(nn.Module):  # type: ignore[misc]
+    """Both stages learn together, so that the classifier always meets the detector's present mistakes."""
+
+    draw = staticmethod(draw_cards)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.detector, self.classifier = new_detector(SHIPPED / "detector.yaml"), Classifier()
+
+    def losses(self, scenes: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        pictures, labels = varied(scenes, labels)
+        loss, cells = detect(self.detector, pictures, labels)
+        return {"detector": loss, **self.classifier.losses(examples(pictures, labels, cells))}
+
+    def export(self, work: Path, models: Path) -> None:
+        export_detector(self.detector, work, models / "detector.onnx")
+        export_classifier(self.classifier, models / "classifier.onnx")
 
 
-def train_reader(recipe: Recipe, work: Path, models: Path) -> None:
-    """Draw scenes, train both stages, and put the two ONNX files in `models`."""
-    draw_dataset(work / "train", range(recipe.scenes))
-    draw_dataset(work / "val", range(_VALIDATION_SEEDS, _VALIDATION_SEEDS + min(400, recipe.scenes // 3)))
-    detector, classifier = work / "detector.onnx", work / "classifier.onnx"
-    if not detector.exists():
-        export_detector(train_detector(work, recipe.epochs), detector)
-    if not classifier.exists():
-        examples = batches(work / "train", BATCH, np.random.default_rng(0), Detector(detector))
-        train_classifier(examples, recipe.steps, work / "classifier.pt")
-        export_classifier(work / "classifier.pt", classifier)
-    models.mkdir(parents=True, exist_ok=True)
-    for model in (detector, classifier):
-        shutil.copy(model, models)
+class StacksTraining(nn.Module):  # type: ignore[misc]
+    draw = staticmethod(draw_chips)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.detector = new_detector(SHIPPED / "stacks.yaml")
+
+    def losses(self, scenes: Tensor, labels: Tensor) -> dict[str, Tensor]:
+        return {"detector": detect(self.detector, *varied(scenes, labels))[0]}
+
+    def export(self, work: Path, models: Path) -> None:
+        export_detector(self.detector, work, models / "stacks.onnx")
+
+
+class FeltTraining(Cover):
+    draw = staticmethod(draw_felt)
+
+    def export(self, work: Path, models: Path) -> None:
+        export_cover(self, models / "felt.onnx")
+
+
+TRAININGS = {"reader": ReaderTraining, "felt": FeltTraining, "stacks": StacksTraining}

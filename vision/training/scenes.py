@@ -1,154 +1,205 @@
-"""Training scenes: cards lying as they do on tables, with a label for each index and back."""
+"""Training scenes: cards and chips lying as they do on tables, with a label for each index, back and stack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from table_state.cards import DECK, RANKS, SUITS
-from vision.drawing.backs import draw_back, draw_cut_card
-from vision.drawing.canvas import placement, stamp
-from vision.drawing.deck import Design, draw_face
-from vision.drawing.props import draw_arm, draw_chip
+from table_state.cards import DECK, RANKS, SUITS, Card
+from vision.drawing.backs import draw_cut_card
+from vision.drawing.chips import DIAMETER
+from vision.drawing.deck import Design, Face, draw_face
+from vision.drawing.hands import any_skin, draw_forearm
+from vision.drawing.props import draw_arm
 from vision.images import Floats, Image, resize
-from vision.reading.crops import BACK, CUT, INDEX, NOTHING, whole_card_keypoints
-from vision.training.artwork import Artwork, pick, sheet
+from vision.reading.crops import BACK, CUT, INDEX, NOTHING
+from vision.training.artwork import FOREIGN, Artwork, pick
 from vision.training.camera import photograph
-from vision.training.clutter import background, bet_circle, chip_rack, joker, notice
+from vision.training.clutter import background, chip_rack, joker, notice
+from vision.training.felt_print import any_print
+from vision.training.tabletop import Pose, Tabletop, any_sleeve, smeared
 
 SIZE = 256
+MOST_LABELS = 48
 UNSURE = -1  # partly covered: taught neither as a card nor as nothing
-LABEL = np.dtype(
-    [
-        ("scene", np.int32),
-        ("kind", np.int8),
-        ("rank", np.int8),
-        ("suit", np.int8),
-        ("keypoints", np.float32, (2, 2)),
-        ("center", np.float32, 2),
-        ("axis", np.float32, 2),  # along the card's long side
-        ("width", np.float32),
-    ]
-)
-_OVERSAMPLE = 1.4
+STACK = CUT + 1
+# The columns of a label. A stack's keypoints are its top and its foot, and its width is a chip's.
+KIND, RANK, SUIT, WIDTH = 0, 1, 2, 3
+KEYPOINTS, CENTER, AXIS = slice(4, 8), slice(8, 10), slice(10, 12)
+_STUDIO_PITCH = 0.42  # of the way from a studio card's rank to the suit at its far end
+_STEEPEST = np.radians(58)
 _GRID = np.mgrid[-0.45:0.45:6j, -0.45:0.45:6j].reshape(2, -1).T
+# The shares of its parts that must show for a thing to be labelled, and below which it is not there.
+_CLEAR = {INDEX: (0.85, 0.66), BACK: (0.45,), CUT: (0.5,), STACK: (0.4,)}
+_HIDDEN = {INDEX: (0.62, 0.3), BACK: (0.2,), CUT: (0.25,), STACK: (0.4,)}
 
-Pose = tuple[Floats, float]  # centre and angle
+
+@dataclass(frozen=True)
+class HouseDeck:
+    """Pictures of a casino's own cards, to be dealt among the drawn ones."""
+
+    faces: Mapping[Card, Sequence[Face]] = field(default_factory=dict)
+    backs: Sequence[Image] = ()
 
 
-class Scene:
-    """A picture being built up, which remembers what lies on top at each pixel."""
+class _Laid(NamedTuple):
+    layer: int
+    parts: list[list[Floats]]  # points on each part that must show, in each of the places where it may
+    label: Floats
 
-    def __init__(self, rng: np.random.Generator, art: Artwork) -> None:
-        self.rng, self.art = rng, art
-        self.card_width = float(np.clip(np.exp(rng.normal(np.log(80), 0.25)), 50, 140))
-        if rng.random() < 0.08:  # a close-up: sharper than any card seen at the working scale
-            self.card_width = rng.uniform(140, 200)
-        self.image = background(rng, art, SIZE)
-        self._top = np.zeros((SIZE, SIZE), np.uint8)
-        self._layers = 0
-        self._labels: list[tuple[int, list[Floats], Floats]] = []
-        self._shadow = rng.uniform(0, 0.45)
-        self._drawn_width = round(self.card_width * _OVERSAMPLE)
-        self._tilt = _tilt(rng)
 
-    def lay(self, thing: Image, pose: Pose) -> Floats:
-        """Put a thing on top of all else; give the map from its pixels to the scene's."""
-        matrix = self._tilt @ np.vstack(
-            [placement(thing, tuple(pose[0]), pose[1], 1 / _OVERSAMPLE), (0, 0, 1)]
-        )
-        window, alpha = stamp(self.image, thing, matrix, self._shadow)
-        self._layers += 1
-        self._top[window][alpha > 127] = self._layers
-        return np.asarray(matrix)
+class Scene(Tabletop):
+    def __init__(self, rng: np.random.Generator, art: Artwork, house: HouseDeck) -> None:
+        width = float(np.clip(np.exp(rng.normal(np.log(74), 0.25)), 46, 140))
+        if rng.random() < 0.06:  # a close-up: sharper than any card seen at the working scale
+            width = rng.uniform(140, 200)
+        super().__init__(rng, art, background(rng, art, SIZE), width, oversample=1.4)
+        self._house = house
+        self._laid: list[_Laid] = []
+        self._tilt(_STEEPEST * rng.random() ** 0.8 * (rng.random() < 0.75))
 
-    def lay_face(self, design: Design, number: int, pose: Pose) -> None:
-        card = DECK[number]
-        face = draw_face(card, design, self._drawn_width)
+    def _tilt(self, angle: float) -> None:
+        """Foreshortening about the middle; over so small a scene perspective is as good as affine."""
+        squash, turn = np.sqrt(np.cos(angle)), _turn(self.rng.uniform(0, 360))
+        linear = turn @ np.diag([squash, 1 / squash]) @ turn.T
+        self.view = np.column_stack([linear, (np.eye(2) - linear) @ (SIZE / 2, SIZE / 2)])
+        self.up = self.up * np.cos(angle) + turn[:, 0] * np.sin(angle) / squash
+
+    def lay_face(self, face: Face, rank: int, suit: int, pose: Pose) -> None:
         matrix = self.lay(face.image, pose)
-        for boxes in face.indices:
+        for number, boxes in enumerate(face.indices):
             label = self._label(INDEX, face.image, matrix)
-            label["rank"], label["suit"] = RANKS.index(card.rank), SUITS.index(card.suit)
-            label["keypoints"] = _apply(matrix, boxes[:, :2])
-            self._labels.append(
-                (self._layers, [_apply(matrix, box[:2] + _GRID * box[2:]) for box in boxes], label)
-            )
+            label[RANK], label[SUIT] = rank, suit
+            start, step = boxes[0, :2], boxes[1, :2] - boxes[0, :2]
+            parts = [[box] for box in boxes]
+            if np.hypot(*step) > 0.65 * face.image.shape[1]:  # a studio card: either of its suits will do
+                step = step * _STUDIO_PITCH
+                parts[1].append(face.indices[1 - number][1])
+            label[KEYPOINTS] = _apply(matrix, np.array([start, start + step])).ravel()
+            points = [[_apply(matrix, box[:2] + _GRID * box[2:]) for box in places] for places in parts]
+            self._laid.append(_Laid(self.layers, points, label))
 
     def lay_whole(self, kind: int, image: Image, pose: Pose) -> None:
         matrix = self.lay(image, pose)
         label = self._label(kind, image, matrix)
-        label["keypoints"] = whole_card_keypoints(label["center"], float(label["width"]))
-        self._labels.append((self._layers, [_apply(matrix, (_GRID + 0.5) * image.shape[1::-1])], label))
+        label[KEYPOINTS] = np.tile(label[CENTER], 2)  # it has no way up
+        self._laid.append(_Laid(self.layers, [[_apply(matrix, (_GRID + 0.5) * image.shape[1::-1])]], label))
 
-    def lay_group(self) -> None:
-        rng = self.rng
-        design, back = self.art.design(rng), self._back()
+    def lay_hand(self) -> None:
+        rng, house = self.rng, self._house
+        design, back = self.art.design(rng), self.any_back()
+        design, letters = self.art.in_foreign_letters(rng, design) if rng.random() < 0.14 else (design, {})
         face_down = pick(rng, [0.0, 0.0, 0.0, 0.0, 0.1, 0.2, 0.4, 0.7])
-        number = int(rng.integers(52))
-        for pose in _poses(rng, self.card_width, design):
-            kind = rng.random()
-            number = number if rng.random() < 0.08 else int(rng.integers(52))
+        if house.backs and rng.random() < 0.3:
+            back, face_down = self._to_scale(Face(pick(rng, house.backs), np.zeros(0))).image, 0.5
+        from_house = bool(house.faces) and rng.random() < 0.6
+        deck = list(house.faces) if from_house else DECK
+        if letters or design.ace_index != "usual":  # more of the cards that are out of the ordinary
+            deck = [*deck, *(card for card in deck if card.rank in (letters or "A"))]
+        card = pick(rng, deck)
+        index = 0.38 if design.studio or from_house else design.margins[0] + design.rank_size[0] * 1.15
+        for pose in hand_poses(rng, self.anywhere(margin=-55), self.card_width, index):
+            kind, card = rng.random(), card if rng.random() < 0.1 else pick(rng, deck)
+            rank, suit = RANKS.index(card.rank), SUITS.index(card.suit)
             if rng.random() < face_down:
                 self.lay_whole(BACK, back, pose)
-            elif kind < 0.03:
-                self.lay_whole(CUT, draw_cut_card(rng, self._drawn_width), pose)
-            elif kind < 0.055:
-                self.lay(joker(rng, self.art, self._drawn_width), pose)
+            elif kind < 0.025:
+                self.lay_whole(CUT, draw_cut_card(rng, self.drawn_width), pose)
+            elif kind < 0.04:
+                self.lay(joker(rng, self.art, self.drawn_width), pose)
+            elif from_house:
+                self.lay_face(self._to_scale(pick(rng, house.faces[card])), rank, suit, pose)
             else:
-                self.lay_face(design, number, pose)
+                rank = len(RANKS) + FOREIGN.index(letters[card.rank]) if card.rank in letters else rank
+                self.lay_face(draw_face(card, design, self.drawn_width), rank, suit, pose)
 
-    def lay_props(self, chips: float, arms: float, notices: float) -> None:
-        rng, width = self.rng, self._drawn_width
-        for _ in range(rng.poisson(notices)):
-            self.lay(
-                notice(rng, self.art, width) if rng.random() < 0.75 else chip_rack(rng, width), _anywhere(rng)
-            )
-        for _ in range(rng.poisson(chips)):
-            chip, (center, angle) = draw_chip(rng, round(width * rng.uniform(0.5, 0.7))), _anywhere(rng)
-            if notices and rng.random() < 0.5:
-                self.lay(bet_circle(rng, width), (center + rng.normal(0, 5, 2), angle))
-            lean = rng.normal(0, pick(rng, [2, 2, 16]), 2)
-            for height in range(rng.integers(4)):
-                self.lay(chip, (center + height * lean, angle + height * 40))
+    def lay_furniture(self) -> None:
+        """Print on the felt, and the signs and the rack that stand on it."""
+        rng, width = self.rng, self.drawn_width
+        for _ in range(pick(rng, [0, 1, 2, 3, 4])):
+            self.lay(any_print(rng, self.art, width), self.anywhere(), shadow=False)
+        for _ in range(rng.poisson(0.2)):
+            self.lay(notice(rng, self.art, width) if rng.random() < 0.5 else chip_rack(rng, width), self.anywhere())
+
+    def lay_chips(self, wagers: float) -> None:
+        for _ in range(self.rng.poisson(wagers)):
+            center, angle = self.anywhere(margin=-10)
+            if self.rng.random() < 0.4:
+                spot = center + self.rng.normal(0, self.card_width / 5, 2)
+                self.lay(any_print(self.rng, self.art, self.drawn_width), (spot, angle), shadow=False)
+            for top, foot in self.lay_stacks(center):
+                label = np.zeros(AXIS.stop, np.float32)
+                label[KIND], label[WIDTH] = STACK, DIAMETER * self.card_width
+                label[KEYPOINTS], label[CENTER] = [*top, *foot], top
+                points = top + _GRID * 0.75 * label[WIDTH] @ self.view[:, :2].T
+                self._laid.append(_Laid(self.layers, [[points]], label))
+
+    def lay_arms(self, arms: float) -> None:
+        rng = self.rng
         for _ in range(rng.poisson(arms)):
-            self.lay(draw_arm(rng, round(width * rng.uniform(0.9, 1.4))), _anywhere(rng, margin=90))
+            width = round(self.drawn_width * rng.uniform(0.9, 1.7))
+            plain = rng.random() < 0.15
+            arm = draw_arm(rng, width) if plain else draw_forearm(rng, width, any_skin(rng), any_sleeve(rng))
+            if rng.random() < 0.2:
+                arm = smeared(arm, width * rng.uniform(0.05, 0.2), rng.uniform(0, 180))
+            # The hand and the cuff are what may pass for cards, so that end goes into the picture.
+            center, angle = self.anywhere(margin=20)
+            self.lay(arm, (center + _turn(angle) @ (0, self.card_width * rng.uniform(0.5, 3.2)), angle))
 
     def labels(self) -> Floats:
-        for layer, parts, label in self._labels:
-            shown = [self._share_showing(layer, points) for points in parts]
-            clear, hidden = ((0.85, 0.66), (0.62, 0.3)) if label["kind"] == INDEX else ((0.55,), (0.25,))
-            if np.less(shown, hidden).any():
-                label["kind"] = NOTHING
-            elif np.less(shown, clear).any():
-                label["kind"] = UNSURE
-        return np.array([label for *_, label in self._labels if label["kind"] != NOTHING], LABEL)
+        """A row for each thing that shows, and then rows of NOTHING."""
+        rows = np.zeros((MOST_LABELS, AXIS.stop), np.float32)
+        showing = [label for label in map(self._as_it_shows, self._laid) if label[KIND] != NOTHING]
+        rows[: len(showing)] = np.reshape(showing[:MOST_LABELS], (-1, AXIS.stop))
+        return rows
 
-    def _back(self) -> Image:
-        width = self._drawn_width
-        if self.art.decks and self.rng.random() < 0.3:
-            image = resize(sheet(pick(self.rng, self.art.decks))[4][2], width, width * 1.43)
-            return np.ascontiguousarray(image[..., [*self.rng.permutation(3), 3]])
-        return draw_back(self.rng, width)
+    def _as_it_shows(self, laid: _Laid) -> Floats:
+        shown = [max(self._share_showing(laid.layer, points) for points in places) for places in laid.parts]
+        label, kind = laid.label, int(laid.label[KIND])
+        if np.less(shown, _HIDDEN[kind]).any():
+            label[KIND] = NOTHING
+        elif np.less(shown, _CLEAR[kind]).any():
+            label[KIND] = UNSURE
+        return label
+
+    def _to_scale(self, face: Face) -> Face:
+        scale = self.drawn_width / face.image.shape[1]
+        return Face(resize(face.image, self.drawn_width, len(face.image) * scale), face.indices * scale)
 
     def _label(self, kind: int, image: Image, matrix: Floats) -> Floats:
-        label = np.zeros((), LABEL)
-        label["kind"], label["axis"] = kind, matrix[:, 1] / np.hypot(*matrix[:, 1])
-        label["center"] = _apply(matrix, (np.array(image.shape[1::-1]) - 1) / 2)
-        label["width"] = np.hypot(*matrix[:, 0]) * image.shape[1]
+        label = np.zeros(AXIS.stop, np.float32)
+        label[KIND], label[AXIS] = kind, matrix[:, 1] / np.hypot(*matrix[:, 1])
+        label[CENTER] = _apply(matrix, (np.array(image.shape[1::-1]) - 1) / 2)
+        # Averaged over how it may be turned, as `Layout.card_width` is.
+        label[WIDTH] = self.card_width
         return label
 
     def _share_showing(self, layer: int, points: Floats) -> float:
         x, y = np.rint(points[((points >= 0) & (points <= SIZE - 1)).all(axis=1)]).astype(int).T
-        return float((self._top[y, x] == layer).sum() / len(points))
+        return float((self.top[y, x] == layer).sum() / len(points))
 
 
-def draw_scene(seed: int, art: Artwork) -> tuple[Image, Floats]:
-    rng = np.random.default_rng(seed)
-    scene = Scene(rng, art)
-    scene.lay_props(chips=0.9, arms=0.05, notices=0.25)
-    for _ in range(pick(rng, [0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3])):
-        scene.lay_group()
-    scene.lay_props(chips=0.15, arms=0.17, notices=0)
+def draw_cards(seed: int, art: Artwork, house: HouseDeck | None = None) -> tuple[Image, Floats]:
+    """A scene for the reader, and its labels."""
+    scene = Scene(rng := np.random.default_rng(seed), art, house or HouseDeck())
+    scene.lay_furniture()
+    scene.lay_chips(0.35)
+    for _ in range(pick(rng, [0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3])):
+        scene.lay_hand()
+    scene.lay_arms(0.3)
+    return photograph(scene.image, rng, scene.card_width), scene.labels()
+
+
+def draw_chips(seed: int, art: Artwork) -> tuple[Image, Floats]:
+    """A scene for the stack detector, and its labels."""
+    scene = Scene(rng := np.random.default_rng(seed), art, HouseDeck())
+    scene.lay_furniture()
+    for _ in range(pick(rng, [0, 0, 1])):
+        scene.lay_hand()
+    scene.lay_chips(1.7)
+    scene.lay_arms(0.3)
     return photograph(scene.image, rng, scene.card_width), scene.labels()
 
 
@@ -160,33 +211,20 @@ def _turn(degrees: float) -> Floats:
     return cv2.getRotationMatrix2D((0, 0), -degrees, 1)[:, :2]
 
 
-def _tilt(rng: np.random.Generator) -> Floats:
-    """Foreshortening about the middle; over so small a scene perspective is as good as affine."""
-    squash = np.sqrt(1 - 0.4 * rng.random() ** 2.2)
-    turn = _turn(rng.uniform(0, 180))
-    linear = turn @ np.diag([squash, 1 / squash]) @ turn.T
-    return np.column_stack([linear, (np.eye(2) - linear) @ (SIZE / 2, SIZE / 2)])
-
-
-def _anywhere(rng: np.random.Generator, margin: float = 0) -> Pose:
-    return rng.uniform(-margin, SIZE + margin, 2), rng.uniform(0, 360)
-
-
-def _poses(rng: np.random.Generator, width: float, design: Design) -> Iterator[Pose]:
-    """A lone card, a player's staircase, a dealer's row, a tight fan or a heap."""
-    center, angle = _anywhere(rng, margin=-55)
-    index = design.margins[0] + design.rank_size[0] * 1.15
+def hand_poses(rng: np.random.Generator, start: Pose, width: float, index: float) -> Iterator[Pose]:
+    """A lone card, a player's staircase, a dealer's row, a tight fan or a heap. `index` is its width."""
+    center, angle = start
     count, bend, untidy = int(rng.integers(2, 5)), 0.0, 0.05
     step, signs = np.zeros(2), rng.choice([-1, 1], 2)
-    match pick(rng, ["alone", "staircase", "row", "fan", "heap"]):
+    match pick(rng, ["alone", "staircase", "staircase", "row", "fan", "heap"]):
         case "alone":
             count = 1
         case "staircase":
-            step = rng.uniform(0.2, 0.55, 2) * signs
+            step = rng.uniform(0.2, 0.62, 2) * signs
         case "row":
-            step[0] = rng.uniform(0.55, 1.25) * signs[0]
+            step[0] = rng.uniform(0.35, 1.25) * signs[0]
         case "fan":
-            count, bend, untidy = int(rng.integers(4, 11)), rng.uniform(0, 10), 0.012
+            count, bend, untidy = int(rng.integers(4, 11 if index < 0.3 else 7)), rng.uniform(0, 10), 0.012
             # Leaning a card further over moves its top corner on, so its centre steps less.
             lean = min(np.radians(bend) * 0.5, index * 0.7)
             step[:] = index + rng.uniform(0, 0.12) - lean, rng.uniform(-0.06, 0.1)

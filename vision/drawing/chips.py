@@ -1,0 +1,74 @@
+"""Chips of many makes, as seen from above and from the side."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vision.drawing.canvas import Colour, any_colour, colour, filled, ink
+from vision.images import Image, Mask, resize
+
+DIAMETER, THICKNESS = 39 / 63, 3.3 / 63  # in card widths
+_SIZE, _MIDDLE = 96, (48, 48)
+_WHITE, _BLACK = (235, 235, 235), (30, 28, 30)
+_BODIES = [(40, 40, 200), (60, 140, 40), _BLACK, _WHITE, (170, 80, 30), (140, 50, 120), (60, 200, 235)]
+
+
+class Chip(NamedTuple):
+    top: Image
+    rim: Image  # a disc in the colours of its edge, of which a stack shows a sliver
+
+
+def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) -> Chip:
+    """`words` may be printed on its inlay."""
+    body = any_colour(rng)
+    if rng.random() < 0.75:
+        body = colour(_BODIES[rng.integers(len(_BODIES))] + rng.normal(0, 20, 3))
+    spots = [_WHITE if rng.random() < 0.5 and sum(body) < 560 else any_colour(rng), any_colour(rng)]
+    rim = filled(_SIZE, _SIZE, body)
+    _draw_edge_spots(rim, rng, spots)
+    top, inner = rim.copy(), int(rng.integers(31, 41))
+    cv2.circle(top, _MIDDLE, inner, body, -1, cv2.LINE_AA)
+    _draw_inlay(top, rng, inner, (body, spots[0]), words)
+    if rng.random() < 0.6:
+        cv2.circle(top, _MIDDLE, 47, colour(np.multiply(body, rng.uniform(0.4, 1.3))), 2, cv2.LINE_AA)
+    alpha = np.zeros((_SIZE, _SIZE), np.uint8)
+    cv2.circle(alpha, _MIDDLE, 47, 255, -1, cv2.LINE_AA)
+    shaded = cv2.convertScaleAbs(rim, alpha=rng.uniform(0.5, 0.95))
+    return Chip(*(resize(cv2.merge([disc, alpha]), diameter, diameter) for disc in (top, shaded)))
+
+
+def _draw_edge_spots(disc: Image, rng: np.random.Generator, spots: list[Colour]) -> None:
+    count = rng.choice([2, 3, 3, 4, 4, 6, 6, 6, 8, 8, 12])
+    arc, stripes = min(360 / count * rng.uniform(0.2, 0.55), 55), rng.choice([1, 1, 2, 3])
+    between = rng.random() < 0.25
+    for start in np.arange(count) * 360 / count:
+        for stripe in range(stripes):
+            first, last = arc * stripe / stripes, arc * (stripe + 1) / stripes
+            cv2.ellipse(disc, _MIDDLE, (52, 52), start, first, last, spots[stripe % 2], -1, cv2.LINE_AA)
+        if between:  # dice, suits or a word moulded between the spots
+            turn = np.radians(start + arc / 2 + 180 / count)
+            place = round(48 + 41 * np.cos(turn)), round(48 + 41 * np.sin(turn))
+            cv2.circle(disc, place, 3, spots[0], -1, cv2.LINE_AA)
+
+
+def _draw_inlay(
+    top: Image, rng: np.random.Generator, inner: int, inks: tuple[Colour, Colour], words: list[Mask]
+) -> None:
+    body, spot = inks
+    ground = [_WHITE, _WHITE, body, _BLACK, colour(rng.uniform(110, 250, 3)), any_colour(rng)][rng.integers(6)]
+    radius = round(inner * rng.uniform(0.55, 1))
+    cv2.circle(top, _MIDDLE, radius, ground, -1, cv2.LINE_AA)
+    dashes = rng.choice([0, 0, 1, 6, 8, 16])
+    for start in np.arange(dashes) * 360 / max(dashes, 1):
+        arc = 360 if dashes == 1 else 200 / dashes
+        cv2.ellipse(top, _MIDDLE, (inner - 4, inner - 4), start, 0, arc, spot, 2, cv2.LINE_AA)
+    contrast = _BLACK if sum(ground) > 330 else _WHITE
+    if rng.random() < 0.45:  # the casino's name, round the edge and too small to read
+        for start in rng.uniform(0, 360, 26):
+            cv2.ellipse(top, _MIDDLE, (radius - 5, radius - 5), start, 0, 3, contrast, 3, cv2.LINE_AA)
+    for number, word in enumerate(words[: rng.integers(len(words) + 1)]):
+        across = radius * rng.uniform(0.8, 1.6)
+        down = min(across * len(word) / word.shape[1], radius * 1.1)
+        y = 48 + rng.normal(0, 0.4 * radius if number else 2)
+        ink(top, word, 48, y, across, down, contrast if rng.random() < 0.6 else any_colour(rng))
