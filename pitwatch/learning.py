@@ -14,9 +14,11 @@ from pitwatch.labels import photos_in
 from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
 from shoe_driver import CardDrawn
+from table_state.cards import DECK
 from vision.camera.held_pictures import with_held_pictures
 from vision.camera.sources import video_frames
-from vision.images import Floats, read_image
+from vision.images import Floats, Image, read_image
+from vision.learning.cutouts import Pictures, cut_out, named_by_place
 from vision.learning.lessons import Lesson, from_list, from_rows
 from vision.learning.shoe_lessons import MOST_CARDS, from_recording
 from vision.reader import Reader
@@ -36,8 +38,44 @@ def photo_lessons(places: Sequence[Path], reader: Reader, progress: Progress) ->
                 from_rows(image, reads) if photo.cards is None else from_list(image, reads, photo.cards)
             )
     if not lessons:
-        raise InputError("no card could be named: lay each suit in a row of its own, from ace to king")
+        raise InputError(
+            "no card could be named: lay each suit in a row of its own, from ace to king. "
+            "If `pitwatch read` does not find these cards, add --new-design"
+        )
     return lessons
+
+
+def face_pictures(places: Sequence[Path], progress: Progress) -> Pictures:
+    """From a deck laid out in order, or from photos of one named card each."""
+    photos = [photo for place in places for photo in photos_in(place)][:MOST_CARDS]
+    named: Pictures = {}
+    laid_out = []
+    for photo in progress(photos, "Cutting out cards"):
+        cutouts = cut_out(read_image(photo.path))
+        if photo.cards is None:
+            laid_out.append(cutouts)
+        elif len(photo.cards) == len(cutouts) == 1 and "?" not in photo.cards[0]:
+            named.setdefault(photo.cards[0], []).append(cutouts[0].image)
+        else:
+            raise InputError(f"{photo.path}: a named photo must show one card, whole, on plain cloth")
+    try:
+        faces = named_by_place(laid_out) if laid_out else {}
+    except ValueError as error:
+        raise InputError(f"cannot learn: {error}") from None
+    if missing := [str(card) for card in DECK if card not in faces | named and card.rank != "T"]:
+        raise InputError(f"cannot learn: there is no picture of {', '.join(missing)}")
+    return {card: faces.get(card, []) + named.get(card, []) for card in faces | named}
+
+
+def back_pictures(photos: Sequence[Path]) -> list[Image]:
+    backs = []
+    for photo in photos:
+        if not (cutouts := cut_out(read_image(photo))):
+            raise InputError(
+                f"{photo}: no card was found; lay the backs apart on plain cloth of another colour"
+            )
+        backs += [cutout.image for cutout in cutouts]
+    return backs
 
 
 def recording_lessons(
@@ -57,7 +95,7 @@ def recording_lessons(
     return lessons
 
 
-def keep(folder: Path, reader: Reader, deck: Floats) -> None:
+def keep(folder: Path, reader: Reader, deck: Floats | None = None) -> None:
     """The networks are copied too, so that the deck outlives an upgrade that ships others."""
     files = reader.files
     with file_errors(folder, "write"):
@@ -65,4 +103,5 @@ def keep(folder: Path, reader: Reader, deck: Floats) -> None:
         for name, model in (("detector", files.detector), ("classifier", files.classifier)):
             if model.parent.resolve() != folder.resolve():
                 shutil.copyfile(model, folder / f"{name}{model.suffix}")
-        save_deck(folder / DECK_FILE, deck, files.classifier)
+        if deck is not None:
+            save_deck(folder / DECK_FILE, deck, files.classifier)

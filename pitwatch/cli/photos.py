@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -37,6 +38,11 @@ def load_reader(models: Path | None) -> "Reader":
 
     with vision_errors():
         return Reader(models) if models else Reader()
+
+
+def require_training() -> None:
+    if not (find_spec("ultralytics") and find_spec("torch")):
+        raise InputError("training needs PyTorch and Ultralytics; in a checkout, run: pip install '.[train]'")
 
 
 def progress(things: Iterable[_T], doing: str) -> Iterable[_T]:

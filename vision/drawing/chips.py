@@ -56,7 +56,9 @@ def _draw_inlay(
     top: Image, rng: np.random.Generator, inner: int, inks: tuple[Colour, Colour], words: list[Mask]
 ) -> None:
     body, spot = inks
-    ground = [_WHITE, _WHITE, body, _BLACK, colour(rng.uniform(110, 250, 3)), any_colour(rng)][rng.integers(6)]
+    ground = [_WHITE, _WHITE, body, _BLACK, colour(rng.uniform(110, 250, 3)), any_colour(rng)][
+        rng.integers(6)
+    ]
     radius = round(inner * rng.uniform(0.55, 1))
     cv2.circle(top, _MIDDLE, radius, ground, -1, cv2.LINE_AA)
     dashes = rng.choice([0, 0, 1, 6, 8, 16])

@@ -1,4 +1,4 @@
-"""Hands and forearms with some roundness to them: open or clenched, bare or sleeved, with watches and rings."""
+"""Hands and forearms with some roundness to them: open or clenched, bare or sleeved, some with a watch."""
 
 import cv2
 import numpy as np
@@ -61,7 +61,9 @@ def _draw_watch(image: Image, rng: np.random.Generator) -> None:
     cv2.line(image, (52, 222), (112, 222), strap, int(rng.integers(3, 20)), cv2.LINE_AA)
     if rng.random() < 0.7:
         cv2.circle(image, (82, 222), 21, strap, -1, cv2.LINE_AA)
-        cv2.circle(image, (82, 222), 16, dial if rng.random() < 0.5 else (225, 230, 230, 255), -1, cv2.LINE_AA)
+        cv2.circle(
+            image, (82, 222), 16, dial if rng.random() < 0.5 else (225, 230, 230, 255), -1, cv2.LINE_AA
+        )
         for x, y in rng.integers(-10, 10, (3, 2)).tolist():
             cv2.circle(image, (82 + x, 222 + y), 4, strap, 1, cv2.LINE_AA)
 

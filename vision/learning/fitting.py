@@ -22,11 +22,16 @@ Progress = Callable[[Sequence[Lesson], str], Iterable[Lesson]]
 
 @dataclass(frozen=True)
 class Marks:
-    """How a reader did on the cards kept back."""
+    """How a reader did in a test."""
 
     looks: int
     right: int
     surprise: float  # the mean of -log(chance given to the true card)
+
+    @classmethod
+    def of(cls, chances: Sequence[float]) -> "Marks":
+        surprise = float(np.mean(-np.log(np.maximum(chances, 1e-4))))
+        return cls(len(chances), sum(chance > 0.5 for chance in chances), surprise)
 
     def beats(self, other: "Marks") -> bool:
         return self.right >= other.right and self.surprise < other.surprise - 0.002
@@ -57,8 +62,7 @@ def examine(reader: Reader, lessons: Iterable[Lesson]) -> Marks:
         for scale in {min(1, width / lesson.width) for width in _TEST_WIDTHS}:
             image = resize(lesson.image, lesson.image.shape[1] * scale, lesson.image.shape[0] * scale)
             chances.append(_chance(reader, image, lesson, scale))
-    surprise = float(np.mean(-np.log(np.maximum(chances, 1e-4))))
-    return Marks(len(chances), sum(chance > 0.5 for chance in chances), surprise)
+    return Marks.of(chances)
 
 
 def _chance(reader: Reader, image: Image, lesson: Lesson, scale: float) -> float:

@@ -1,7 +1,7 @@
 """Finding out which card is which in a photo, without anybody drawing a box."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,16 @@ from vision.reader import CardRead
 _REACH = 1.7  # card widths kept around a card's middle
 _WIDEST = 160  # pixels a card: more tells the reader nothing
 _IN_ORDER = 7  # of a row's thirteen ranks, read where they belong, to trust the order for the rest
+
+
+class _Placed(Protocol):
+    @property
+    def center(self) -> Floats: ...
+    @property
+    def width(self) -> float: ...
+
+
+_Card = TypeVar("_Card", bound=_Placed)
 
 
 class Lesson(NamedTuple):
@@ -61,7 +71,7 @@ def _chance(read: CardRead, card: Card) -> float:
 
 def _suits(reads: list[CardRead], axis: int) -> Iterator[tuple[Card, CardRead]]:
     orders = [order[::way] for order in (RANKS, RANKS[1:] + RANKS[0]) for way in (1, -1)]
-    for row in _rows(reads, axis):
+    for row in rows_of(reads, axis):
         if len(row) != len(RANKS):
             continue
         agreed = {
@@ -74,9 +84,9 @@ def _suits(reads: list[CardRead], axis: int) -> Iterator[tuple[Card, CardRead]]:
             yield from ((Card(rank, suit), read) for rank, read in zip(order, row, strict=True))
 
 
-def _rows(reads: list[CardRead], axis: int) -> list[list[CardRead]]:
+def rows_of(reads: Sequence[_Card], axis: int) -> list[list[_Card]]:
     """Follow each row from card to card, so that it may slope or sag."""
-    rows: list[list[CardRead]] = []
+    rows: list[list[_Card]] = []
     for read in sorted(reads, key=lambda read: read.center[axis]):
         offsets = [abs(row[-1].center[1 - axis] - read.center[1 - axis]) / read.width for row in rows]
         if min(offsets, default=1) < 0.5:

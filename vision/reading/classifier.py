@@ -9,7 +9,17 @@ import numpy as np
 
 from table_state.cards import RANKS, SUITS
 from vision.images import Floats, Image
-from vision.reading.crops import BACK, FIRST_VIEWS, INDEX, NOTHING, VIEWS, Cropper, View, index_frame, whole_card_keypoints
+from vision.reading.crops import (
+    BACK,
+    FIRST_VIEWS,
+    INDEX,
+    NOTHING,
+    VIEWS,
+    Cropper,
+    View,
+    index_frame,
+    whole_card_keypoints,
+)
 from vision.reading.runtime import Model, ModelError, load_model
 
 _BATCH = 64

@@ -8,6 +8,7 @@ from vision.reading.runtime import ModelError
 # Inside this package in a wheel, beside it in a checkout.
 _HERE = Path(__file__).parents[1]
 SHIPPED = _HERE / "models" if (_HERE / "models").is_dir() else _HERE.parent / "models"
+FELT_NETWORK, STACK_DETECTOR = SHIPPED / "felt.onnx", SHIPPED / "stacks.onnx"
 DECK_FILE = "deck.npz"
 
 

@@ -43,7 +43,7 @@ _ODD_FONTS = (
 )
 
 # Letters that other countries print on aces and courts, or that no deck does. None may be read as a rank.
-FOREIGN = "BDRVTEHW1CFLMNPUXYДЖБПФЦ"  # noqa: RUF001
+FOREIGN = "BDRVTEHW1CFLMNPUXYДЖБПФЦ"
 _SYMBOLS = "♛♚♕★✪❀☘⚜✿❖☀♞⚓✺♫☂✈❦♠♥♦♣$7"
 _ACE_INDICES: list[AceIndex] = ["usual", "opposite", "four", "four", "sideways"]
 

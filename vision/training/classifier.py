@@ -21,7 +21,9 @@ _USUAL_GEOMETRY = (0, -0.5, 0, 0.5, 1.5, 3, -1, 0, 1.7)
 
 
 def convolution(before: int, after: int, stride: int = 1) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True))
+    return nn.Sequential(
+        nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True)
+    )
 
 
 def _tower(size: tuple[int, int], layers: list[tuple[int, int]]) -> nn.Sequential:
@@ -69,13 +71,14 @@ class Classifier(nn.Module):  # type: ignore[misc]
             kinds, letters, suits, geometry, _ = self(examples.close, examples.wide)
         (kind, letter, suit), truth = examples.classes.T, examples.geometry
         index = (kind == INDEX).float()
-        # A centre counts in card widths, whatever the size of the index; a back has no keypoints to get right.
+        # A centre counts in card widths, whatever the size of the index. A back has no keypoints.
         widths = truth[:, 8].exp().clamp(min=1)
         weights = torch.stack([index] * 4 + [5 / widths] * 2 + [1 - 0.5 * index] * 2 + [widths**0], 1)
         misses = (smooth_l1_loss(geometry, truth, beta=0.05, reduction="none") * weights).sum(1)
         return {
             "kind": 2 * cross_entropy(kinds, kind, ignore_index=UNSURE),
-            "rank": 2 * (cross_entropy(letters, letter, reduction="none", label_smoothing=0.001) * index).mean(),
+            "rank": 2
+            * (cross_entropy(letters, letter, reduction="none", label_smoothing=0.001) * index).mean(),
             "suit": 2 * (cross_entropy(suits, suit, reduction="none", label_smoothing=0.001) * index).mean(),
             "geometry": (misses * (kind >= INDEX)).mean(),
         }

@@ -1,5 +1,6 @@
 """The felt network: a small U-Net that compares a frame with the empty felt."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -19,7 +20,7 @@ class Cover(nn.Module):  # type: ignore[misc]
         widths = 16, 32, 48, 48
         self.down = nn.ModuleList([convolution(10, widths[0], 2)])
         self.up = nn.ModuleList()
-        for fine, coarse in zip(widths, widths[1:], strict=False):
+        for fine, coarse in pairwise(widths):
             self.down.append(convolution(fine, coarse, 2) + convolution(coarse, coarse))
             self.up.append(nn.ModuleList([nn.Conv2d(coarse, fine, 1), convolution(fine, fine)]))
         self.down[-1] += convolution(widths[-1], widths[-1])

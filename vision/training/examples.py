@@ -1,4 +1,4 @@
-"""Examples for the classifier: labelled things, loosely aimed at; near misses; and the detector's own hits."""
+"""Examples for the classifier: labelled things loosely aimed at, near misses, and the detector's hits."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, grid_sample, pad
 
-from vision.reading.crops import BEYOND, CARD_WIDTH, INDEX, NOTHING, PITCHES_A_CARD, VIEWS, WHOLE_CARD_BOX, WHOLE_CARD_DROP, View
+from vision.reading.crops import (
+    BEYOND,
+    CARD_WIDTH,
+    INDEX,
+    NOTHING,
+    PITCHES_A_CARD,
+    VIEWS,
+    WHOLE_CARD_BOX,
+    WHOLE_CARD_DROP,
+    View,
+)
 from vision.training.scenes import AXIS, CENTER, KEYPOINTS, KIND, RANK, SIZE, STACK, SUIT, UNSURE, WIDTH
 
 _LABELLED, _STRAYS, _HITS = 5, 1, 2  # aims in each scene
@@ -86,7 +96,8 @@ def _labelled(labels: Tensor) -> _Aims:
     true, width = _Aims.at_labels(rows), rows[..., WIDTH]
     strength = torch.where(torch.rand_like(width) < 0.15, 1.7, 0.85)
     indices = _Aims(
-        true.middle + true.step * _normal(width, 0.08 * strength), true.step * _normal(width, 0.1 * strength).exp()
+        true.middle + true.step * _normal(width, 0.08 * strength),
+        true.step * _normal(width, 0.1 * strength).exp(),
     )
     center = _complex(rows[..., CENTER]) + _normal(width, 0.08 * width)
     whole = _Aims.at_cards(center, width * (torch.randn_like(width) * 0.15).exp())
@@ -111,7 +122,9 @@ def _hits(labels: Tensor, cells: Tensor) -> _Aims:
     """Mostly the false ones."""
     scores, places = cells[..., 4:7].amax(-1).topk(96)
     cells = cells.gather(1, places[..., None].expand(-1, -1, cells.shape[2]))
-    whole = _Aims.at_cards(_complex(cells), (cells[..., 2:4].mean(-1).abs() / WHOLE_CARD_BOX * CARD_WIDTH).sqrt())
+    whole = _Aims.at_cards(
+        _complex(cells), (cells[..., 2:4].mean(-1).abs() / WHOLE_CARD_BOX * CARD_WIDTH).sqrt()
+    )
     aims = _Aims.of(cells[..., 7:]).where(cells[..., 4] == scores, whole)
     usable = (aims.step.abs() > 3) & (aims.step.abs() < 70) & (aims.middle.abs() < 2 * SIZE)
     aims = aims.where(usable, _anywhere(labels, scores.shape[1]))
@@ -128,7 +141,9 @@ def _match(aims: _Aims, labels: Tensor) -> tuple[Tensor, Tensor]:
     of_index = torch.maximum((shift + stretch / 2).abs(), (shift - stretch / 2).abs())
     of_card = torch.maximum((shift + WHOLE_CARD_DROP * stretch).abs() / 3.6, stretch.abs() * 0.8)
     is_whole = _Aims.of(labels[:, None, :, KEYPOINTS]).step == 0
-    miss, nearest = (torch.where(is_whole, of_card, of_index) / pitch).masked_fill(kinds == NOTHING, 9).min(-1)
+    miss, nearest = (
+        (torch.where(is_whole, of_card, of_index) / pitch).masked_fill(kinds == NOTHING, 9).min(-1)
+    )
     kind = labels[..., KIND].gather(1, nearest)
     return torch.where(miss < 0.45, kind, torch.where(miss < 0.68, UNSURE, NOTHING)), nearest
 

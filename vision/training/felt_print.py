@@ -9,17 +9,35 @@ from vision.training.artwork import Artwork, pick
 
 _PHRASES = [
     *("Straight Flush", "Three of a Kind", "Suited Pair", "Any 20", "Royal Match", "Minimum $5", "Max Bet"),
-    *("BONUS", "LUCKY", "PERFECT PAIRS", "Side Bet", "Grand", "CASINO", "Resort", "JACKPOT", "Super 7", "BET"),
+    *(
+        "BONUS",
+        "LUCKY",
+        "PERFECT PAIRS",
+        "Side Bet",
+        "Grand",
+        "CASINO",
+        "Resort",
+        "JACKPOT",
+        "Super 7",
+        "BET",
+    ),
     *("Pays", "Dealer busts with", "ONE MATCH PAYS", "Only the highest win is paid", "Club", "21+3", "Aces"),
 ]
 _ODDS = ["2 to 1", "9 TO 1", "25:1", "100 to 1", "4 - 1", "1000:1", "3 to 2", "50"]
-_BANDS = ["BLACKJACK PAYS 3 TO 2", "INSURANCE PAYS 2 TO 1", "DEALER MUST HIT SOFT 17", "Draw to 16, stand on 17"]
+_BANDS = [
+    "BLACKJACK PAYS 3 TO 2",
+    "INSURANCE PAYS 2 TO 1",
+    "DEALER MUST HIT SOFT 17",
+    "Draw to 16, stand on 17",
+]
 _INKS = [(235, 235, 235), (200, 225, 235), (70, 200, 230), (110, 190, 240), (20, 20, 20), (40, 40, 200)]
 
 
 def any_print(rng: np.random.Generator, art: Artwork, card_width: int) -> Image:
     """A BGRA piece of print, at the scale of cards this wide."""
-    return pick(rng, [_pay_table, _pay_table, _emblem, _emblem, _emblem, _emblem, _band])(rng, art, card_width)
+    return pick(rng, [_pay_table, _pay_table, _emblem, _emblem, _emblem, _emblem, _band])(
+        rng, art, card_width
+    )
 
 
 def _ink(rng: np.random.Generator) -> Colour:
@@ -80,7 +98,9 @@ def _outline(rng: np.random.Generator) -> Floats:
             sides = rng.choice([3, 4, 4, 4, 6, 8])
             radius = 1 / np.cos((turn + rng.choice([0, np.pi / sides])) % (2 * np.pi / sides) - np.pi / sides)
     squash = 1 if rng.random() < 0.75 else rng.uniform(0.5, 0.95)
-    return np.asarray(np.column_stack([np.cos(turn), np.sin(turn) * squash]) * (radius / radius.max())[:, None])
+    return np.asarray(
+        np.column_stack([np.cos(turn), np.sin(turn) * squash]) * (radius / radius.max())[:, None]
+    )
 
 
 def _emblem(rng: np.random.Generator, art: Artwork, card_width: int) -> Image:
@@ -90,13 +110,19 @@ def _emblem(rng: np.random.Generator, art: Artwork, card_width: int) -> Image:
     image = np.zeros((side, side, 4), np.uint8)
     image[..., :3] = line
     thickness = max(1, round(card_width * rng.uniform(0.012, 0.06)))
-    rings = [np.rint(side / 2 + outline * (side / 2 - thickness) * share).astype(np.int32) for share in (1, 0.84)]
+    rings = [
+        np.rint(side / 2 + outline * (side / 2 - thickness) * share).astype(np.int32) for share in (1, 0.84)
+    ]
     if is_filled := rng.random() < 0.55:
         cv2.fillPoly(image, rings[:1], (*_ink(rng), 255), cv2.LINE_AA)
-    cv2.polylines(image, rings[: rng.choice([0, 1, 1, 1, 2]) + (not is_filled)], True, (*line, 255), thickness, 16)
+    cv2.polylines(
+        image, rings[: rng.choice([0, 1, 1, 1, 2]) + (not is_filled)], True, (*line, 255), thickness, 16
+    )
     font, count = art.any_font(rng), int(rng.integers(4))
     for row in range(count):
-        word = art.any_symbol(rng) if rng.random() < 0.7 / count else art.word(font, pick(rng, _PHRASES + _ODDS))
+        word = (
+            art.any_symbol(rng) if rng.random() < 0.7 / count else art.word(font, pick(rng, _PHRASES + _ODDS))
+        )
         across = side * rng.uniform(0.4, 0.7)
         box = side / 2, side * (0.5 + (row - (count - 1) / 2) * 0.19), across
         down = min(across * len(word) / word.shape[1] * 1.3, side * 0.55 / count)

@@ -8,7 +8,7 @@ from vision.drawing.backs import draw_cut_card
 from vision.drawing.canvas import Colour, any_colour, blend, colour, die_cut, filled
 from vision.drawing.deck import draw_face
 from vision.drawing.hands import any_skin, draw_forearm
-from vision.images import Floats, Image, Mask, resize
+from vision.images import Image, Mask, resize
 from vision.training.artwork import Artwork, pick
 from vision.training.camera import night_mode, smooth_noise
 from vision.training.clutter import FELTS, chip_rack, notice
@@ -38,7 +38,10 @@ class _Table(Tabletop):
     def lay_furniture(self) -> None:
         rng, width = self.rng, self.drawn_width
         for _ in range(pick(rng, [0, 1, 2, 4])):
-            center, shade = rng.integers(-80, SIZE + 80, 2).tolist(), pick(rng, [(230, 230, 230), any_colour(rng)])
+            center, shade = (
+                rng.integers(-80, SIZE + 80, 2).tolist(),
+                pick(rng, [(230, 230, 230), any_colour(rng)]),
+            )
             cv2.circle(self.image, center, int(rng.integers(12, 220)), shade, int(rng.integers(1, 3)), 16)
         prints = [any_print(rng, self.art, width) for _ in range(pick(rng, [0, 2, 4, 6]))]
         for thing in prints * int(rng.integers(1, 5)):
@@ -53,7 +56,9 @@ class _Table(Tabletop):
         rng = self.rng
         design, back = self.art.design(rng), self.any_back()
         if rng.random() < 0.15:  # a back in the colour of the felt
-            back[..., :3] = np.clip((back[..., :3] - back[..., :3].mean(axis=(0, 1))) * 0.5 + self._cloth, 0, 255)
+            back[..., :3] = np.clip(
+                (back[..., :3] - back[..., :3].mean(axis=(0, 1))) * 0.5 + self._cloth, 0, 255
+            )
         faces = [draw_face(pick(rng, DECK), design, self.drawn_width).image for _ in range(4 * bool(hands))]
         for _ in range(hands):
             for pose in hand_poses(rng, self.anywhere(), self.card_width, 0.35):
@@ -80,14 +85,18 @@ class _Table(Tabletop):
     def any_arm(self) -> Image:
         """A third of them are as near the felt's colour as can be."""
         rng, width = self.rng, self.drawn_width * self.rng.uniform(1.1, 1.9)
-        like_felt = colour(np.multiply(self._cloth, pick(rng, [1, rng.uniform(0.45, 1.4), rng.uniform(0.5, 0.8)])))
+        like_felt = colour(
+            np.multiply(self._cloth, pick(rng, [1, rng.uniform(0.45, 1.4), rng.uniform(0.5, 0.8)]))
+        )
         camouflaged = rng.random() < 0.35
         sleeve = like_felt if camouflaged else any_sleeve(rng)
         if rng.random() < (0.4 if camouflaged else 0.1):  # no hand shows
             arm = np.zeros((round(width * 9), round(width * 1.2) + 4, 4), np.uint8)
             arm[..., :3] = sleeve or any_skin(rng)
             middle = arm.shape[1] // 2
-            cv2.line(arm, (middle, middle), (middle, len(arm)), (*arm[0, 0, :3].tolist(), 255), 2 * middle - 4)
+            cv2.line(
+                arm, (middle, middle), (middle, len(arm)), (*arm[0, 0, :3].tolist(), 255), 2 * middle - 4
+            )
             return arm
         arm = draw_forearm(rng, width, like_felt if rng.random() < 0.1 else any_skin(rng), sleeve)
         return cv2.copyMakeBorder(arm, 0, len(arm) // 2, 0, 0, cv2.BORDER_REPLICATE)
@@ -103,7 +112,7 @@ class _Table(Tabletop):
         self.lay(arm, (center, angle), shadow=rng.random() < 0.5)
 
     def _from_outside(self, depth: float) -> Pose:
-        """A place this far in from the edge, and the angle at which a thing's top points inward from there."""
+        """A place this far in from the edge, and the angle at which a thing's top points inward."""
         bearing = self.rng.uniform(0, 2 * np.pi)
         inward = np.array([np.sin(bearing), -np.cos(bearing)])
         edge = SIZE / 2 - inward * SIZE / 2 / np.abs(inward).max()
@@ -114,7 +123,9 @@ def draw_felt(seed: int, art: Artwork) -> tuple[Image, Mask]:
     """Planes as the felt network takes them, and the cover of each sample."""
     rng = np.random.default_rng(seed)
     cloth = colour(np.add(pick(rng, [*FELTS, any_skin(rng), any_colour(rng)]), rng.normal(0, 16, 3)))
-    weave = sum(smooth_noise(rng, cells, SIZE) * rng.uniform(0, most) ** 2 for cells, most in ((12, 2), (128, 2.2)))
+    weave = sum(
+        smooth_noise(rng, cells, SIZE) * rng.uniform(0, most) ** 2 for cells, most in ((12, 2), (128, 2.2))
+    )
     image = np.clip(np.add(cloth, np.asarray(weave)[..., None]), 0, 255).astype(np.uint8)
     _Table(rng, art, image, cloth).lay_furniture()
     now, empty = (_Table(rng, art, image.copy(), cloth) for _ in range(2))
@@ -144,7 +155,9 @@ def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
         shake = np.column_stack([np.eye(2), rng.normal(0, pick(rng, [0, 0.1, 0.5]), 2)])
         lit = cv2.warpAffine(cv2.GaussianBlur(lit, (0, 0), blur), shake, (SIZE, SIZE), borderMode=1)
         lit += rng.standard_normal((SIZE, SIZE, 1), np.float32) * noise
-        jpeg = cv2.imencode(".jpg", np.clip(lit, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality])
+        jpeg = cv2.imencode(
+            ".jpg", np.clip(lit, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality]
+        )
         coded = cv2.cvtColor(np.asarray(cv2.imdecode(jpeg[1], cv2.IMREAD_COLOR)), cv2.COLOR_BGR2YCrCb)
         in_video_range = np.array([[0.859, 0, 0, 16], [0, 0, 0.878, 15.6], [0, 0.878, 0, 15.6]])
         pictures.append(cv2.transform(resize(coded, SIZE / 2, SIZE / 2), in_video_range))

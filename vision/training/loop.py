@@ -61,13 +61,18 @@ def train(network: nn.Module, losses: Losses, draw: Draw, schedule: Schedule, ch
                 saved = now
                 save_weights(network, checkpoint)
                 told = ", ".join(f"{name} {loss.item():.3f}" for name, loss in parts.items())
-                print(f"{checkpoint.stem} {progress:.0%}: step {step}, {pool.drawn} scenes; {told}", file=sys.stderr)
+                print(
+                    f"{checkpoint.stem} {progress:.0%}: step {step}, {pool.drawn} scenes; {told}",
+                    file=sys.stderr,
+                )
     network.to("cpu", memory_format=torch.contiguous_format).eval()
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
     """Weights alone, in half precision. Loading such a file runs no code."""
-    state = {name: (part.half() if part.ndim > 1 else part).cpu() for name, part in network.state_dict().items()}
+    state = {
+        name: (part.half() if part.ndim > 1 else part).cpu() for name, part in network.state_dict().items()
+    }
     torch.save(state, unfinished := path.with_suffix(".part"))
     unfinished.replace(path)
 

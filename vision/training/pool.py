@@ -30,7 +30,8 @@ class ScenePool:
         self.drawn = 0
         self._size, self._seeds = -(-size // _CHUNK) * _CHUNK, count(first_seed, _CHUNK)
         self._arrays = [
-            torch.from_numpy(part).to(DEVICE).new_empty((self._size, *part.shape)) for part in draw(first_seed)
+            torch.from_numpy(part).to(DEVICE).new_empty((self._size, *part.shape))
+            for part in draw(first_seed)
         ]
         # Forked, so that each process has the artwork without loading it again.
         self._workers = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _begin, (draw,))

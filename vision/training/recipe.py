@@ -1,15 +1,22 @@
 """The three things that are trained: the reader, the felt network and the stack detector."""
 
+import os
+import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from torch import Tensor, nn
 
 from vision.reading.models_folder import SHIPPED
+from vision.training.artwork import Artwork
 from vision.training.classifier import Classifier, export_classifier
 from vision.training.cover import Cover, export_cover
 from vision.training.detector import detect, export_detector, new_detector, varied
 from vision.training.examples import examples
 from vision.training.felt_scenes import draw_felt
+from vision.training.loop import Schedule, load_weights, train
+from vision.training.pool import DEVICE
 from vision.training.scenes import draw_cards, draw_chips
 
 
@@ -54,3 +61,32 @@ class FeltTraining(Cover):
 
 
 TRAININGS = {"reader": ReaderTraining, "felt": FeltTraining, "stacks": StacksTraining}
+_SCHEDULES = {
+    "reader": Schedule(steps=20_000, batch=160, pool=100_000),
+    "felt": Schedule(steps=15_000, batch=64, pool=40_000),
+    "stacks": Schedule(steps=8_000, batch=128, pool=40_000),
+}
+_TINY = Schedule(steps=3, batch=4, pool=16)
+
+
+def train_all(art: Artwork, work: Path, models: Path, *, tiny: bool) -> None:
+    """A finished network is skipped. One that was stopped begins its schedule again from its checkpoint."""
+    for folder in (work, models):
+        folder.mkdir(parents=True, exist_ok=True)
+    for name, training in TRAININGS.items():
+        network, checkpoint, finished = training(), work / f"{name}.weights", work / f"{name}.finished"
+        if checkpoint.exists():
+            load_weights(network, checkpoint)
+        if not finished.exists():
+            schedule = _TINY if tiny else _for_this_machine(_SCHEDULES[name])
+            train(network, network.losses, partial(network.draw, art=art), schedule, checkpoint)
+            finished.touch()
+        network.eval().export(work, models)
+    shutil.copy(work / "reader.weights", models)  # which `pitwatch learn` starts from
+
+
+def _for_this_machine(schedule: Schedule) -> Schedule:
+    cores = os.cpu_count() or 1
+    if DEVICE == "cuda":
+        return replace(schedule, workers=max(cores - 2, 1))
+    return replace(schedule, steps=schedule.steps * 2, batch=16, pool=10_000, workers=max(cores // 4, 1))

@@ -1,4 +1,4 @@
-"""Training scenes: cards and chips lying as they do on tables, with a label for each index, back and stack."""
+"""Training scenes: cards and chips lying as they do on tables, with each index, back and stack labelled."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ import numpy as np
 from table_state.cards import DECK, RANKS, SUITS, Card
 from vision.drawing.backs import draw_cut_card
 from vision.drawing.chips import DIAMETER
-from vision.drawing.deck import Design, Face, draw_face
+from vision.drawing.deck import Face, draw_face
 from vision.drawing.hands import any_skin, draw_forearm
 from vision.drawing.props import draw_arm
 from vision.images import Floats, Image, resize
@@ -121,7 +121,9 @@ class Scene(Tabletop):
         for _ in range(pick(rng, [0, 1, 2, 3, 4])):
             self.lay(any_print(rng, self.art, width), self.anywhere(), shadow=False)
         for _ in range(rng.poisson(0.2)):
-            self.lay(notice(rng, self.art, width) if rng.random() < 0.5 else chip_rack(rng, width), self.anywhere())
+            self.lay(
+                notice(rng, self.art, width) if rng.random() < 0.5 else chip_rack(rng, width), self.anywhere()
+            )
 
     def lay_chips(self, wagers: float) -> None:
         for _ in range(self.rng.poisson(wagers)):

@@ -47,7 +47,9 @@ class Tabletop:
     def any_back(self) -> Image:
         rng, art, width = self.rng, self.art, self.drawn_width
         if rng.random() < 0.45:
-            logo = art.any_symbol(rng) if rng.random() < 0.3 else art.word(art.any_font(rng), pick(rng, _HOUSES))
+            logo = (
+                art.any_symbol(rng) if rng.random() < 0.3 else art.word(art.any_font(rng), pick(rng, _HOUSES))
+            )
             return draw_house_back(rng, width, logo)
         if art.decks and rng.random() < 0.25:
             image = resize(sheet(pick(rng, art.decks))[4][2], width, width * 1.43)
@@ -70,7 +72,9 @@ class Tabletop:
     def _any_chip(self) -> Chip:
         rng, art = self.rng, self.art
         words = [art.word(art.any_font(rng), pick(rng, _VALUES)), art.any_symbol(rng)]
-        return draw_any_chip(rng, round(self.drawn_width * DIAMETER * rng.uniform(0.92, 1.12)), words[:: pick(rng, [1, -1])])
+        return draw_any_chip(
+            rng, round(self.drawn_width * DIAMETER * rng.uniform(0.92, 1.12)), words[:: pick(rng, [1, -1])]
+        )
 
     def _lay_stack(self, place: Floats, makes: list[Chip]) -> tuple[Floats, Floats]:
         rng, thickness = self.rng, THICKNESS * self.card_width

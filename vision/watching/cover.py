@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.images import Floats, Image
+from vision.reading.models_folder import FELT_NETWORK
 from vision.reading.runtime import load_model
 
 FELT, CARD, ARM, CHIP = range(4)  # a banknote or a glass counts as an arm: it can hide a card
@@ -12,7 +13,7 @@ STRIDE = 16  # the sides of a picture must be multiples of this
 
 
 class CoverNetwork:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path = FELT_NETWORK) -> None:
         self._model = load_model(path, "felt network", [np.zeros((1, 32, 48, 7), np.uint8)], [4], threads=1)
 
     def __call__(self, now: Image, empty: Image, known: Image) -> Floats:

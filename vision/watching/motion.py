@@ -10,18 +10,24 @@ REST = 0.11  # seconds without movement
 _CHANGE = 0.13  # of the brightness there
 _NOISE = 9  # grey levels
 _LEAST_AREA = round(500 / STEP**2)  # samples: less than the corner of a card
-_CONTEXT = round(56 / STEP)  # samples read around a change, so that its cards are whole
 _NEARBY = np.ones((5, 5), np.uint8)
 
 
 class Motion:
-    def __init__(self, luma: Image) -> None:
-        self._last = luma
-        self._as_read = np.zeros_like(luma)
-        self._moved = np.full(luma.shape, -np.inf)
+    def __init__(self, in_view: Mask) -> None:
+        self._in_view = in_view
+        self._last = self._as_read = np.zeros(0, np.uint8)
+        self._moved = np.full(in_view.shape, -np.inf)
         self._time = self.last_moved = -np.inf
 
+    @property
+    def resting(self) -> Mask:
+        return self._moved <= self._time - REST
+
     def update(self, time: float, luma: Image) -> None:
+        luma = luma * self._in_view
+        if not self._last.size:  # all of the first picture is still to be read
+            self._last, self._as_read = luma, (luma ^ 128) * self._in_view
         moving = _changed(luma, self._last)
         if cv2.countNonZero(moving):
             # A plain sleeve changes only at its edges, so movement counts for the samples nearby too.
@@ -37,7 +43,7 @@ class Motion:
         changed = _changed(self._last, self._as_read)
         if cv2.countNonZero(changed) < _LEAST_AREA:
             return []
-        resting = self._moved <= self._time - REST
+        resting = self.resting
         ready = changed * resting
         if cv2.countNonZero(ready) < _LEAST_AREA:
             return []
@@ -53,8 +59,9 @@ class Motion:
         return windows
 
 
-def with_context(window: Window) -> Window:
-    rows, columns = (slice(max(side.start - _CONTEXT, 0), side.stop + _CONTEXT) for side in window)
+def widened(window: Window, mm: float) -> Window:
+    steps = round(mm / STEP)
+    rows, columns = (slice(max(side.start - steps, 0), side.stop + steps) for side in window)
     return rows, columns
 
 

@@ -3,20 +3,23 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from calibration.layout import Layout
 from table_state.cards import Card
 from table_state.felt import turn_between
 from table_state.observations import Face, Point
 from vision.images import Floats
 from vision.reader import CardRead
+from vision.watching.felt_grid import FeltGrid, TopView
 
 # Millimetres. An index is placed far more exactly than the middle of a half-covered card.
 _SAME_INDEX, _SAME_INDEX_MISREAD = 7.0, 2.5
 _SAME_MIDDLE, _SAME_BACK = 9.0, 14.0
 _OTHER_MIDDLE = 35.0  # where an index falls on another card's opposite corner
+_UNMOVED, _UNTURNED = 4.0, 5.0  # millimetres and degrees: closer than a dealer lays two cards
+_BESIDE = 70.0  # from a card's middle to where the next in a row would show
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +32,9 @@ class Sighting:
     marks: Floats
 
     @classmethod
-    def of(cls, read: CardRead, corner: tuple[int, int], layout: Layout) -> "Sighting":
-        """`corner` is where in the frame the picture that was read begins."""
+    def of(cls, read: CardRead, view: TopView) -> "Sighting":
         pixels = np.array([read.center, read.center + read.axis, *(mark.place for mark in read.marks)])
-        center, ahead, *marks = layout.to_mm(pixels + corner)
+        center, ahead, *marks = view.places(pixels)
         dx, dy = ahead - center
         return cls(
             read,
@@ -49,6 +51,24 @@ class Sighting:
         return len(read.marks) > 1 and agreed and not read.doubtful
 
 
+class Footprint(NamedTuple):
+    """A card's samples on the grid."""
+
+    inside: Floats  # surely under the card
+    outline: Floats  # those that may be
+    around: Floats  # and those where a next card would lie
+    sides_in_view: bool  # or else a row could run on out of the picture
+
+    @classmethod
+    def of(cls, sighting: Sighting, grid: FeltGrid) -> "Footprint":
+        inside, outline, around = (grid.under(sighting.center, sighting.angle, mm) for mm in (-9, 5, 50))
+        turn = math.radians(sighting.angle)
+        aside = _BESIDE * np.array([-math.sin(turn), math.cos(turn)])
+        return cls(
+            inside, outline, around, all(grid.sees(sighting.center + step) for step in (aside, -aside))
+        )
+
+
 @dataclass(eq=False)
 class Spot:
     """A place where a card was seen to lie."""
@@ -59,16 +79,16 @@ class Spot:
     angle: float
     marks: Floats
     since: float | None
-    inside: Floats  # grid samples surely under the card
-    outline: Floats  # those that may be
-    around: Floats  # and those where a next card would lie
-    felt_like: float  # the share of the card that passes for felt: a blue back on a blue table
+    footprint: Footprint
+    felt_like: float  # the share of it that passed for felt from the start, as when it is placed amiss
     cards: set[Card] = field(default_factory=set)  # what it has been read as
     whole: Sighting | None = None  # the first such
     looks: int = 0
     reports_left: int = 12  # after which only a look that says something new is reported
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False
+    gone: float = math.inf
+    company: list["Spot"] = field(default_factory=list)  # the cards that lay on the felt when it went
 
     def distance(self, sighting: Sighting) -> float:
         """Below 1 if the sighting is of this card, where it lay."""
@@ -88,6 +108,18 @@ class Spot:
         if apart > _OTHER_MIDDLE:
             return math.inf
         return index / (_SAME_INDEX if sighting.read.doubtful else _SAME_INDEX_MISREAD)
+
+    def may_return(self, time: float, grace: float) -> bool:
+        """Until shortly after its round is swept. A card that is parked for good must not keep it waiting."""
+        swept = min(max(spot.gone for spot in self.company), self.gone + 15 * grace)
+        self.company = self.company if time < swept + grace else []
+        return bool(self.company)
+
+    def is_unmoved(self, sighting: Sighting) -> bool:
+        read = sighting.read
+        same = read.face == self.face and read.card in self.cards
+        near = math.dist(sighting.center, self.center) < _UNMOVED
+        return same and near and turn_between(sighting.angle, self.angle) < _UNTURNED
 
     def hides(self, sighting: Sighting) -> bool:
         """Whether this card lies so exactly there that no other could be seen."""

@@ -8,28 +8,33 @@ import numpy as np
 from calibration.layout import Layout
 from table_state.observations import Clear, Covered, Gone, Observation, Seen
 from vision.camera.frames import Frame
+from vision.images import Floats, Image, Mask
 from vision.reader import Reader
-from vision.watching.bare_felt import BareFelt
+from vision.watching.cover import ARM, CARD, CoverNetwork
+from vision.watching.empty_felt import EmptyFelt
 from vision.watching.felt_grid import STEP, FeltGrid, Window
-from vision.watching.motion import Motion, with_context
-from vision.watching.spots import Sighting, Spot
+from vision.watching.motion import Motion, widened
+from vision.watching.spots import Footprint, Sighting, Spot
+from vision.watching.survey import Survey
 
-_SURVEY_EVERY = 0.12  # seconds between looks for bare felt while anything moves
-_QUIET_SURVEY_EVERY = 0.5
+_SURVEY_EVERY = 0.25  # seconds, while anything moves
+_QUIET_SURVEY_EVERY = 1.0
 _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while the read is doubtful
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
-_ZOOMS = (1.0, 1.18, 0.94)  # in turn, since the same pixels at the same scale would only repeat a mistake
+_ZOOMS = (1.0, 1.25, 1.1)  # in turn, since the same pixels at the same scale would only repeat a mistake
+_CONTEXT, _RIM = 56.0, 14.0  # millimetres read around a change, so that its cards are whole; and around those
 _GONE = 0.3  # of a card's place showing felt
-_IN_THE_WAY = 1500 / STEP**2  # samples: more than a chip
+_MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in which a `Gone` can be taken back
 
 
 class Watcher:
     def __init__(self, reader: Reader, layout: Layout) -> None:
-        self._reader, self._layout = reader, layout
+        self._reader = reader
         self._grid = FeltGrid(layout)
-        self._felt = BareFelt(self._grid.in_view)
-        self._motion: Motion | None = None
+        self._empty = EmptyFelt(CoverNetwork(), self._grid.shape)
+        self._survey, self._motion = Survey(self._grid.in_view), Motion(self._grid.in_view)
         self._spots: list[Spot] = []
+        self._departed: list[Spot] = []
         self._numbers = count(1)
         self._clear: tuple[int, ...] = ()
         self._surveyed = -math.inf
@@ -37,68 +42,78 @@ class Watcher:
 
     def see(self, frame: Frame) -> list[Observation]:
         luma = self._grid.luma(frame)
-        motion = self._motion = self._motion or Motion(luma)
-        motion.update(frame.time, luma)
-        first = self._surveyed == -math.inf
-        news = self._look(frame, motion, (slice(0, len(luma)), slice(0, luma.shape[1]))) if first else []
-        windows = motion.settled()
-        pause = _SURVEY_EVERY if motion.last_moved > self._surveyed else _QUIET_SURVEY_EVERY
+        self._motion.update(frame.time, luma)
+        windows = self._motion.settled()
         retries = [retry for retry in self._retries if retry[0] <= frame.time]
         self._retries = [retry for retry in self._retries if retry[0] > frame.time]
-        surveying = bool(windows or retries) or frame.time >= self._surveyed + pause
-        if surveying:
-            self._survey(frame, luma)
-            news += self._departures(frame.time)
-        for window in windows:
-            if not (first or self._felt.all_bare(window)):
-                news += self._look(frame, motion, window)
-                later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
-                self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
-        for _, window, zoom in retries:
-            if motion.still(window) and self._felt.unread(window) >= _IN_THE_WAY:
-                news += self._look(frame, motion, window, zoom)
-        news += self._second_looks(frame, motion)
-        return news + (self._clearings(frame.time) if surveying else [])
+        # A second look is only ever at a card that has not moved, so the last survey still holds for it.
+        pause = _SURVEY_EVERY if self._motion.last_moved > self._surveyed else _QUIET_SURVEY_EVERY
+        if windows or frame.time >= self._surveyed + pause:
+            return self._survey_and_read(frame, luma, windows) + self._look_again(frame, retries)
+        self._survey.carry_on(frame.time, luma)
+        news = self._look_again(frame, retries)
+        return news + (self._clearings(frame.time) if news else [])
 
-    def _second_looks(self, frame: Frame, motion: Motion) -> list[Observation]:
+    def _survey_and_read(self, frame: Frame, luma: Image, windows: list[Window]) -> list[Observation]:
+        colours = self._grid.colours(frame)
+        covers = self._empty.covers(colours)
+        self._survey.update(frame.time, luma, covers)
+        self._surveyed = frame.time
+        news = self._departures(frame.time)
+        for window in windows:
+            news += self._look(frame, window)
+            later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
+            self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
+        self._empty.learn(frame.time, colours, covers, self._cards(), self._motion.resting)
+        return news + self._clearings(frame.time)
+
+    def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
         news: list[Observation] = []
+        for _, window, zoom in retries:
+            if self._survey.has_unread(window):
+                news += self._look(frame, window, zoom)
         for spot in self._spots[:]:
-            if spot.due <= frame.time and any(
-                motion.still(self._grid.around(mark, 0)) for mark in spot.marks
-            ):
+            if spot.due <= frame.time and self._lies_still(spot.marks, 0):
                 spot.due, zoom = math.inf, _ZOOMS[(spot.looks - 1 + spot.covered) % len(_ZOOMS)]
-                news += self._look(frame, motion, self._grid.around(spot.center, 18), zoom)
+                news += self._look(frame, self._grid.around(spot.center, 12), zoom)
         return news
 
-    def _survey(self, frame: Frame, luma: np.ndarray) -> None:
+    def _lies_still(self, marks: Floats, reach: float) -> bool:
+        return any(self._motion.still(self._grid.around(mark, reach)) for mark in marks)
+
+    def _cards(self) -> Mask:
         cards = np.zeros(self._grid.shape, bool)
         for spot in self._spots:
-            cards.ravel()[spot.outline] = True
-        self._felt.update(frame.time, (luma, *self._grid.chroma(frame)), cards)
-        self._surveyed = frame.time
+            cards.ravel()[spot.footprint.outline] = True
+        return cards
 
     def _departures(self, time: float) -> list[Observation]:
         gone = [spot for spot in self._spots if self._has_left(spot)]
+        for spot in gone:
+            spot.gone, spot.company = time, self._spots
         self._spots = [spot for spot in self._spots if spot not in gone]
+        self._departed = [spot for spot in self._departed + gone if spot.may_return(time, _MAY_RETURN)]
         return [Gone(time, spot.number) for spot in gone]
 
     def _has_left(self, spot: Spot) -> bool:
-        bare = self._felt.share_bare(spot.inside)
-        return bare > _GONE + spot.felt_like or (spot.covered and bare > max(_GONE, 0.9 * spot.felt_like))
+        bare = self._survey.share_bare(spot.footprint.inside)
+        return bare > _GONE + spot.felt_like * (1 - _GONE)
 
     def _clearings(self, time: float) -> list[Observation]:
-        clear = tuple(spot.number for spot in self._spots if self._felt.strange(spot.around) < _IN_THE_WAY)
+        self._survey.allow_for(self._cards())
+        watched = (spot for spot in self._spots if spot.footprint.sides_in_view)
+        clear = tuple(spot.number for spot in watched if self._survey.is_clear(spot.footprint.around))
         changed, self._clear = clear != self._clear, clear
         return [Clear(time, clear)] if changed else []
 
-    def _look(self, frame: Frame, motion: Motion, window: Window, zoom: float = 1) -> list[Observation]:
+    def _look(self, frame: Frame, window: Window, zoom: float = 1) -> list[Observation]:
         """Read one part of the felt, and hold it against the cards known to lie there."""
         news: list[Observation] = []
         found: set[Spot] = set()
         for sighting in self._sightings(frame, window, zoom):
             spot = min(self._spots, key=lambda spot: spot.distance(sighting), default=None)
             if spot is None or spot.distance(sighting) >= 1:
-                spot = self._new_spot(sighting, motion, found)
+                spot = self._returned(sighting) or self._new_spot(sighting, found)
             if spot:
                 found.add(spot)
                 news += self._note(frame.time, spot, sighting)
@@ -110,50 +125,57 @@ class Watcher:
         return news
 
     def _sightings(self, frame: Frame, window: Window, zoom: float) -> list[Sighting]:
-        left, top, right, bottom = self._grid.pixel_box(with_context(window))
-        if min(right - left, bottom - top) < 8:
+        cards = self._survey.cards_in(window) and self._survey.cards_in(widened(window, _CONTEXT))
+        view = cards and self._grid.top_view(frame, widened(cards, _RIM))
+        if not view:
             return []
-        width = self._layout.card_width(((left + right) / 2, (top + bottom) / 2))
-        reads = self._reader.read(frame.region(left, top, right, bottom), width / zoom)
+        reads = self._reader.read(view.image, view.card_width / zoom)
         reads.sort(key=lambda read: -len(read.marks) * read.confidence)
-        return [Sighting.of(read, (left, top), self._layout) for read in reads]
+        return [Sighting.of(read, view) for read in reads]
 
     def _within(self, spot: Spot, window: Window) -> bool:
         """Whether a look at this window must have taken in the card."""
         near = self._grid.around(spot.center, 12)
         return all(a.start < b.stop and b.start < a.stop for a, b in zip(near, window, strict=True))
 
-    def _new_spot(self, sighting: Sighting, motion: Motion, found: set[Spot]) -> Spot | None:
-        if not any(motion.still(self._grid.around(mark, STEP)) for mark in sighting.marks):
+    def _returned(self, sighting: Sighting) -> Spot | None:
+        """A card that lies just where one was called gone never left: something passed for felt."""
+        spot = next((spot for spot in self._departed if spot.is_unmoved(sighting)), None)
+        if not spot or self._survey.share_bare(spot.footprint.inside) > _GONE:
             return None
-        if any(spot.hides(sighting) for spot in found):
+        self._departed.remove(spot)
+        self._spots.append(spot)
+        spot.gone, spot.covered = math.inf, True
+        return spot
+
+    def _new_spot(self, sighting: Sighting, found: set[Spot]) -> Spot | None:
+        if not self._lies_still(sighting.marks, STEP) or any(spot.hides(sighting) for spot in found):
             return None
-        inside, outline, around = (
-            self._grid.under(sighting.center, sighting.angle, mm) for mm in (-9, 5, 50)
-        )
-        felt_like = self._felt.share_bare(inside)
-        # A card hides the felt, unless it is a back of the felt's own colour.
-        camouflaged = sighting.read.face != "up" and sighting.read.presence > 0.99
-        if len(inside) < 20 or felt_like > (
-            0.95 if camouflaged else 0.25 if sighting.read.doubtful else 0.45
-        ):
+        footprint = Footprint.of(sighting, self._grid)
+        if not self._is_a_card(sighting, footprint.inside, found):
             return None
-        if (
-            sighting.read.doubtful
-            and found
-            and np.isin(inside, np.concatenate([s.outline for s in found])).mean() > 0.9
-        ):
-            return None  # a pip or a scrap of a court picture, taken for an index
-        since = self._felt.last_bare(inside)
+        since, felt_like = self._survey.last_bare(footprint.inside), self._survey.share_bare(footprint.inside)
         place = sighting.center, sighting.angle, sighting.marks
-        spot = Spot(
-            next(self._numbers), sighting.read.face, *place, since, inside, outline, around, felt_like
-        )
+        spot = Spot(next(self._numbers), sighting.read.face, *place, since, footprint, felt_like)
         for other in self._spots:  # that both are in view at once is what tells twins from a moved card
             if math.dist(other.center, spot.center) < 100:
                 other.reports_left = max(other.reports_left, 3)
         self._spots.append(spot)
         return spot
+
+    def _is_a_card(self, sighting: Sighting, inside: Floats, found: set[Spot]) -> bool:
+        """The reader and the survey must agree: print is felt to the one, and a cuff is an arm."""
+        read, survey = sighting.read, self._survey
+        if len(inside) < 20 or not self._grid.sees(sighting.center):
+            return False
+        if read.face != "up":
+            return survey.share(CARD, inside) > 0.5
+        if not read.doubtful:
+            return survey.share(CARD, inside) + survey.share(ARM, inside) > 0.55
+        # Wholly on other cards, it is a pip or a scrap of a court picture, taken for an index.
+        others = [spot.footprint.outline for spot in found]
+        scrap = len(read.marks) == 1 and bool(others) and np.isin(inside, np.concatenate(others)).mean() > 0.9
+        return survey.share(CARD, inside) > 0.6 and not scrap
 
     def _note(self, time: float, spot: Spot, sighting: Sighting) -> list[Observation]:
         read = sighting.read

@@ -1,0 +1,72 @@
+"""What lies on each part of the felt. Bare felt is the proof that a card has gone, or had not yet come."""
+
+import cv2
+import numpy as np
+
+from vision.images import Floats, Image, Mask
+from vision.watching.cover import ARM, CARD, FELT
+from vision.watching.felt_grid import STEP, Window
+
+_BARE = 0.9  # the chance of felt. Below it and above a half, a place is neither bare nor in the way.
+_MAYBE_CARD = 0.15
+_UNCHANGED = 14  # grey levels
+_HIDES_A_CARD = 1500 / STEP**2  # samples of an arm
+_PART_OF_A_CARD = 900 / STEP**2
+_THICK = np.ones((3, 3), np.uint8)
+
+
+class Survey:
+    def __init__(self, in_view: Mask) -> None:
+        self._in_view = in_view
+        self._last_bare = np.full(in_view.shape, -np.inf)
+        self._luma: Image = np.zeros(in_view.shape, np.uint8)
+        self._covers: Floats = np.zeros((4, *in_view.shape), np.float32)
+        self._bare = self._still_bare = self._arms = self._unread = np.zeros(in_view.shape, bool)
+
+    def update(self, time: float, luma: Image, covers: Floats) -> None:
+        self._luma, self._covers = luma, covers
+        self._bare = (covers[FELT] > _BARE) & self._in_view
+        self._still_bare = self._bare.copy()
+        self._last_bare[self._bare] = time
+
+    def carry_on(self, time: float, luma: Image) -> None:
+        """Between surveys, what was bare stays so until it changes. That dates a landing to the frame."""
+        self._still_bare &= cv2.absdiff(luma, self._luma) < _UNCHANGED
+        self._last_bare[self._still_bare] = time
+
+    def allow_for(self, cards: Mask) -> None:
+        """Find what is in the way, given where cards are known to lie. Chips never are."""
+        arm, card = self._covers[ARM], self._covers[CARD]
+        covered = (arm + card > 0.5) & self._in_view
+        self._arms = covered & (arm > card)
+        # The rim of a card that is a little misplaced is thin; an unread card is not.
+        unread = covered & ~self._arms & ~cards
+        self._unread = cv2.morphologyEx(unread.view(np.uint8), cv2.MORPH_OPEN, _THICK).view(bool)
+
+    def share_bare(self, samples: Floats) -> float:
+        return float(np.count_nonzero(self._bare.ravel()[samples]) / max(len(samples), 1))
+
+    def share(self, cover: int, samples: Floats) -> float:
+        return float(self._covers[cover].ravel()[samples].sum() / max(len(samples), 1))
+
+    def is_clear(self, samples: Floats) -> bool:
+        arms, unread = (np.count_nonzero(mask.ravel()[samples]) for mask in (self._arms, self._unread))
+        return bool(arms / _HIDES_A_CARD + unread / _PART_OF_A_CARD < 1)
+
+    def has_unread(self, window: Window) -> bool:
+        return bool(np.count_nonzero(self._unread[window]) >= _PART_OF_A_CARD)
+
+    def cards_in(self, window: Window) -> Window | None:
+        """The part of a window in which there may be cards."""
+        likely = (self._covers[CARD][window] > _MAYBE_CARD) & self._in_view[window]
+        if np.count_nonzero(likely) < _PART_OF_A_CARD / 2:
+            return None
+        x, y, width, height = cv2.boundingRect(likely.view(np.uint8))
+        top, left = window[0].start + y, window[1].start + x
+        return slice(top, top + height), slice(left, left + width)
+
+    def last_bare(self, samples: Floats) -> float | None:
+        """When a good part of these samples last showed felt, leaving out any that still look like it."""
+        times = np.sort(self._last_bare.ravel()[samples][~self._bare.ravel()[samples]])
+        time = float(times[len(times) * 4 // 5]) if len(times) else -np.inf
+        return time if time > -np.inf else None
