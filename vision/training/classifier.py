@@ -45,7 +45,7 @@ def _normalised(views: Tensor) -> Tensor:
 class Classifier(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
-        self.close = _tower(VIEWS[0].size, [(16, 2), (32, 1), (48, 2), (64, 1), (64, 2), (64, 1)])
+        self.close = _tower(VIEWS[0].size, [(32, 2), (32, 1), (64, 2), (64, 1), (96, 2)])
         self.wide = _tower(VIEWS[1].size, [(16, 2), (32, 2), (32, 1), (64, 2), (64, 1), (96, 2)])
         self.mix = nn.Sequential(nn.Linear(2 * _FEATURES, _FEATURES), nn.ReLU(True))
         self.kind, self.geometry = nn.Linear(_FEATURES, 4), nn.Linear(_FEATURES, len(_USUAL_GEOMETRY))

@@ -49,8 +49,7 @@ def train(network: nn.Module, losses: Losses, draw: Draw, schedule: Schedule, ch
         while progress < 1:
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate * min(progress / _WARM_UP, (1 + math.cos(math.pi * progress)) / 2)
-            # Drawing must keep up, or the network would learn a few scenes by heart.
-            parts = losses(*pool.sample(schedule.batch, least=schedule.batch * (2 + step // 40)))
+            parts = losses(*pool.sample(schedule.batch))
             optimizer.zero_grad()
             torch.stack(list(parts.values())).sum().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 10)

@@ -17,6 +17,7 @@ from vision.images import Floats
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _CHUNK = 16  # scenes that a process draws at a time
+_FEWEST_USES, _MOST_USES = 5, 30  # of a scene, on average: more, and it would be learnt by heart
 
 Draw = Callable[[int], tuple[Floats, Floats]]  # from a seed to a picture and its labels
 
@@ -27,7 +28,7 @@ class ScenePool:
     """Scenes are never stored on disk. Once `size` have been drawn, each new one replaces the oldest."""
 
     def __init__(self, draw: Draw, size: int, workers: int, first_seed: int = 0) -> None:
-        self.drawn = 0
+        self.drawn = self._used = 0
         self._size, self._seeds = -(-size // _CHUNK) * _CHUNK, count(first_seed, _CHUNK)
         self._arrays = [
             torch.from_numpy(part).to(DEVICE).new_empty((self._size, *part.shape))
@@ -43,9 +44,11 @@ class ScenePool:
     def __exit__(self, *_: object) -> None:
         self._workers.shutdown(cancel_futures=True)
 
-    def sample(self, number: int, least: int) -> tuple[Tensor, Tensor]:
-        """Scenes at random, once at least `least` have been drawn."""
-        while self._coming[0].done() or self.drawn < least:
+    def sample(self, number: int) -> tuple[Tensor, Tensor]:
+        """Scenes at random. It waits if drawing falls far behind, and drawing waits if it is far ahead."""
+        self._used += number
+        least, most = 2 * number + self._used / _MOST_USES, 20 * number + self._used / _FEWEST_USES
+        while self.drawn < least or (self.drawn < most and self._coming[0].done()):
             start = self.drawn % self._size
             for array, chunk in zip(self._arrays, self._coming.popleft().result(), strict=True):
                 array[start : start + _CHUNK] = torch.from_numpy(chunk)
