@@ -84,6 +84,21 @@ def _band(rng: np.random.Generator, art: Artwork, card_width: int) -> Image:
     return cv2.merge([band, ribbon])
 
 
+def draw_arcs(felt: Image, rng: np.random.Generator, art: Artwork, card_width: float) -> None:
+    """The bands of lettering that sweep round a table, between ruled lines."""
+    side, font, shade = len(felt), art.any_font(rng), _ink(rng)
+    center, radius = rng.uniform(-0.3, 1.3, 2) * side, rng.uniform(0.3, 0.9) * side
+    y, x = np.mgrid[:side, :side].astype(np.float32) - center[::-1, None, None].astype(np.float32)
+    distance, bearing = cv2.cartToPolar(x, y)
+    for _ in range(rng.integers(1, 4)):
+        height, word = card_width * rng.uniform(0.2, 0.5), art.word(font, pick(rng, _BANDS))
+        strip = np.pad(resize(word, 2 * height * word.shape[1] / len(word), 2 * height), 6)
+        strip[: rng.integers(4)] = 255
+        along, out = bearing * np.float32(2 * radius) % strip.shape[1], (distance - np.float32(radius)) * 2
+        blend(felt, filled(side, side, shade), cv2.remap(strip, along, out, cv2.INTER_LINEAR))
+        radius, shade = radius + len(strip) / 2, shade if rng.random() < 0.6 else _ink(rng)
+
+
 def _outline(rng: np.random.Generator) -> Floats:
     """A closed shape inside the unit circle: round, oval, a shield, a star or a polygon."""
     turn = np.linspace(0, 2 * np.pi, 96, endpoint=False)

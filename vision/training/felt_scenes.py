@@ -12,7 +12,7 @@ from vision.images import Image, Mask, resize
 from vision.training.artwork import Artwork, pick
 from vision.training.camera import night_mode, smooth_noise
 from vision.training.clutter import FELTS, chip_rack, notice
-from vision.training.felt_print import any_print
+from vision.training.felt_print import any_print, draw_arcs
 from vision.training.scenes import hand_poses
 from vision.training.tabletop import Pose, Tabletop, any_sleeve, smeared
 from vision.watching.cover import ARM, CARD, CHIP, FELT
@@ -39,12 +39,21 @@ class _Table(Tabletop):
         rng, width = self.rng, self.drawn_width
         for _ in range(pick(rng, [0, 1, 2, 4])):
             center, shade = (
-                rng.integers(-80, SIZE + 80, 2).tolist(),
+                rng.integers(-20, SIZE + 20, 2).tolist(),
                 pick(rng, [(230, 230, 230), any_colour(rng)]),
             )
-            cv2.circle(self.image, center, int(rng.integers(12, 220)), shade, int(rng.integers(1, 3)), 16)
+            cv2.circle(
+                self.image,
+                center,
+                int(rng.choice([15, 15, rng.integers(12, 220)])),
+                shade,
+                int(rng.integers(1, 3)),
+                16,
+            )
+        if rng.random() < 0.6:
+            draw_arcs(self.image, rng, self.art, self.card_width)
         prints = [any_print(rng, self.art, width) for _ in range(pick(rng, [0, 2, 4, 6]))]
-        for thing in prints * int(rng.integers(1, 5)):
+        for thing in prints * int(rng.integers(1, 7)):
             self.lay(thing, self.anywhere(), shadow=False)
         if rng.random() < 0.5:  # the rail, or the tray with its chips
             pose = self._from_outside(rng.uniform(0, 45) - 75)
@@ -104,7 +113,7 @@ class _Table(Tabletop):
     def _lay_arm(self) -> None:
         rng, arm = self.rng, self.any_arm()
         length = len(arm) * self.card_width / self.drawn_width
-        center, angle = self._from_outside(length * (rng.uniform(0.15, 1) - 0.5))
+        center, angle = self._from_outside(length * (0.1 + 0.9 * rng.random() ** 1.5 - 0.5))
         if rng.random() < 0.7:
             self.cast_shadow(arm, (center + rng.normal(0, pick(rng, [3, 12]), 2), angle + rng.normal(0, 4)))
         if rng.random() < 0.25:

@@ -20,10 +20,6 @@ class Motion:
         self._moved = np.full(in_view.shape, -np.inf)
         self._time = self.last_moved = -np.inf
 
-    @property
-    def resting(self) -> Mask:
-        return self._moved <= self._time - REST
-
     def update(self, time: float, luma: Image) -> None:
         luma = luma * self._in_view
         if not self._last.size:  # all of the first picture is still to be read
@@ -43,7 +39,7 @@ class Motion:
         changed = _changed(self._last, self._as_read)
         if cv2.countNonZero(changed) < _LEAST_AREA:
             return []
-        resting = self.resting
+        resting = self._moved <= self._time - REST
         ready = changed * resting
         if cv2.countNonZero(ready) < _LEAST_AREA:
             return []

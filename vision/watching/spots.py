@@ -84,6 +84,7 @@ class Spot:
     cards: set[Card] = field(default_factory=set)  # what it has been read as
     whole: Sighting | None = None  # the first such
     looks: int = 0
+    looked: float = -math.inf  # when last
     reports_left: int = 12  # after which only a look that says something new is reported
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False

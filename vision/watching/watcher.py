@@ -23,6 +23,7 @@ _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
 _ZOOMS = (1.0, 1.25, 1.1)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _CONTEXT, _RIM = 56.0, 14.0  # millimetres read around a change, so that its cards are whole; and around those
+_PARKED = 600.0  # seconds after which a card that nothing disturbs is no part of a round
 _GONE = 0.3  # of a card's place showing felt
 _MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in which a `Gone` can be taken back
 
@@ -64,7 +65,8 @@ class Watcher:
             news += self._look(frame, window)
             later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
             self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
-        self._empty.learn(frame.time, colours, covers, self._cards(), self._motion.resting)
+        in_play = any(spot.face == "up" and frame.time < spot.looked + _PARKED for spot in self._spots)
+        self._empty.learn(frame.time, colours, covers, self._cards(), in_play)
         return news + self._clearings(frame.time)
 
     def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
@@ -178,7 +180,10 @@ class Watcher:
         return survey.share(CARD, inside) > 0.6 and not scrap
 
     def _note(self, time: float, spot: Spot, sighting: Sighting) -> list[Observation]:
+        if spot.looked == time:  # by a window that overlaps this one
+            return []
         read = sighting.read
+        spot.looked = time
         worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
         spot.reports_left -= 1
         spot.note(sighting)
