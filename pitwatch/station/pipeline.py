@@ -44,19 +44,22 @@ class CardWatchers:
     def __init__(self, models: Path | None = None) -> None:
         # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
         from vision.reader import Reader
+        from vision.reading.models_folder import FELT_NETWORK
         from vision.reading.runtime import ModelError
+        from vision.watching.cover import CoverNetwork
 
         try:
             self._reader = Reader(models) if models else Reader()
+            self._cover = CoverNetwork()
         except ModelError as error:
             raise InputError(str(error)) from None
-        self.files = [path for path in self._reader.files if path]
+        self.files = [path for path in self._reader.files if path] + [FELT_NETWORK]
 
     def __call__(self, layout: Layout) -> Watcher:
         from vision.camera.guard import GuardedWatcher
         from vision.watching.watcher import Watcher
 
-        return GuardedWatcher(partial(Watcher, self._reader), layout)
+        return GuardedWatcher(partial(Watcher, self._reader, cover=self._cover), layout)
 
 
 def card_watcher(layout: Layout) -> Watcher:

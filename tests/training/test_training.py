@@ -40,7 +40,7 @@ def test_the_exported_reader_loads_and_runs(trained):
 
 def test_ultralytics_weights_give_what_their_export_gives(trained):
     picture = [np.random.default_rng(0).random((1, 3, 96, 160), np.float32)]
-    weights = trained / "runs/detector/weights/last.pt"
+    weights = trained / "runs/detector.pt"
     direct, exported = (
         load_model(path, "card detector", picture, [11], 1)(*picture)[0]
         for path in (weights, trained / "models/detector.onnx")

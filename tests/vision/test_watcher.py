@@ -1,5 +1,8 @@
 """The watcher, on drawn frames, with the real reader."""
 
+from functools import cache
+
+import cv2
 import numpy as np
 import pytest
 
@@ -8,22 +11,15 @@ from table_state.cards import RANKS, SUITS, parse_card
 from table_state.observations import Clear, Covered, Gone, Seen
 from vision.camera.frames import Frame
 from vision.drawing.backs import draw_back
-from vision.drawing.canvas import die_cut, filled, paste
+from vision.drawing.canvas import die_cut, filled, ink, paste
 from vision.drawing.deck import Design, draw_face
+from vision.drawing.props import lettering
 from vision.reader import Reader
 from vision.watching.watcher import Watcher
 
 PER_MM = 1.25
-CORNERS = [(0, 0), (800, 0), (800, 560), (0, 560)]
-LAYOUT = parse_layout(
-    {
-        "version": 1,
-        "image_size": [1000, 700],
-        "points": [{"mm": [x, y], "pixel": [x * PER_MM, y * PER_MM]} for x, y in CORNERS],
-        "dealer": {"center": [400, 130]},
-        "boxes": [{"number": 1, "center": [600, 480]}, {"number": 2, "center": [200, 480]}],
-    }
-)
+GREEN, TAN, PALE = (60, 110, 30), (120, 160, 195), (185, 205, 212)
+CORNERS = np.array([(0, 0), (800, 0), (800, 560), (0, 560)], np.float32)
 SLEEVE = die_cut(filled(130, 600, (30, 28, 28)))
 BLANK = die_cut(filled(79, 110, (240, 240, 240)))
 
@@ -32,24 +28,54 @@ def face(card):
     return draw_face(parse_card(card), Design(), 79).image
 
 
+def layout(pixels=CORNERS * PER_MM, mm=lambda place: place, **more):
+    points = [
+        {"mm": mm(at), "pixel": pixel} for at, pixel in zip(CORNERS.tolist(), pixels.tolist(), strict=True)
+    ]
+    boxes = [{"number": 1, "center": mm([600, 480])}, {"number": 2, "center": mm([200, 480])}]
+    places = {"points": points, "dealer": {"center": mm([400, 130])}, "boxes": boxes}
+    return parse_layout({"version": 1, "image_size": [1000, 700], **places, **more})
+
+
+def printed_felt(cloth):
+    felt = filled(1000, 700, cloth)
+    ink(
+        felt,
+        lettering("BLACKJACK PAYS 3 TO 2"),
+        500,
+        330,
+        700,
+        34,
+        (235, 235, 235) if sum(cloth) < 400 else (40, 40, 90),
+    )
+    for x in (250, 750):
+        cv2.circle(felt, (x, 600), 55, (70, 200, 230), 3, cv2.LINE_AA)
+    return felt
+
+
+@cache
+def reader():
+    return Reader()
+
+
 class Camera:
-    def __init__(self, *things):
-        self.reader, self.reads, self.time = Reader(), 0, 0.0
-        self.watcher = Watcher(self, LAYOUT)
+    def __init__(self, *things, cloth=GREEN, table=None, lens=lambda scene: scene):
+        self.reads, self.time, self.felt, self.lens = 0, 0.0, printed_felt(cloth), lens
+        self.watcher = Watcher(self, table or layout())
         self.first = self.show(*things)
 
     def read(self, image, width):
         self.reads += 1
-        return self.reader.read(image, width)
+        return reader().read(image, width)
 
-    def show(self, *things, seconds=1.0, light=1.0):
+    def show(self, *things, seconds=1.0, light=1.0, rate=15):
         """Hold these things, each a picture and its place in millimetres, before the camera."""
-        scene = filled(1000, 700, (60, 110, 30))
+        scene = self.felt.copy()
         for image, place in things:
             paste(scene, image, np.multiply(place, PER_MM), 0)
-        picture, news = Frame.from_bgr(0, (scene * light).astype(np.uint8)), []
-        for _ in range(round(seconds * 15)):
-            self.time += 1 / 15
+        picture, news = Frame.from_bgr(0, self.lens((scene * light).astype(np.uint8))), []
+        for _ in range(round(seconds * rate)):
+            self.time += 1 / rate
             news += self.watcher.see(Frame(self.time, picture.y, picture.u, picture.v))
         return news
 
@@ -137,3 +163,87 @@ def test_a_card_long_known_is_reported_again_beside_its_twin():
     for light in (1, 0.7) * 8:
         camera.show(first, seconds=0.4, light=light)
     assert named(camera.show(first, (face("5D"), (364, 130)), light=0.7)) == {(1, "5D"), (2, "5D")}
+
+
+@pytest.mark.parametrize("cloth", [GREEN, TAN, PALE])
+@pytest.mark.parametrize("shade", [0.6, 0.85, 1.15])
+def test_a_sleeve_in_a_shade_of_the_felt_takes_no_card_away(cloth, shade):
+    camera, card = Camera(cloth=cloth), (face("KS"), (400, 130))
+    assert named(camera.show(card)) == {(1, "KS")}
+    sleeve = die_cut(filled(150, 800, tuple(min(round(part * shade), 255) for part in cloth)))
+    news = camera.show(card, (sleeve, (400, 20)), seconds=2)
+    assert (of(Gone, news), of(Clear, news)[-1].spots) == ([], ())
+    assert named(camera.show(card)) == {(1, "KS")}
+    assert [gone.spot for gone in of(Gone, camera.show())] == [1]
+
+
+def test_a_card_that_was_called_gone_can_be_taken_back():
+    camera, ours, theirs = Camera(), (face("KS"), (400, 130)), (face("4D"), (560, 400))
+    number = next(spot for spot, card in named(camera.show(ours, theirs)) if card == "KS")
+    assert [gone.spot for gone in of(Gone, camera.show(theirs, seconds=6))] == [number]  # a perfect disguise
+    assert named(camera.show(ours, theirs)) == {(number, "KS")}
+
+
+def test_the_same_face_in_the_same_place_a_round_later_is_another_card():
+    camera, card = Camera(), (face("KS"), (400, 130))
+    camera.show(card)
+    camera.show(seconds=6)
+    assert named(camera.show(card)) == {(2, "KS")}
+
+
+def test_a_shadow_neither_hides_a_card_nor_keeps_it_from_going():
+    camera, card = Camera(), (face("8C"), (400, 130))
+    shadow = np.ones((700, 1000), np.float32)
+    shadow[:420, 330:680] = 0.6
+    light = cv2.GaussianBlur(shadow, (0, 0), 14)[..., None]
+    news = camera.show(card, light=light)
+    assert (named(news), of(Clear, news)[-1].spots) == ({(1, "8C")}, (1,))
+    assert len(of(Gone, camera.show(light=light))) == 1
+
+
+@pytest.mark.parametrize("thing", [BLANK, SLEEVE], ids=["an unread card", "a sleeve"])
+def test_nothing_becomes_felt_by_lying_still(thing):
+    camera, lying = Camera(), (thing, (310, 110))
+    camera.show(seconds=2)
+    camera.show(lying, seconds=200, rate=1)
+    news = camera.show(lying, (face("6D"), (400, 130)))
+    assert (named(news), of(Clear, news)) == ({(1, "6D")}, [])
+
+
+def test_an_arm_in_the_first_picture_is_not_kept_as_felt():
+    camera = Camera((SLEEVE, (400, 100)))
+    camera.show((SLEEVE, (400, 100)), seconds=3)
+    camera.show(seconds=14, rate=5)
+    news = camera.show((face("9H"), (400, 130)))
+    assert (of(Seen, news)[0].since, of(Clear, news)[-1].spots) == (pytest.approx(18, abs=0.1), (1,))
+    assert len(of(Gone, camera.show())) == 1
+
+
+def test_an_area_to_ignore_is_not_read_and_a_row_that_may_run_into_it_is_not_clear():
+    table = layout(ignore=[{"polygon": [[0, 0], [340, 0], [340, 220], [0, 220]]}])
+    news = Camera(table=table).show((face("9H"), (400, 130)), (face("2S"), (250, 130)))
+    assert (named(news), of(Clear, news)) == ({(1, "9H")}, [])
+
+
+def test_a_layout_whose_y_runs_up_the_picture():
+    news = Camera(table=layout(mm=lambda place: [place[0], 560 - place[1]])).show((face("JD"), (560, 400)))
+    assert named(news) == {(1, "JD")}
+    assert of(Seen, news)[0].center == pytest.approx((560, 160), abs=4)
+
+
+def test_a_card_far_to_the_side_of_a_tilted_camera_is_one_card_in_its_true_place():
+    pixels = np.array([(190, 120), (810, 120), (1150, 600), (-150, 600)], np.float32)
+    tilt = cv2.getPerspectiveTransform(CORNERS * PER_MM, pixels)
+    camera = Camera(table=layout(pixels), lens=lambda scene: cv2.warpPerspective(scene, tilt, (1000, 700)))
+    news = camera.show((face("7C"), (120, 380)))
+    assert named(news) == {(1, "7C")}
+    assert (*of(Seen, news)[0].center, of(Seen, news)[0].angle) == pytest.approx((120, 380, 90), abs=5)
+
+
+def test_a_camera_that_goes_into_its_night_mode_loses_nothing():
+    camera, card = Camera(), (face("QD"), (400, 130))
+    camera.show(card)
+    camera.lens = lambda scene: cv2.cvtColor(cv2.cvtColor(scene, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    news = camera.show(card, (face("5S"), (320, 130)))
+    assert (of(Gone, news), of(Clear, news)[-1].spots) == ([], (1, 2))
+    assert len(of(Gone, camera.show())) == 2

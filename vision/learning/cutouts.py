@@ -81,14 +81,14 @@ def _corners(outline: Floats) -> Floats | None:
     hull = cv2.convexHull(outline)
     if len(hull) < 4 or cv2.contourArea(hull) < 400:
         return None
-    four = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(4, 2)
+    four: Floats = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(4, 2)
     four = four if cv2.contourArea(four, oriented=True) > 0 else four[::-1]
     sides = np.linalg.norm(np.roll(four, -1, axis=0) - four, axis=1)
     ends = sides[:2] + sides[2:]
     if cv2.contourArea(outline) < 0.85 * cv2.contourArea(four) or not 1.15 < ends.max() / ends.min() < 1.8:
         return None
     first = min((ends.argmin(), ends.argmin() + 2), key=lambda corner: four[corner].sum())
-    return np.roll(four, -first, axis=0)
+    return np.roll(four, -int(first), axis=0)
 
 
 def _squared_up(photo: Image, corners: Floats) -> Cutout:

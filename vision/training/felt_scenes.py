@@ -45,7 +45,7 @@ class _Table(Tabletop):
             cv2.circle(
                 self.image,
                 center,
-                int(rng.choice([15, 15, rng.integers(12, 220)])),
+                pick(rng, [15, 15, int(rng.integers(12, 220))]),
                 shade,
                 int(rng.integers(1, 3)),
                 16,
@@ -69,13 +69,18 @@ class _Table(Tabletop):
                 (back[..., :3] - back[..., :3].mean(axis=(0, 1))) * 0.5 + self._cloth, 0, 255
             )
         faces = [draw_face(pick(rng, DECK), design, self.drawn_width).image for _ in range(4 * bool(hands))]
+        places = []
         for _ in range(hands):
             for pose in hand_poses(rng, self.anywhere(), self.card_width, 0.35):
+                places.append(pose[0])
                 cut = rng.random() < 0.03
                 self.lay(draw_cut_card(rng, self.drawn_width) if cut else pick(rng, [*faces, back]), pose)
         self._call_it(CARD)
         for _ in range(wagers):
-            list(self.lay_stacks(self.anywhere()[0]))
+            turn = rng.uniform(0, 2 * np.pi)
+            aside = np.array([np.cos(turn), np.sin(turn)]) * self.card_width * rng.uniform(0.7, 1.4)
+            by_a_card = places and rng.random() < 0.6  # as side bets lie
+            list(self.lay_stacks(pick(rng, places) + aside if by_a_card else self.anywhere()[0]))
         self._call_it(CHIP)
         if arms and rng.random() < 0.15:  # a banknote, a phone
             self.lay(notice(rng, self.art, self.drawn_width), self.anywhere())
@@ -138,7 +143,7 @@ def draw_felt(seed: int, art: Artwork) -> tuple[Image, Mask]:
     image = np.clip(np.add(cloth, np.asarray(weave)[..., None]), 0, 255).astype(np.uint8)
     _Table(rng, art, image, cloth).lay_furniture()
     now, empty = (_Table(rng, art, image.copy(), cloth) for _ in range(2))
-    now.lay_play(pick(rng, [0, 1, 2, 3, 5]), pick(rng, [0, 1, 2, 4]), pick(rng, [0, 1, 1, 2, 3]))
+    now.lay_play(pick(rng, [0, 1, 2, 3, 5]), pick(rng, [0, 2, 3, 5]), pick(rng, [0, 1, 1, 2, 3]))
     if rng.random() < 0.35:  # what was taken for the empty felt was not quite
         empty.lay_play(pick(rng, [0, 0, 1]), pick(rng, [0, 1, 3]), pick(rng, [0, 1]))
     for table, chance in ((now, 0.4), (empty, 0.2)):
@@ -163,7 +168,7 @@ def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
         lit = cv2.transform(image, mix) * light[..., None].astype(np.float32)
         shake = np.column_stack([np.eye(2), rng.normal(0, pick(rng, [0, 0.1, 0.5]), 2)])
         lit = cv2.warpAffine(cv2.GaussianBlur(lit, (0, 0), blur), shake, (SIZE, SIZE), borderMode=1)
-        lit += rng.standard_normal((SIZE, SIZE, 1), np.float32) * noise
+        lit = lit + rng.standard_normal((SIZE, SIZE, 1), np.float32) * noise
         jpeg = cv2.imencode(
             ".jpg", np.clip(lit, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality]
         )

@@ -60,7 +60,11 @@ class FeltTraining(Cover):
         export_cover(self, models / "felt.onnx")
 
 
-TRAININGS = {"reader": ReaderTraining, "felt": FeltTraining, "stacks": StacksTraining}
+TRAININGS: dict[str, type[nn.Module]] = {
+    "reader": ReaderTraining,
+    "felt": FeltTraining,
+    "stacks": StacksTraining,
+}
 _SCHEDULES = {
     "reader": Schedule(steps=20_000, batch=160, pool=100_000),
     "felt": Schedule(steps=15_000, batch=64, pool=40_000),

@@ -88,16 +88,17 @@ class FeltGrid:
             return None
         x, y, across, down = cv2.boundingRect(np.maximum(pixels, 0).reshape(-1, 2))
         left, top = max(x - 4, 0), max(y - 4, 0)
-        source = frame.region(left, top, x + across + 4, y + down + 4)
+        source: Image = frame.region(left, top, x + across + 4, y + down + 4)
         pixels = pixels - np.array([left, top], np.float32)
         width = self._layout.card_width((left + source.shape[1] / 2, top + len(source) / 2))
         while width > 1.5 * _TOP_VIEW_WIDTHS[1]:  # or it would alias
             source = cv2.resize(source, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             pixels, width = (pixels - 0.5) / 2, width / 2
         zoom = round(float(np.clip(width, *_TOP_VIEW_WIDTHS)) / CARD_WIDTH_MM * STEP + 0.3)  # pixels a sample
-        places = cv2.resize(pixels[:, ::-1] if self._mirrored else pixels, None, fx=zoom, fy=zoom)
+        planes = cv2.split(pixels[:, ::-1] if self._mirrored else pixels)
+        xs, ys = (cv2.resize(plane, None, fx=zoom, fy=zoom) for plane in planes)
         smoothing = cv2.INTER_CUBIC if width < _TOP_VIEW_WIDTHS[0] else cv2.INTER_LINEAR
-        image = cv2.remap(source, places, np.empty(0), smoothing, borderValue=(96, 96, 96))
+        image = cv2.remap(source, xs, ys, smoothing, borderValue=(96, 96, 96))
         first = self._origin + STEP * (np.array([window[1].start, window[0].start]) - 0.5 + 0.5 / zoom)
         to_mm = np.column_stack([np.eye(2) * STEP / zoom, first])
         if self._mirrored:

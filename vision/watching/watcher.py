@@ -29,10 +29,10 @@ _MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in wh
 
 
 class Watcher:
-    def __init__(self, reader: Reader, layout: Layout) -> None:
+    def __init__(self, reader: Reader, layout: Layout, cover: CoverNetwork | None = None) -> None:
         self._reader = reader
         self._grid = FeltGrid(layout)
-        self._empty = EmptyFelt(CoverNetwork(), self._grid.shape)
+        self._empty = EmptyFelt(cover or CoverNetwork(), self._grid.shape)
         self._survey, self._motion = Survey(self._grid.in_view), Motion(self._grid.in_view)
         self._spots: list[Spot] = []
         self._departed: list[Spot] = []
