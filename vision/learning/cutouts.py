@@ -73,7 +73,8 @@ def _off_the_cloth(photo: Image) -> Image:
     cloth = np.median(np.concatenate([lab[0], lab[-1], lab[:, 0], lab[:, -1]]), axis=0)
     # Light counts for less than colour, since it is never even; and the root keeps dark backs with white.
     unlike = np.sqrt(np.linalg.norm((lab - cloth) * (0.6, 1.5, 1.5), axis=2)) * 14
-    return cv2.threshold(np.clip(unlike, 0, 255).astype(np.uint8), 0, 255, cv2.THRESH_OTSU)[1]
+    levels: Image = np.clip(unlike, 0, 255).astype(np.uint8)
+    return np.asarray(cv2.threshold(levels, 0, 255, cv2.THRESH_OTSU)[1])
 
 
 def _corners(outline: Floats) -> Floats | None:
