@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import cast
 
 from table_state.cards import UNKNOWN, parse_card
@@ -39,13 +39,13 @@ class NotationError(ValueError):
 
 def parse_round(line: str, *, boxes: int = MAX_BOX) -> list[Move]:
     """The moves on one line, at a table with that many boxes. A blank line or a comment has none."""
-    text = _COLOUR.sub("", line).partition("#")[0]
+    text = (_COLOUR.sub("", line) if "\x1b" in line else line).partition("#")[0]
+    tokens = text.split(None, MAX_MOVES)
     moves: list[Move] = []
     try:
-        for token in text.split():
-            if len(moves) == MAX_MOVES:
-                raise ValueError(f"a round has at most {MAX_MOVES} moves; write one round a line")
-            moves.append(_parse_move(token, boxes))
+        moves.extend(map(_parser(boxes), tokens[:MAX_MOVES]))  # which keeps the moves before a bad one
+        if len(tokens) > MAX_MOVES:
+            raise ValueError(f"a round has at most {MAX_MOVES} moves; write one round a line")
     except ValueError as error:
         bad = list(re.finditer(r"\S+", text))[len(moves)]
         raise NotationError(f"{bad[0][:40]!r}: {str(error)[:200]}", bad.start() + 1) from None
@@ -63,18 +63,25 @@ def write_round(moves: Iterable[Move]) -> str:
     return " ".join(tokens)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8)
+def _parser(boxes: int) -> Callable[[str], Move]:
+    return lru_cache(maxsize=16384)(partial(_parse_move, boxes=boxes))
+
+
 def _parse_move(token: str, boxes: int) -> Move:
     if len(token) > MAX_TOKEN:
         raise ValueError("too long for a move; put spaces between moves")
     # Pasted text brings full-width signs and invisible marks.
-    plain = "".join(c for c in unicodedata.normalize("NFKC", token) if unicodedata.category(c) != "Cf")
-    who, *words = plain.lower().split(":")
+    if not token.isascii():
+        token = "".join(c for c in unicodedata.normalize("NFKC", token) if unicodedata.category(c) != "Cf")
+    who, *words = token.lower().split(":")
     if who in SHOE_ACTIONS:
         return _with_details(Move(cast(Action, who)), words)
     if not words:
         raise ValueError("write who, a colon, and a card or an action, as in 1:AS or D:show:KH")
     box, hand = _parse_who(who, boxes)
+    if len(words) == 1 and len(words[0]) < 3:
+        return Move("deal", box, parse_card(words[0]), hand)
     action = words.pop(0) if words[0] in _FORMS and words[0] not in SHOE_ACTIONS else "deal"
     if action == "deal" and words and len(words[0]) > 3 and words[0].isalpha():
         known = ", ".join(sorted(_FORMS.keys() - SHOE_ACTIONS - {"deal"}))

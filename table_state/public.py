@@ -40,8 +40,8 @@ class HandView:
     settled: Settled | None = None  # what the dealer did with its wagers
 
     @classmethod
-    def of(cls, hand: Hand, outcome: Outcome | None = None, bonus: str | None = None) -> "HandView":
-        return cls(tuple(hand.cards), bool(hand.doubles), hand.surrendered, outcome, bonus, hand.settled)
+    def of(cls, hand: Hand, outcome: Outcome | None = None) -> "HandView":
+        return cls(tuple(hand.cards), bool(hand.doubles), hand.surrendered, outcome, None, hand.settled)
 
     def as_json(self, *, chips: bool = False) -> dict[str, Any]:
         """`chips`: the round's settlement was watched or written."""

@@ -25,6 +25,8 @@ class Report:
     def of(cls, view: View, findings: Iterable[Finding] = (), reason: str | None = None) -> "Report":
         """A report whose verdict follows from its findings and its doubt."""
         found = tuple(findings)
+        if not found:
+            return cls("unverified" if reason else "clean", reason, view.dealer, view.boxes, found)
         if any(finding.severity in ERRORS for finding in found):
             return cls("error", reason, view.dealer, view.boxes, found)
         if not reason and any(finding.severity == "discrepancy" for finding in found):

@@ -84,6 +84,7 @@ class Table:
         self.boxes: dict[int, Box] = {}
         self.faces: dict[int, Card] = {}  # by the move that dealt it: each card as last seen
         self.turned: dict[int, int] = {}  # by the same: the move that turned it up
+        self.side_bets: set[str] = set()  # those that any box has staked
         self.settlements = False  # whether any hand's is known
         self.impossible: tuple[int, str] | None = None  # the first such move, and why
         for number, move in enumerate(moves):
@@ -117,9 +118,22 @@ class Table:
         return f"hand {box}{LETTERS[hands.index(hand) % len(LETTERS)]}" if len(hands) > 1 else f"box {box}"
 
     def apply(self, number: int, move: Move) -> None:
-        action, box, card = move.action, move.box, move.card
-        if action in SHOE_ACTIONS:
-            return
+        action, box, card, place, _, _ = move
+        if action == "deal" and box and not place:  # most moves are this, so it is spelt out for speed
+            if (own := self.boxes.get(box)) is None:
+                self.boxes[box] = Box([Hand([card], [number])], [number], [], {})
+            else:
+                hand = own.hands[0]
+                hand.cards.append(card)
+                hand.dealt.append(number)
+                if len(hand.cards) < 3 and len(own.first_cards) < 2:
+                    own.first_cards.append(number)
+            self.faces[number] = card
+        elif action not in SHOE_ACTIONS:
+            self._apply_to_hand(number, move)
+
+    def _apply_to_hand(self, number: int, move: Move) -> None:
+        action, box, card, _, _, _ = move
         if action in SETTLEMENTS and box not in self.boxes:
             raise ImpossibleMove("nobody is playing there")
         hand = self.hand(move)
@@ -168,6 +182,7 @@ class Table:
             box.match += move.amount or 1
         elif move.action == "side":
             box.side_stakes[move.name] = box.side_stakes.get(move.name, 0) + (move.amount or 1)
+            self.side_bets.add(move.name)
         else:
             box.fee = True
 

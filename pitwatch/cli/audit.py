@@ -1,5 +1,6 @@
 """`pitwatch audit`: judging rounds written in the notation."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -41,6 +42,7 @@ def audit(
     lines = read_lines(Path("/dev/stdin") if str(file) == "-" else file)
     if isinstance(sys.stdout, io.TextIOWrapper) and file.is_file():
         sys.stdout.reconfigure(write_through=False)  # PYTHONUNBUFFERED would cost a system call a round
+    gc.freeze()  # or the collector looks through every module again and again, and once more at exit
     tally = dict.fromkeys(("clean", "error", "unverified", "unreadable"), 0)
     for result in audit_lines(lines, game, same_shoe=same_shoe, strategy=strategy):
         if isinstance(result, Unreadable):

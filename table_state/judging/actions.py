@@ -76,10 +76,14 @@ def _before_play(at: Moment) -> str | None:
 def _split(at: Moment) -> str | None:
     rules, cards = at.rules, at.cards
     hands = len(at.table.boxes[at.move.box].hands)
-    return _two_cards(at) or _first(
-        (len({card.value for card in cards} - {0}) > 1, f"with {spoken(cards)}, which are not a pair"),
-        (hands >= rules.hands_per_box, f"past this table's limit of {rules.hands_per_box} hands"),
-        (at.split_ace and not rules.resplit_aces, "again; aces split only once"),
+    unpaired = len({card.value for card in cards} - {0}) > 1
+    return (
+        _two_cards(at)
+        or (f"with {spoken(cards)}, which are not a pair" if unpaired else None)
+        or _first(
+            (hands >= rules.hands_per_box, f"past this table's limit of {rules.hands_per_box} hands"),
+            (at.split_ace and not rules.resplit_aces, "again; aces split only once"),
+        )
     )
 
 
@@ -91,7 +95,7 @@ def _double(at: Moment) -> str | None:
     stake = hand.wager(at.final.boxes[at.move.box].stake)
     amount = at.move.amount or stake
     total, soft = count(cards)
-    barred_total = UNKNOWN not in cards and {total, total - 10 * soft}.isdisjoint(rules.double_totals)
+    barred_total = rules.double_totals and {total, total - 10 * soft}.isdisjoint(rules.double_totals)
     return _first(
         (len(hand.doubles) >= rules.doubles_per_hand, "once too often"),
         (total > 21, "on a hand that was bust"),
@@ -99,7 +103,7 @@ def _double(at: Moment) -> str | None:
         (at.split_ace and not rules.double_split_aces, "on a split ace"),
         (hand.split and not rules.double_after_split, "after a split, which this table bars"),
         (hand.original and total == 21 and not rules.double_natural, "on a blackjack, which this table bars"),
-        (rules.double_totals and barred_total, f"on {total}, which this table bars"),
+        (barred_total and UNKNOWN not in cards, f"on {total}, which this table bars"),
         (amount > stake, "for more than the stake"),
         (amount < stake and not rules.double_for_less, "for less than the stake, which this table bars"),
     )

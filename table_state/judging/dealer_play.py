@@ -50,9 +50,9 @@ class Drawing:
         self.cards = [play.table.faces[number] for number in self._dealt]
         self.counted = self.cards  # without any extra cards
         self._up = self.cards[0].value if self.cards else 0
-        self._buster = any(BUSTER in box.side_stakes for box in play.table.boxes.values())
+        self._buster = BUSTER in play.table.side_bets
         # With a second hole card turned up, nobody can say which of the two was the dealer's.
-        self.muddled = any(number in play.table.turned for number in opening.spare_holes)
+        self.muddled = not play.table.turned.keys().isdisjoint(opening.spare_holes)
         self.finding = None if self.muddled else self._extra_card() or (self._short() if swept else None)
         self.missed_blackjack = self._missed_blackjack()
 
@@ -88,8 +88,9 @@ class Drawing:
         return self._play.went_on and self._up in UP_VALUES[self._rules.peek]
 
     def _missed_blackjack(self) -> Finding | None:
-        hole_fault = any(finding.code == "hole_card_error" for finding in self._opening.findings)
-        if hole_fault or not self._peeked() or count(self.cards[:2])[0] != 21:
+        if not self._peeked() or count(self.cards[:2])[0] != 21:
+            return None
+        if any(finding.code == "hole_card_error" for finding in self._opening.findings):
             return None
         message = f"Play went on over the dealer's blackjack, {spoken(self.cards[:2])}; this table peeks."
         return self._rules.finding("missed_dealer_blackjack", message, card=self.cards[1])

@@ -28,7 +28,7 @@ class Opening:
         self.last_card = self.cards[-1] if self.cards else -1
         self._hits = sorted(final.faces.keys() - {*self.cards, *self._dealer})
         self._first_hit = self._hits[0] if self._hits else NEVER
-        boxes = sorted(n for n, box in final.boxes.items() if box.first_cards or not box.insurance)
+        boxes = sorted([n for n, box in final.boxes.items() if box.first_cards or not box.insurance])
         self._order = [*boxes, DEALER, *boxes]
         self.complete = len(self.cards) == len(self._order)
 
@@ -36,7 +36,7 @@ class Opening:
         self.has_hole = rules.hole_card or self._took_hole()
         self.spare_holes = self._spare_holes()
         self.dealer_played = self._dealer_played()
-        self.findings = [finding for finding in (self._order_fault(), self._hole_fault()) if finding]
+        self.findings = list(filter(None, (self._order_fault(), self._hole_fault())))
         # The last move of the deal, which a faulty deal must not be blamed for twice.
         hole = self._second if self.has_hole and (self._down or self._exposed) and not camera else -1
         self.end = max(self.last_card, hole if hole < NEVER else -1)
@@ -53,11 +53,12 @@ class Opening:
         return played_on or ((turned and before_play) if self._camera else (turned or before_play))
 
     def _hole_shown(self) -> int:
-        return max((self._turned.get(number, NEVER) for number in self._down), default=-1)
+        return max([-1] + [self._turned.get(number, NEVER) for number in self._down])
 
     def _spare_holes(self) -> list[int]:
-        shown = self._hole_shown()
-        if not self.has_hole or (self._camera and shown == NEVER):
+        if not self.has_hole or len(self._dealer) < 3:
+            return []
+        if (shown := self._hole_shown()) == NEVER and self._camera:
             return []
         return [n for n in self._dealer[2:] if n < shown and self._moves[n].card == UNKNOWN]
 

@@ -1,6 +1,6 @@
 """Following the players move by move: who may get a card, in what turn, and which hands are live."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding, Side
@@ -36,15 +36,15 @@ class Play:
         self._turn: tuple[int, int] = (0, 0)
         self._barred: Hand | None = None  # its next card came with a barred action
         self._played_early = False
-        first_deal = set(opening.cards)
+        first_deal, apply = set(opening.cards), self.table.apply
         for number, move in enumerate(moves):
             action = move.action
             if not (action == "deal" and number in first_deal) and action not in _UNJUDGED:
                 self._follow(number, move)
-            self.table.apply(number, move)
+            apply(number, move)
 
-    def hands(self) -> Iterator[tuple[int, Hand]]:
-        return ((number, hand) for number, box in self.table.boxes.items() for hand in box.hands)
+    def hands(self) -> list[tuple[int, Hand]]:
+        return [(number, hand) for number, box in self.table.boxes.items() for hand in box.hands]
 
     def live(self, hand: Hand) -> bool | None:
         """Whether the dealer's total can change the hand's result; None when the cards leave it open."""

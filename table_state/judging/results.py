@@ -42,7 +42,7 @@ def results(
             Result("surrender", -HALF * hand.wager(stake)) if saves else _lost("lose", hand, stake, rules),
         )
     found: list[Result] = []
-    for total in possible_totals(cards):
+    for total in possible_totals(cards) if UNKNOWN in cards else count(cards)[:1]:
         outcome = "super_blackjack" if drew and total == 21 else _outcome(total, hand, dealer, rules)
         if total == 21 and len(cards) > 2 and _earns_bonuses(hand, rules):
             found += _with_bonus(outcome, hand, stake, up, rules, suits)
@@ -81,7 +81,7 @@ def _result(outcome: Outcome, hand: Hand, stake: Money, rules: Rules) -> Result:
             return Result(outcome, stake * odds(rules.natural_pays))
         case "super_blackjack":
             return Result(outcome, hand.wager(stake) * odds(rules.super_blackjack_pays))
-    return Result(outcome, hand.wager(stake))
+    return Result(outcome, hand.wager(stake) if hand.doubles else stake)
 
 
 def _lost(outcome: Outcome, hand: Hand, stake: Money, rules: Rules) -> Result:

@@ -1,9 +1,10 @@
 """What each box wins or loses, in exact arithmetic."""
 
 import math
-from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
+from typing import TypeVar
 
 from table_state.cards import SUITS
 from table_state.judging.dealer_play import NATURAL, Dealer
@@ -16,6 +17,8 @@ from table_state.public import BoxView, HandView, SideBetView
 from table_state.rules import Rules
 from table_state.table import Box, Hand
 
+_T = TypeVar("_T")
+
 
 def settle(play: Play, dealer: Dealer, rules: Rules, suits: str = SUITS) -> tuple[BoxView, ...]:
     """Each box with its outcomes and net. One that depends on an unknown card is left as None.
@@ -27,42 +30,53 @@ def settle(play: Play, dealer: Dealer, rules: Rules, suits: str = SUITS) -> tupl
 
 
 def _settle_box(number: int, box: Box, play: Play, dealer: Dealer, rules: Rules, suits: str) -> BoxView:
-    possible: list[list[Result]] = [[] for _ in box.hands]
-    nets = []
+    agreed, net = None, None
     for result in dealer.results:
-        net: Money | None = 0
-        for hand, found in zip(box.hands, possible, strict=True):
-            drew = result == NATURAL and hand in play.super_draws and len(hand.cards) == 2
-            first, *others = now = (
-                (UNSETTLED,)
-                if hand in play.spoiled
-                else results(hand, box.stake, result, dealer.up, rules, suits, drew=drew)
-            )
-            found += now
-            agreed = not others or all(other.net == first.net for other in others)
-            net = net + first.net if agreed and net is not None and first.net is not None else None
-        nets.append(None if net is None else _against(result, net, box, rules))
-    net = nets[0] if nets.count(nets[0]) == len(nets) else None
+        hands = [_hand_result(hand, box, result, play, dealer, rules, suits) for hand in box.hands]
+        total = _box_net(hands, result, box, rules)
+        agreed, net = (
+            (hands, total) if agreed is None else (list(map(_common, agreed, hands)), _same(net, total))
+        )
     bets = side_bets(box, play.table, dealer, rules, suits) if rules.side_bets or box.side_stakes else ()
     if net is not None and (bets or box.match or box.fee):
         extras = _side_nets(number, box, bets, play, rules)
         net = None if None in extras else net + sum(extra or 0 for extra in extras)
-    hands = tuple(map(_settled_hand, box.hands, possible))
-    return BoxView(number, hands, None if net is None else rounded(net, rules), bets)
+    if net is not None and rules.smallest_chip:
+        net = rounded(net, rules)
+    return BoxView(number, tuple(map(_view, box.hands, agreed or ())), net, bets)
 
 
-def _settled_hand(hand: Hand, possible: Collection[Result]) -> HandView:
-    (outcome, _, bonus), *others = possible
-    for other in others:
-        outcome, bonus = (
-            outcome if other.outcome == outcome else None,
-            bonus if other.bonus == bonus else None,
-        )
-    return HandView.of(hand, outcome, bonus)
+def _hand_result(
+    hand: Hand, box: Box, result: int, play: Play, dealer: Dealer, rules: Rules, suits: str
+) -> Result:
+    if hand in play.spoiled:
+        return UNSETTLED
+    drew = result == NATURAL and hand in play.super_draws and len(hand.cards) == 2
+    return reduce(_common, results(hand, box.stake, result, dealer.up, rules, suits, drew=drew))
 
 
-def _against(dealer: int, net: Money, box: Box, rules: Rules) -> Money:
-    """The hands' net with the limit on what a blackjack takes, and with insurance."""
+def _common(one: Result, other: Result) -> Result:
+    """What holds whichever of the two is the hand's result."""
+    return Result(_same(one.outcome, other.outcome), _same(one.net, other.net), _same(one.bonus, other.bonus))
+
+
+def _same(one: _T | None, other: _T | None) -> _T | None:
+    return one if one == other else None
+
+
+def _view(hand: Hand, result: Result) -> HandView:
+    return HandView(
+        tuple(hand.cards), bool(hand.doubles), hand.surrendered, result.outcome, result.bonus, hand.settled
+    )
+
+
+def _box_net(hands: list[Result], dealer: int, box: Box, rules: Rules) -> Money | None:
+    """The hands and their insurance, against one result of the dealer's."""
+    net: Money = 0
+    for hand in hands:
+        if hand.net is None:
+            return None
+        net = net + hand.net if net else hand.net  # adding fractions is slow
     if dealer == NATURAL and rules.dealer_natural_takes == "original-wager":
         net = max(net, -box.stake)
     return net + insurance_net(box, dealer, rules) if box.insurance else net
