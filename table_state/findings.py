@@ -56,6 +56,7 @@ KINDS = {
     "too_many_copies": Kind("critical", against_dealer=False),
     "unshuffled_shoe": Kind("critical", against_dealer=False),
     "foreign_card": Kind("critical", "Stop the game, and check the decks.", against_dealer=False),
+    "side_bet_prize": Kind("notice", "Check the cards and the stake on the clip.", against_dealer=False),
 }
 
 

@@ -21,6 +21,7 @@ from pitwatch.station.pipeline import CardWatchers, MakeTracker, MakeWatcher, Pi
 from pitwatch.station.shoe_link import ShoeLink
 from pitwatch.station.uploader import HubClient
 from shoe_driver.port import PortError, ShoePort
+from table_state.alerting import Alerting
 from table_state.events import Event, RoundEnded
 from table_state.felt import Felt
 from table_state.tracker import Tracker
@@ -140,7 +141,7 @@ class Station:
         pipeline = Pipeline(watchers(layout), tracker, self._decoder, dispatcher.journal_writer.hear)
         if self._shoe:
             pipeline.hear(replace(self._shoe.sensor, time=first.time))
-        self._pipeline = pipeline
+        self._pipeline, self._alerting = pipeline, Alerting(config.rules)
 
     def _watch(self, journal: Journal) -> bool:
         """Until the end. True if another run must follow, for a new game or in place of a damaged journal."""
@@ -181,6 +182,7 @@ class Station:
         vitals.frame_seconds += monotonic() - start
 
     def _conclude(self, events: Sequence[Event]) -> None:
+        events = self._alerting.sift(events)
         self._dispatcher.conclude(events, self._pipeline.tracker.view().as_json())
         for event in events:
             if isinstance(event, RoundEnded):
