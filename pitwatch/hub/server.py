@@ -27,6 +27,7 @@ from pitwatch.hub.pit import known_tables
 from pitwatch.hub.pit.broadcast import Broadcast
 from pitwatch.hub.pit.feed import Feed
 from pitwatch.hub.pit.floor import Floor
+from pitwatch.hub.shoes.index import ShoeIndex
 from pitwatch.hub.storage.database import open_database
 from pitwatch.hub.storage.store import Store
 from pitwatch.hub.web.app import create_app
@@ -72,6 +73,7 @@ class Hub:
             connection = stack.enter_context(console.intake.connection)
             _in_thread(stack, lambda: console.intake.run(stopping), stopping.set)
             _in_thread(stack, console.broadcast.run, stopping.set)
+            _in_thread(stack, lambda: console.shoes.run(stopping), stopping.set)
             self._serve(stack, listener, create_app(console, hosts), stopping)
             if not self._demo and not console.accounts.all():
                 log.warning("Nobody can sign in yet. Add a login with `pitwatch users add`.")
@@ -124,6 +126,7 @@ class Hub:
             Accounts(engine),
             Attempts(),
             self.evidence,
+            ShoeIndex(engine, site.games),
         )
 
     def _serve(

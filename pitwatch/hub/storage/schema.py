@@ -224,3 +224,50 @@ notified = sa.Table(
     sa.Column("recipient", sa.String(64), primary_key=True),
     sa.Column("subject", sa.String(128), primary_key=True),
 )
+
+# An index over `messages`, as far as the key `through`. `message` is the key of the shoe's first round,
+# `mark` the round before which staff marked its shuffle, and `seen` a JSON tally of the cards shown.
+shoes = sa.Table(
+    "shoes",
+    metadata,
+    *(sa.Column(name, sa.String(64), primary_key=True) for name in ("table_id", "journal")),
+    sa.Column("first_seq", sa.Integer, primary_key=True, autoincrement=False),
+    *(sa.Column(name, _Key, nullable=False) for name in ("message", "through")),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("last_seq", "first", "last", "rounds")),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("dealt", "unread")),
+    *(sa.Column(name, _Utc, nullable=False) for name in ("began", "ended")),
+    sa.Column("mark", sa.Integer),
+    sa.Column("game", sa.Text),
+    sa.Column("start", sa.String(16), nullable=False),
+    sa.Column("end", sa.String(16)),
+    sa.Column("seen", sa.Text, nullable=False),
+    sa.Index("shoes_by_message", "message"),
+    sa.Index("shoes_by_table", "table_id", "message"),
+)
+
+# `after` is the key of the last message stored before the change. A table's clock has no say in it.
+deck_changes = sa.Table(
+    "deck_changes",
+    metadata,
+    sa.Column("key", _Key, primary_key=True),
+    sa.Column("table_id", sa.String(64), nullable=False),
+    sa.Column("time", _Utc, nullable=False),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("after", _Key, nullable=False),
+    sa.Index("deck_changes_by_table", "table_id", "key"),
+)
+
+# `decks` is the key of the change that brought them to the table, or 0.
+deck_notices = sa.Table(
+    "deck_notices",
+    metadata,
+    sa.Column("key", _Key, primary_key=True),
+    sa.Column("table_id", sa.String(64), nullable=False),
+    sa.Column("decks", _Key, nullable=False),
+    sa.Column("time", _Utc, nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("ranks", "suit", "message")),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("shoes", "seen", "unread")),
+    sa.Column("expected", sa.Float, nullable=False),
+    sa.Column("could_be_unread", sa.Boolean, nullable=False),
+    *(sa.Column(name, sa.Text) for name in ("closed_by", "outcome")),
+)

@@ -15,7 +15,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pitwatch.errors import InputError
 from pitwatch.hub.evidence.routes import upload_router
 from pitwatch.hub.storage.database import Json
-from pitwatch.hub.web import access, audit, dealers, evidence, monitoring, pictures, pit, surveillance, tables
+from pitwatch.hub.web import (
+    access,
+    audit,
+    dealers,
+    evidence,
+    monitoring,
+    pictures,
+    pit,
+    shoes,
+    surveillance,
+    tables,
+)
 from pitwatch.hub.web.console import Console
 from pitwatch.hub.web.guard import Watcher
 
@@ -46,7 +57,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
     app.add_middleware(_with_headers)
 
     api = APIRouter(prefix="/api/v1", max_body_size=MAX_BODY)
-    for part in (access, audit, pit, tables, pictures, dealers, surveillance, evidence):
+    for part in (access, audit, pit, tables, pictures, dealers, surveillance, shoes, evidence):
         api.include_router(part.router)
 
     @api.get("/openapi.json", tags=["monitoring"])

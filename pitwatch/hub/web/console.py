@@ -15,6 +15,7 @@ from pitwatch.hub.pit.commands import Commands
 from pitwatch.hub.pit.feed import Feed
 from pitwatch.hub.pit.floor import Floor, Table
 from pitwatch.hub.pit.incidents import RoundId
+from pitwatch.hub.shoes.index import ShoeIndex
 from pitwatch.hub.storage.store import Store
 from pitwatch.hub.web.attempts import Attempts
 from pitwatch.messaging.payloads import Identifier
@@ -32,6 +33,7 @@ class Console:
     accounts: Accounts
     attempts: Attempts
     evidence: Evidence
+    shoes: ShoeIndex
     pictures: dict[str, tuple[datetime, bytes]] = field(default_factory=dict)  # by table
 
     @property
