@@ -7,6 +7,7 @@ from time import monotonic, sleep
 from pitwatch.calibrate.checks import Check
 from pitwatch.errors import InputError
 from pitwatch.messaging.connection import Connection, Receipt
+from pitwatch.messaging.faults import NO_RETAIN, TWIN
 from pitwatch.messaging.settings import Broker
 from pitwatch.shoes import load_decoder
 from pitwatch.station.config import HubLink, ShoeConfig
@@ -42,13 +43,13 @@ def shoe_check(shoe: ShoeConfig) -> Check:
 
 
 def broker_check(broker: Broker, table: str) -> Check:
-    """Only while the station is stopped: a broker may allow one connection to a login."""
+    """Only while the station is stopped. It takes the station's id, to see whether another device has it."""
     try:
-        connection = Connection(broker, f"pitwatch-doctor-{table}", {(table, "commands"): 1})
+        connection = Connection(broker, f"pitwatch-table-{table}", {(table, "commands"): 1})
     except InputError as error:
         return Check("bad", str(error), _ENROL)
     with connection:
-        problem = _try_publishing(connection, table)
+        problem = _try_publishing(connection, table) or _try_staying(connection) or connection.shortcoming
     if problem:
         return broker_fault(problem)
     fact = "{}:{} takes this table's messages".format(*broker.address)
@@ -56,6 +57,12 @@ def broker_check(broker: Broker, table: str) -> Check:
 
 
 def broker_fault(problem: str) -> Check:
+    if TWIN in problem:
+        return Check("bad", problem, "Find that device. Stop it, or enrol it under an id of its own.")
+    if NO_RETAIN in problem or "packet size" in problem.lower() or "QoS" in problem:
+        return Check("bad", problem, "Have the broker allow retained messages, QoS 1, and packets of 300 kB.")
+    if "has expired" in problem:
+        return Check("bad", problem, "If that date is right, renew the broker's certificate.")
     if "refused the connection" in problem:
         return Check("bad", problem, _ENROL)
     if "refuse" in problem and "cannot be reached" not in problem:
@@ -106,6 +113,12 @@ def _try_publishing(connection: Connection, table: str) -> str:
         elif isinstance(news := connection.inbox.get(), Receipt):
             return news.refusal and f"The broker refuses this table's messages ({news.refusal})"
     return connection.problem or f"The broker does not answer within {_PATIENCE:g} s"
+
+
+def _try_staying(connection: Connection) -> str:
+    """A station that has been thrown off takes its id back after a second."""
+    sleep(_LISTEN)
+    return f"The broker {TWIN}" if connection.connects > 1 or not connection.ready.is_set() else ""
 
 
 def _way_through(problem: str, keys: str) -> str:

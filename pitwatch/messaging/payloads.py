@@ -152,7 +152,12 @@ class Health(Message):
     uploads: Condition = Field(default=Condition(status="absent"), description="Evidence, to the hub.")
     outbox: Count = Field(description="Events and alerts that the broker has not yet accepted.")
     journal: Identifier
-    delivered: dict[Stream, Count] = Field(description="The broker has accepted every `seq` up to these.")
+    delivered: dict[Stream, Count] = Field(
+        description="The broker has accepted every `seq` up to these, other than the `refused`."
+    )
+    refused: dict[Stream, Annotated[list[Serial], Field(max_length=100)]] = Field(
+        default={}, exclude_if=operator.not_, description="The first that the broker will not take."
+    )
     expired: dict[Stream, Count] = Field(default={}, description="No `seq` up to these can be asked for.")
     rescued: list[Rescued] = Field(default=[], max_length=100)
     answers: list[Answer] | None = Field(

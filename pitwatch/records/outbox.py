@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from heapq import nsmallest
 from typing import NamedTuple
 
 from pitwatch.messaging.payloads import Rescued
 from pitwatch.records.journal import Journal
+
+MOST_PASSED_OVER = 20  # refused messages that `delivered` goes past
 
 
 class Letter(NamedTuple):
@@ -18,6 +21,8 @@ class Outbox:
     """Rows stay after delivery, so that `seq` never restarts and any message can be sent again."""
 
     def __init__(self, journal: Journal) -> None:
+        self.refused: dict[int, str] = {}  # the topic of each record that the broker would not take
+        self.resends = 0  # rises whenever delivered messages are made to wait again
         self._journal = journal
         self._accepted: set[int] = set()  # by the broker, while the disk would not take note of it
         self._expired: dict[str, int] = {}
@@ -26,11 +31,13 @@ class Outbox:
     def next_seq(self, topic: str) -> int:
         return self._journal.highest("SELECT max(seq) FROM outbox WHERE topic = ?", topic) + 1
 
-    def waiting(self, limit: int) -> list[Letter]:
-        """The oldest messages that are still to go."""
+    def waiting(self, limit: int, after: int = 0) -> list[Letter]:
+        """The oldest messages that are still to go, beyond the record `after`."""
         rows = self._journal.query(
             "SELECT record, topic, body FROM outbox INDEXED BY outbox_waiting"
-            " JOIN records ON number = record WHERE waiting AND body IS NOT NULL ORDER BY record LIMIT ?",
+            " JOIN records ON number = record WHERE waiting AND record > ? AND body IS NOT NULL"
+            " ORDER BY record LIMIT ?",
+            after,
             limit + len(self._accepted),
         )
         return [
@@ -43,13 +50,22 @@ class Outbox:
         return self._journal.highest("SELECT count(*) FROM outbox WHERE waiting")
 
     def delivered(self, topic: str) -> int:
-        """The `seq` up to which the broker has accepted everything."""
+        """The `seq` up to which the broker has accepted everything but what is `passed_over`."""
         first = self._journal.highest(
             "SELECT seq FROM outbox INDEXED BY outbox_waiting WHERE waiting AND topic = ?"
-            " ORDER BY record LIMIT 1",
+            " AND seq NOT IN (SELECT value FROM json_each(?)) ORDER BY record LIMIT 1",
             topic,
+            json.dumps(self.passed_over(topic)),
         )
         return (first or self.next_seq(topic)) - 1
+
+    def passed_over(self, topic: str) -> list[int]:
+        """The `seq` of the first refused messages. The hub must still notice what it lacks beyond them."""
+        sql = "SELECT seq FROM outbox WHERE record = ? AND topic = ?"
+        records = nsmallest(
+            MOST_PASSED_OVER, (record for record, each in self.refused.items() if each == topic)
+        )
+        return [seq for record in records for [seq] in self._journal.query(sql, record, topic)]
 
     def rescued(self) -> list[Rescued]:
         """The unbroken runs of messages from damaged journals that have gone out."""
@@ -93,3 +109,4 @@ class Outbox:
             " AND (SELECT body IS NOT NULL FROM records WHERE number = record)"
         )
         self._journal.write(lambda: self._journal.db.execute(sql, (topic, first, last)), durable=False)
+        self.resends += 1

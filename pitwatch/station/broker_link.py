@@ -7,34 +7,41 @@ from typing import cast
 
 from pitwatch.messaging.connection import Connection, Receipt, Received
 from pitwatch.messaging.payloads import Command
+from pitwatch.messaging.sending import HANGS_UP
 from pitwatch.messaging.topics import MalformedError, Payload, decode, encode
 from pitwatch.records.outbox import Outbox
 
 log = logging.getLogger(__name__)
 
-WINDOW = 100  # paho's own queue is in memory and has no bound, so it gets only this many at once
+WINDOW = 100  # the connection's queue is in memory, so it gets only this many at once
 RETRY = 5.0  # seconds after a refusal
+RETRY_HANG_UP = 120.0  # for a message that costs the connection each time
 FAREWELL = 3.0  # seconds that a stop may wait for the broker
 
 _RETAINED = ("state", "health", "availability")  # in this order, so that `stopped` is the last word
 
 
 class BrokerLink:
-    """Call `deliver` often. A message leaves the outbox only when the broker has accepted it."""
+    """Call `deliver` often. A message leaves the outbox only when the broker has accepted it.
+
+    One that is refused stays there, and those behind it go ahead. The refused are then tried one at a time.
+    """
 
     def __init__(self, table: str, outbox: Outbox, connection: Connection) -> None:
         self._table, self._outbox, self._connection = table, outbox, connection
         self._letters: dict[int, tuple[str, int | None]] = {}  # topic and record, by receipt number
         self._retained: dict[str, Payload] = {"availability": "online"}
         self._unsent = set(self._retained)
-        self._refused: dict[str, str] = {}
+        self._refusals: dict[str, str] = {}  # by topic
+        self._retry: dict[str, float] = {}  # when a refused topic is next tried
         self._commands: list[Received] = []
         self._connects = 0
-        self._resume = 0.0
+        self._reached, self._resends = 0, 0  # the last record that has had its turn
 
     @property
     def problem(self) -> str:
-        return self._connection.problem or next(iter(self._refused.values()), "")
+        refusal = next(iter(self._refusals.values()), "")
+        return self._connection.problem or refusal or self._connection.shortcoming
 
     def post(self, topic: str, payload: Payload) -> None:
         """Set a retained topic. Only its latest value matters, so it skips the outbox."""
@@ -47,15 +54,13 @@ class BrokerLink:
             return
         if self._connects != self._connection.connects:  # the broker has told of our death, or forgotten us
             self._connects, self._unsent = self._connection.connects, set(self._retained)
-        if monotonic() >= self._resume:
-            travelling = {record for _, record in self._letters.values()}
-            for letter in self._outbox.waiting(WINDOW):
-                if letter.record not in travelling:
-                    self._send(letter.topic, letter.text, letter.record)
-        while self._unsent and len(self._letters) < 2 * WINDOW:
-            topic = next(topic for topic in _RETAINED if topic in self._unsent)
-            self._unsent.remove(topic)
-            self._send(topic, encode(self._retained[topic]))
+        self._send_waiting()
+        self._retry_refused()
+        for topic in _RETAINED:
+            is_due = topic in self._unsent and monotonic() >= self._retry.get(topic, 0)
+            if is_due and len(self._letters) < 2 * WINDOW:
+                self._unsent.remove(topic)
+                self._send(topic, encode(self._retained[topic]))
 
     def commands(self) -> Iterator[Command]:
         while self._commands:
@@ -76,6 +81,26 @@ class BrokerLink:
                 return
             sleep(0.01)
 
+    def _send_waiting(self) -> None:
+        if self._resends != self._outbox.resends:
+            self._reached, self._resends = 0, self._outbox.resends
+        travelling = {record for _, record in self._letters.values()}
+        while (room := WINDOW - len(self._letters)) > 0 and (
+            letters := self._outbox.waiting(room, self._reached)
+        ):
+            for record, topic, text in letters:
+                if record not in travelling and record not in self._outbox.refused:
+                    self._send(topic, text, record)
+            self._reached = letters[-1].record
+
+    def _retry_refused(self) -> None:
+        for topic, due in list(self._retry.items()):
+            if topic not in _RETAINED and monotonic() >= due:
+                del self._retry[topic]  # until the answer comes
+                first = next((n for n, each in self._outbox.refused.items() if each == topic), 0)
+                for letter in self._outbox.waiting(1, first - 1)[:1]:
+                    self._send(letter.topic, letter.text, letter.record)
+
     def _send(self, topic: str, text: str, record: int | None = None) -> None:
         self._letters[self._connection.publish(self._table, topic, text)] = topic, record
 
@@ -87,18 +112,30 @@ class BrokerLink:
                 self._commands.append(news)
             elif news.number in self._letters:
                 topic, record = self._letters.pop(news.number)
-                self._note(topic, news.refusal)
-                if record and news.refusal:
-                    self._resume = monotonic() + RETRY
-                elif record:
+                if news.refusal:
+                    self._note_refusal(topic, record, news.refusal)
+                    continue
+                if record:
                     accepted.append(record)
+                if not record or record in self._outbox.refused:
+                    self._forget_refusals(topic)
         self._outbox.mark_delivered(accepted)
 
-    def _note(self, topic: str, refusal: str) -> None:
-        if not refusal:
-            self._refused.pop(topic, None)
-            return
-        problem = f"The broker refuses this table's {topic} ({refusal})"
-        if not self._refused:
-            log.warning("%s; check its access rules. Nothing is lost.", problem)
-        self._refused[topic] = problem
+    def _note_refusal(self, topic: str, record: int | None, refusal: str) -> None:
+        problem = f"The broker refuses some of this table's {topic} ({refusal})"
+        if topic not in self._refusals:
+            log.warning("%s; check its access rules and limits. Nothing is lost.", problem)
+        self._refusals[topic] = problem
+        if record:
+            self._outbox.refused.pop(record, None)  # to the back, so that each gets its turn
+            self._outbox.refused[record] = topic
+            self._retry.setdefault(topic, monotonic() + RETRY)
+        if refusal.startswith(HANGS_UP):
+            self._retry[topic] = monotonic() + RETRY_HANG_UP
+
+    def _forget_refusals(self, topic: str) -> None:
+        """The broker takes what it would not, so all that it refused on this topic goes again."""
+        if self._refusals.pop(topic, None):
+            self._retry.pop(topic, None)
+            self._outbox.refused = {n: each for n, each in self._outbox.refused.items() if each != topic}
+            self._reached = 0

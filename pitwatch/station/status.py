@@ -67,6 +67,9 @@ class Status:
                 "rescued": self._outbox.rescued(),
                 "outbox": self._outbox.depth(),
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},
+                "refused": {
+                    topic: seqs for topic in ("events", "alerts") if (seqs := self._outbox.passed_over(topic))
+                },
                 "expired": {topic: self._outbox.expired(topic) for topic in ("events", "alerts")},
             }
             self.health = Health.model_validate(self._envelope() | parts | details)

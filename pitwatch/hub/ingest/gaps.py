@@ -52,7 +52,7 @@ class Gaps:
         return [
             Resend(table=health.table, time=now, journal=journal, topic=topic, first=first, last=last)
             for journal, topic, after, delivered in _streams(health)
-            for first, last in self._missing((health.table, journal, topic), after, delivered)
+            for first, last in self._missing(health, journal, topic, after, delivered)
         ]
 
     def due(self, table: str, requests: list[Resend]) -> list[Resend]:
@@ -78,12 +78,15 @@ class Gaps:
         self._asked[table] = monotonic(), due
         return due
 
-    def _missing(self, stream: tuple[str, str, str], after: int, delivered: int) -> list[Run]:
+    def _missing(self, health: Health, journal: str, topic: Stream, after: int, delivered: int) -> list[Run]:
+        """It is no use asking for what the broker refuses: the table itself keeps trying."""
+        stream, refused = (health.table, journal, topic), health.refused.get(topic, [])
         if after >= delivered:
             return []
         if stream not in self._held:
             self._held[stream] = self._store.runs(*stream)
-        held = _joined([(0, after), *self._held[stream], (delivered + 1, _BEYOND)])
+        unaskable = [(seq, seq) for seq in refused if journal == health.journal]
+        held = _joined([(0, after), *self._held[stream], *unaskable, (delivered + 1, _BEYOND)])
         return [(one[1] + 1, other[0] - 1) for one, other in pairwise(held)]
 
 

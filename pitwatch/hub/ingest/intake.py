@@ -42,6 +42,7 @@ class Intake:
         subscriptions = {("+", topic): qos for topic, qos in _QOS.items()}
         self.connection = Connection(broker, f"pitwatch-hub-{store.hub_id()}", subscriptions, durable=True)
         self.problem, self._roster_due, self._busy_until = "", 0.0, 0.0
+        self._refusal = ""
         self._store, self._floor, self._gaps = store, floor, Gaps(store)
         self.commands = Commands(store.engine, floor, self.send, self.connection.ready)
 
@@ -75,9 +76,16 @@ class Intake:
                     unacknowledged += message.qos
                     if message.topic == "alerts" or unacknowledged >= IN_FLIGHT:
                         deadline = 0
+                else:
+                    self._note_receipt(message.refusal)
         if unacknowledged >= IN_FLIGHT or len(batch) == MAX_BATCH:
             self._busy_until = monotonic() + BUSY_FOR
         return batch
+
+    def _note_receipt(self, refusal: str) -> None:
+        if refusal and refusal != self._refusal:
+            log.warning("The broker refuses a command for a table (%s).", refusal)
+        self._refusal = refusal
 
     def _secure(self, waiting: deque[Received]) -> bool:
         """Take these in and acknowledge them. False while the database cannot take those that are left."""
@@ -161,6 +169,7 @@ class Intake:
     def _fill_gaps(self, health: Health) -> None:
         requests = self._gaps.find(health)
         missing = sum(gap.last - gap.first + 1 for gap in requests)
+        missing += sum(map(len, health.refused.values()))
         if missing != self._floor.tables[health.table].missing:
             self._floor.update(health.table, missing=missing)
         if monotonic() < self._busy_until:  # asking for what is only queued would make the queue longer

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import time
 from collections import namedtuple
 from dataclasses import replace
@@ -18,8 +19,9 @@ from calibration.thumbnail import pack, shrink
 from pitwatch.doctor import links, machine, sight
 from pitwatch.doctor.examination import examine
 from pitwatch.layouts import save_layout
+from pitwatch.messaging import connection
 from pitwatch.records.journal import Journal
-from pitwatch.station.config import load_config, load_draft
+from pitwatch.station.config import ShoeConfig, load_config, load_draft
 from tests.calibration.scenes import SPREAD, View
 from tests.fixtures.site import Site, edit, use_camera
 from tests.shoe_driver.cable import Cable
@@ -149,6 +151,33 @@ def test_a_poor_picture(table, webcam, picture, name, words):
 def test_a_wrong_setting(table, old, new, name, words):
     edit(table, (old, new.replace(":1#", f":{free_port()}#")))
     assert words in only(table, name)
+
+
+def test_a_second_device_with_this_id_and_a_broker_that_retains_nothing(mosquitto, monkeypatch):
+    monkeypatch.setattr(connection, "RETRIES", (0.05, 0.05))
+    with connection.Connection(mosquitto.broker, "pitwatch-table-t1", {("t1", "commands"): 1}) as other:
+        assert other.ready.wait(30)
+        monkeypatch.setattr(links, "_try_publishing", lambda *_: wait_for(lambda: other.connects > 2) and "")
+        monkeypatch.setattr(links, "_LISTEN", 0)
+        assert "a second device" in links.broker_check(mosquitto.broker, "t1").fact
+    monkeypatch.undo()
+    monkeypatch.setattr(links, "_LISTEN", 0)
+    mosquitto.restart("retain_available false")
+    check = links.broker_check(mosquitto.broker, "t1")
+    assert "retained messages turned off" in check.fact and "allow retained" in check.remedy
+
+
+def test_a_serial_server_whose_port_is_in_use(monkeypatch):
+    def turn_away(_):
+        for _ in range(2):  # the second call shows that the first answer has been taken in
+            with server.accept()[0] as link:
+                link.sendall(b"Port already in use\r\n")
+
+    monkeypatch.setattr(links, "sleep", turn_away)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        shoe = ShoeConfig(port=f"socket://127.0.0.1:{server.getsockname()[1]}", protocol="lines")
+        check = links.shoe_check(shoe)
+    assert check.level == "bad" and "in use" in check.fact
 
 
 def test_a_full_disk_and_a_lost_key(table, monkeypatch):
