@@ -86,6 +86,7 @@ def deal(table: Speaker, lines: list[str], luck: random.Random):
 
 
 def beat(table: Speaker, luck: random.Random):
+    table.answers = []
     yield 2 * luck.random()
     while True:
         table.health()

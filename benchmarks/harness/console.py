@@ -77,6 +77,7 @@ class Speaker:
     def __init__(self, send, table="t1", name=None, dealer=None, game="us-shoe"):
         self.send, self.table, self.name, self.dealer, self.game = send, table, name or table, dealer, game
         self.seqs, self.round, self.time = Counter(), 0, None
+        self.answers = None  # a list, for a table that answers commands
 
     @classmethod
     def on(cls, listener, *arguments, **options):
@@ -95,7 +96,7 @@ class Speaker:
         parts = dict.fromkeys(("camera", "shoe", "recorder", "calibration", "delivery"), OK)
         parts |= {part: payloads.Condition(status="fault", reason=why) for part, why in faults.items()}
         facts = {"name": self.name, "rules": self.game, "outbox": 0, "delivered": dict(self.seqs)}
-        self.send("health", payloads.Health(**self._envelope(), **parts, **facts))
+        self.send("health", payloads.Health(**self._envelope(), **parts, **facts, answers=self.answers))
 
     def show(self, line):
         self.send("state", payloads.State(**self._envelope(self.round if line else None), **felt(line)))

@@ -1,9 +1,8 @@
-// The audit log, and the logins.
+// The logins.
 
-import { api, change, query, session } from "./api.js";
-import { ask, onSubmit } from "./dialogs.js";
-import { badge, el, field, fill, grid, line, select, when } from "./dom.js";
-import { paged } from "./paging.js";
+import { api, change, session } from "./api.js";
+import { ask } from "./dialogs.js";
+import { badge, el, field, fill, grid, line, select } from "./dom.js";
 
 const ROLES = ["display", "pit", "surveillance", "administrator"].map((role) => [role, role]);
 
@@ -16,13 +15,6 @@ export function changePassword() {
   ask("Change password", fields, "Change it and sign out", async (values) => {
     if (await change("session/password", "PUT", values)) location.reload();
   });
-}
-
-export async function auditPage({ values: { user } }) {
-  const form = el("form.filters", field("Login", el("input", { name: "user", value: user })), el("button", "Filter"));
-  onSubmit(form, (values) => (location.hash = `audit?${query(values)}`));
-  const row = (each) => line(when(each.time, true), each.user, each.action, each.subject, each.detail, each.address);
-  return [form, await paged("audit", { user }, ["Time", "Login", "Action", "On", "Detail", "From"], row, "Nothing is logged.")];
 }
 
 export async function loginsPage() {

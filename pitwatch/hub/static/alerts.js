@@ -1,10 +1,11 @@
 // An entry on the error feed, and answering it. Only what is proven is red.
 
-import { change, may, roundPath } from "./api.js";
+import { change, may, roundPath, session } from "./api.js";
 import { boxHands, dealerHand } from "./cards.js";
 import { ask, sheet } from "./dialogs.js";
 import { showRound } from "./dispute.js";
 import { badge, dotted, el, field, named, roundLink, when } from "./dom.js";
+import { drafted } from "./drafts.js";
 import { REVIEWS } from "./words.js";
 
 export const LOOKS = {
@@ -14,29 +15,33 @@ export const LOOKS = {
   provisional: ["warn", "Provisional", "Not an error yet: there is still time to put it right."],
   dismissed: ["quiet", "Dismissed"],
   withdrawn: ["quiet", "Withdrawn"],
-  lapsed: ["quiet", "Unconfirmed", "The table never confirmed this warning. It counts against no dealer."],
+  notice: ["doubt", "For surveillance", "It counts against no dealer."],
+  closed: ["quiet", "Table closed", "The table was closed, so this raised no alarm."],
+  lapsed: ["quiet", "Unconfirmed", "The hub has not heard how this warning ended. It counts against no dealer."],
+  unheard: ["doubt", "No news", "This display has lost touch with the table, so the warning may still stand."],
 };
 const REASONS = ["A card was misread", "Supervisor's instruction", "Put right at the table", "Equipment fault"];
 const STILL_TRIES = 5;
 
-export function lookOf({ status, review, finding }, hasNews = true) {
-  if (status === "provisional" && !hasNews) return "lapsed";
+export function lookOf({ status, review, finding, closed }, hasNews = true) {
+  if (closed && review === "open" && status !== "withdrawn") return "closed";
+  if (status === "provisional" && !hasNews) return "unheard";
   if (status !== "proven") return status;
   if (review === "dismissed") return review;
-  if (finding.severity === "discrepancy") return "discrepancy";
+  if (["discrepancy", "notice"].includes(finding.severity)) return finding.severity;
   return finding.against_dealer === false ? "decks" : "proven";
 }
 
-export const isWaiting = ({ status, review }) => status === "proven" && !["confirmed", "dismissed"].includes(review);
+export const isWaiting = ({ status, review, closed }) => status === "proven" && !closed && !["confirmed", "dismissed"].includes(review);
 
 /** `alert` also bears its table's `name` and its `look`. Beside its own replay it is drawn `inReplay`. */
 export function entry(alert, inReplay = false) {
   const { finding, look, answer, review } = alert;
   const [tone, word, meaning] = LOOKS[look];
-  const isLive = isWaiting(alert) || look === "provisional";
+  const isLive = isWaiting(alert) || look === "provisional" || look === "unheard";
   const where = dotted(!inReplay && named(alert.name), finding.box && `Box ${finding.box}`);
   return el(
-    `li.alert.${look}${isLive ? "" : ".settled"}`,
+    `li.alert.${look === "notice" ? "discrepancy" : look}${isLive ? "" : ".settled"}`,
     { "data-code": finding.code, "data-review": review },
     alert.escalated && el("p.escalated", "▲ Unanswered: escalated to surveillance"),
     el("header", badge(tone, word), !inReplay && look !== "provisional" && opener(alert), el("time", { datetime: alert.time }, when(alert.time))),
@@ -46,6 +51,7 @@ export function entry(alert, inReplay = false) {
     (alert.withdrawal || meaning) && el("p.meaning", alert.withdrawal ?? meaning),
     (isWaiting(alert) || inReplay) && tone !== "quiet" && finding.remedy && el("p.remedy", el("b", "Remedy "), finding.remedy),
     answer && el("p.answer", el("b", REVIEWS[review]), ` by ${answer.user}, ${when(answer.time)}`, answer.text && el("q", answer.text)),
+    review === "dismissal_asked" && !may("investigate") && el("p.meaning", "It stands until surveillance agrees."),
     el("div.actions", (isLive || inReplay) && answers(alert)),
   );
 }
@@ -84,8 +90,9 @@ function answers(alert) {
   const button = (label, answer, title) => review !== answer && el("button", { onclick: () => decide(alert, answer, title) }, label);
   return [
     review === "open" && el("button.primary", { onclick: () => send(alert, "acknowledged") }, "Acknowledge"),
+    review === "dismissal_asked" && button("Agree", "dismissed", "Agree to dismiss it"),
     button("Confirm", "confirmed", "Confirm the finding"),
-    button("Dismiss", "dismissed", "Dismiss the finding"),
+    review !== "dismissal_asked" && button("Dismiss", "dismissed", "Dismiss the finding"),
     !may("investigate") && button("Pass on", "passed", "Pass to surveillance"),
   ];
 }
@@ -93,13 +100,15 @@ function answers(alert) {
 /** The feed can move under a finger, so a decision first repeats whom it is about. */
 function decide(alert, answer, title) {
   const isDismissal = answer === "dismissed";
-  const text = el("input", { name: "text", maxlength: 2000, required: isDismissal, autocomplete: "off" });
+  const text = drafted(`${answer} ${alert.key}`, el("input", { name: "text", maxlength: 2000, required: isDismissal, autocomplete: "off" }));
+  if (isDismissal && alert.review === "dismissal_asked") text.value ||= alert.answer.text;
   const chip = (reason) => el("button", { type: "button", onclick: () => (text.value = reason) }, reason);
   const fields = [
     el("p.meaning", dotted(named(alert.name), alert.dealer_name && named(alert.dealer_name), when(alert.time))),
     el("p.message", alert.finding.message),
     isDismissal && el("div.chips", REASONS.map(chip)),
     field(isDismissal ? "Reason" : "Note, if any", text),
+    isDismissal && session.separate_duties && !may("investigate") && el("p.meaning", "It will stand until surveillance agrees."),
   ];
   ask(title, fields, title, (values) => send(alert, answer, values.text));
 }

@@ -1,45 +1,52 @@
-// A finished round with what each box is owed, and what the pit can tell a table.
+// A finished round, with what each box is owed.
 
-import { api, change, may } from "./api.js";
+import { api, may } from "./api.js";
 import { boxHands, dealerHand } from "./cards.js";
-import { onSubmit, sheet } from "./dialogs.js";
-import { dotted, el, fill, named, roundLink, verdictBadge, when } from "./dom.js";
+import { sheet } from "./dialogs.js";
+import { dotted, el, fill, named, roundLink, showList, verdictBadge, when } from "./dom.js";
 
-const RECENT_DEALERS = 6;
+const LOOK_EVERY = 1000; // milliseconds
+const LATER = {
+  playing: (round) => `Round ${round} is in play now. This is the one before it.`,
+  not_arrived: (round) => `Round ${round} came after this one, and its result has not reached the hub.`,
+  unknown: () => "The hub is not hearing all from this table, so there may be a later round.",
+};
 
-export const showRound = (name, path) => sheet(named(name), settlement(path));
-
-export function showTable(table) {
-  const dialog = sheet(named(table.name));
-  const tell = async (what, body, success) => {
-    if (await change(`tables/${table.table}/${what}`, "POST", body, success)) dialog.close();
-  };
-  if (may("answer")) dialog.append(controls(table, tell));
-  dialog.append(settlement(`tables/${table.table}/last-round`, "Last round"));
-}
-
-function controls({ dealer_name: current }, tell) {
-  const recent = JSON.parse(localStorage.dealers ?? "[]");
-  const seat = (name) => {
-    localStorage.dealers = JSON.stringify([...new Set([name, current, ...recent])].filter(Boolean).slice(0, RECENT_DEALERS));
-    return tell("dealer", { name }, `Told the table that ${named(name)} is dealing.`);
-  };
-  const known = el("datalist", { id: "dealers" });
-  api("dealers").then((names) => fill(known, names.map((value) => el("option", { value }))), () => {});
-  const name = el("input", {
-    name: "name", list: "dealers", required: true, maxlength: 80, autocomplete: "off",
-    "aria-label": "New dealer", placeholder: current ? `In place of ${current}` : "Dealer's name",
-  });
-  const shuffle = () => tell("shuffle", {}, "Told the table that the shoe is fresh.");
-  const form = el("form.inline", name, known, el("button", "Change dealer"), el("button", { type: "button", onclick: shuffle }, "Mark a shuffle"));
-  const chips = recent.filter((each) => each !== current).map((each) => el("button", { onclick: () => seat(each) }, each));
-  return el("section.stack", onSubmit(form, (values) => seat(values.name)), chips.length > 0 && el("div.chips", el("small", "Hand over to"), chips));
-}
-
-function settlement(path, title = "Round") {
+export function showRound(name, path) {
   const section = el("section.stack.settlement");
-  api(path).then((ended) => fill(section, result(ended, title)), ({ message }) => fill(section, el("p.empty", message)));
-  return section;
+  api(path).then((ended) => fill(section, result(ended, "Round")), ({ message }) => fill(section, el("p.empty", message)));
+  sheet(named(name), section);
+}
+
+/** The round stays while staff are reading it. A notice says when it is no longer the last. */
+export function lastRound(table, signal) {
+  const [notices, body] = [el("div.stack.later", { role: "status" }), el("div.stack")];
+  let shown, latest;
+
+  function draw(problem) {
+    const isOvertaken = shown.key !== latest.key;
+    const { status, round } = latest.later ?? {};
+    const warning = isOvertaken ? `Round ${latest.round} has ended since this one.` : (problem ?? LATER[status]?.(round));
+    const button = () => el("button", { onclick: () => ((shown = latest), draw()) }, "Show it");
+    showList(notices, warning ? [warning] : [], (text) => el("p.notice.warn", el("span", text), isOvertaken && button()));
+    if (!isOvertaken) shown = latest;
+    showList(body, [{ ...shown, later: Boolean(warning) }], (ended) => el("div.stack", result(ended, warning ? "Earlier round" : "Last round")));
+  }
+
+  async function look() {
+    try {
+      latest = await api(`tables/${table}/last-round`);
+      shown ??= latest;
+      draw();
+    } catch ({ message }) {
+      if (shown) draw(`${message} There may be a later round.`);
+      else showList(body, [message], (text) => el("p.empty", text));
+    }
+    if (!signal.aborted) setTimeout(() => signal.aborted || look(), LOOK_EVERY);
+  }
+
+  look();
+  return el("section.stack.settlement", notices, body);
 }
 
 function result(ended, title) {

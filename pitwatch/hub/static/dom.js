@@ -1,5 +1,7 @@
 // Building the page. Text only ever goes in as text nodes, so nothing that a table sends can become markup.
 
+export { when } from "./calendar.js";
+
 export const byId = (id) => document.getElementById(id);
 
 /** Unchanged text is left alone, or it would be painted, and read aloud, again. */
@@ -46,16 +48,6 @@ export function arrange(list, nodes) {
     if (node === next) next = next.nextElementSibling;
     else list.insertBefore(node, next);
   }
-}
-
-const CLOCK = new Intl.DateTimeFormat([], { hourCycle: "h23", timeStyle: "medium" });
-const DAY = new Intl.DateTimeFormat([], { dateStyle: "medium" });
-
-/** The time of day, with the date unless it is today's. */
-export function when(time, withDate = false) {
-  const date = new Date(time);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return isToday && !withDate ? CLOCK.format(date) : `${DAY.format(date)} ${CLOCK.format(date)}`;
 }
 
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;

@@ -1,4 +1,4 @@
-// A long list, fetched a page at a time.
+// A long list, fetched a page at a time, and the filters that choose it.
 
 import { api, query } from "./api.js";
 import { toast } from "./dialogs.js";
@@ -23,11 +23,9 @@ export async function paged(path, filters, headings, row, nothing) {
   return (await load()) ? el("div.results", table, older) : el("p.empty", nothing);
 }
 
-/** A time field, which speaks local time to people. `inUtc` turns its value back. */
-export function timeInput(name, time) {
-  const date = new Date(time);
-  const value = isNaN(date) ? null : new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-  return el("input", { name, type: "datetime-local", value });
+/** Show a page with these filters, afresh even if they are the same as now. */
+export function go(page, filters) {
+  const address = `#${page}?${query(filters)}`;
+  if (address === location.hash) dispatchEvent(new Event("hashchange"));
+  else location.hash = address;
 }
-
-export const inUtc = (local) => local && new Date(local).toISOString();

@@ -1,10 +1,12 @@
 // One stored round for surveillance: what was seen, what was concluded, and what is in doubt.
 
 import { entry, lookOf } from "./alerts.js";
-import { api, change } from "./api.js";
+import { api, change, exportLink } from "./api.js";
 import { cards } from "./cards.js";
+import { askReassignment } from "./dealers.js";
 import { ask, onSubmit, toast } from "./dialogs.js";
 import { count, dotted, el, field, fill, named, roundLink, verdictBadge, when } from "./dom.js";
+import { drafted } from "./drafts.js";
 import { nameOf } from "./live.js";
 import { Timeline } from "./timeline.js";
 import { REVIEWS } from "./words.js";
@@ -20,25 +22,43 @@ export async function replayPage({ parts, signal }) {
   const path = `rounds/${parts.slice(0, 3).map(encodeURIComponent).join("/")}`;
   const round = await api(`${path}/replay`);
   const timeline = new Timeline(round, signal);
-  const [findings, remarks] = [el("div.stack"), el("ol.remarks")];
-  const show = (now) => [fill(findings, conclusions(now)), fill(remarks, now.remarks.map(remark))];
+  const [heading, findings, played, remarks] = [el("div.heading"), el("div.stack"), el("div.stack"), el("ol.remarks")];
   const refresh = () => api(`${path}/replay`).then(show, ({ message }) => toast(message, "bad"));
+
+  function show(now) {
+    if (now.report && !timeline.round.report) timeline.load(now);
+    fill(heading, title(now), verdictBadge(now.report?.verdict), neighbours(now));
+    fill(findings, conclusions(now));
+    fill(played, choices(now, timeline));
+    fill(remarks, now.remarks.map(remark));
+    reassign.hidden = !now.report;
+  }
+
+  // Each fetch of the replay is logged, so it is the round's end that is watched for.
+  const awaitEnd = () => signal.aborted || api(path).then(refresh, () => setTimeout(awaitEnd, 2000));
+  const reassign = el("button", { onclick: () => askReassignment(round, refresh) }, "Reassign");
   addEventListener("answered", refresh, { signal });
   show(round);
+  if (!round.report) awaitEnd();
   const { screen, tools, signature } = evidence(path, timeline, signal);
-  const facts = dotted(when(round.time, true), round.dealer_name && named(round.dealer_name), round.game);
   return el(
     "div.replay",
-    el("header", el("h2", `${named(nameOf(round.table))} · round ${round.round}`, el("small", facts)), verdictBadge(round.report?.verdict), neighbours(round), tools),
+    el("header", heading, el("div.actions", tools, reassign)),
     el("div.views", screen, timeline.felt),
     timeline.controls,
     el(
       "div.panels",
       el("section.stack", el("h2", "Findings and doubt"), findings),
-      el("section.stack.choices", el("h2", "Players' choices"), choices(round, timeline)),
+      el("section.stack.choices", el("h2", "Players' choices"), played),
       el("section.stack", el("h2", "Notes"), remarks, noteForm(path, refresh), signature),
     ),
   );
+}
+
+function title({ table, round, time, game, dealer_name: dealer, recorded_dealer: recorded }) {
+  const asRecorded = recorded === undefined ? "" : ` (the table had ${recorded ? named(recorded) : "no name"})`;
+  const facts = dotted(when(time, true), (dealer || asRecorded) && `${dealer ? named(dealer) : "Dealer not named"}${asRecorded}`, game);
+  return el("h2", `${named(nameOf(table))} · round ${round}`, el("small", facts));
 }
 
 function neighbours(round) {
@@ -83,7 +103,7 @@ function remark({ time, user, kind, text }) {
 function noteForm(path, refresh) {
   const form = el(
     "form.stack",
-    el("textarea", { name: "text", required: true, maxlength: 2000, rows: 2, "aria-label": "Note", placeholder: "Once added, it cannot be changed." }),
+    drafted(path, el("textarea", { name: "text", required: true, maxlength: 2000, rows: 2, "aria-label": "Note", placeholder: "Once added, it cannot be changed." })),
     el("div.actions", ["note", "correction"].map((value) => el("button", { name: "kind", value }, `Add ${value}`))),
   );
   return onSubmit(form, async (values) => (await change(`${path}/remarks`, "POST", values)) && (form.reset(), refresh()));
@@ -108,7 +128,7 @@ function evidence(path, timeline, signal) {
       hold && el("small", { title: hold.reason }, `Held by ${hold.by} since ${when(hold.time)}`),
       el("button", { onclick: unseal, disabled: !isUnsealed, title: "Sealed until the shoe ends. Each look is logged." }, "Show shoe reads"),
       el("button", { onclick: () => askHold(!hold) }, hold ? "Release hold" : "Place a hold"),
-      status === "here" ? el("a.button", { href: `api/v1/${path}/export`, download: "" }, "Export evidence") : el("button", { disabled: true, title: NO_VIDEO[status] }, "Export evidence"),
+      status === "here" ? exportLink(`${path}/export`, "Export evidence") : el("button", { disabled: true, title: NO_VIDEO[status] }, "Export evidence"),
     );
   }
 
@@ -124,7 +144,7 @@ function evidence(path, timeline, signal) {
 
   function askHold(held) {
     const title = held ? "Place a hold" : "Release the hold";
-    const reason = field("Reason", el("input", { name: "reason", required: true, maxlength: 2000, autofocus: true }));
+    const reason = field("Reason", drafted(`hold ${path}`, el("input", { name: "reason", required: true, maxlength: 2000, autofocus: true })));
     ask(title, reason, title, async (values) => (await change(`${path}/hold`, "PUT", { held, ...values })) && (look(), true));
   }
 

@@ -1,54 +1,70 @@
 // The shift report and the dealers' scorecards. Only errors that staff have confirmed are counted.
 
-import { api, may, query } from "./api.js";
+import { api, exportLink, may, query } from "./api.js";
+import { addDays, dayName, fromTheWall, gamingDay, house, onTheWall, periodOf, shiftAt, shiftName } from "./calendar.js";
 import { onSubmit, sheet } from "./dialogs.js";
 import { count, el, field, grid, line, named, select, when } from "./dom.js";
 import { nameOf, pits } from "./live.js";
-import { inUtc, timeInput } from "./paging.js";
+import { go } from "./paging.js";
+import { periodFields } from "./period.js";
 import { findingName } from "./words.js";
 
 const HOUR = 3_600_000;
-const PERIODS = { "Last 8 hours": 8, "24 hours": 24, "7 days": 168, "30 days": 720 };
 const SIDES = { player: "A player", house: "The house", neither: "Neither, or unknown" };
 
-const hoursAgo = (hours) => new Date(new Date(Date.now() - hours * HOUR).setMinutes(0, 0, 0)).toISOString();
+const hasPlay = ({ rounds, confirmed, waiting }) => rounds + confirmed + waiting > 0;
 const percent = (share) => (share === null ? "–" : `${(Math.floor(share * 1000 + 1e-6) / 10).toFixed(1)}%`);
 const range = (rate) => (rate ? `${rate.low.toFixed(1)} to ${rate.high.toFixed(1)}` : "no rounds");
 
+/** The periods on offer, the usual one first. */
+function presets() {
+  const [shift, today] = [shiftAt(), gamingDay()];
+  const last = shift && shiftAt(Date.parse(shift.since) - 1);
+  const hours = { since: fromTheWall(`${onTheWall(Date.now() - 8 * HOUR).slice(0, 14)}00`) };
+  const days = (number) => ({ since: periodOf(addDays(today, 1 - number)).since });
+  return {
+    ...(shift ? { "This shift": periodOf(shift.day, shift.name), "Last shift": periodOf(last.day, last.name) } : { "Last 8 hours": hours }),
+    Today: periodOf(today),
+    Yesterday: periodOf(addDays(today, -1)),
+    "7 days": days(7),
+    "30 days": days(30),
+  };
+}
+
 export async function reportsPage({ values }) {
-  const period = { since: values.since ?? hoursAgo(8), before: values.before, pit: values.pit };
-  const report = await api(`report?${query(period)}`).catch(({ message }) => message);
+  const period = { ...(values.since ? { since: values.since, before: values.before } : Object.values(presets())[0]), pit: values.pit };
+  const report = await api(`report?${query({ ...period, zone: house.zone })}`).catch(({ message }) => message);
   if (typeof report === "string") return [filters(period), el("p.empty", report)];
-  const { floor, dealers, tables } = report;
+  const { floor, dealers, tables, shifts } = report;
   const exact = { ...period, before: report.before };
-  const csv = (by) => el("a.button", { href: `api/v1/report.csv?${query({ ...exact, by })}`, download: "" }, "Export CSV");
+  const csv = (by) => exportLink(`report.csv?${query({ ...exact, by, zone: house.zone })}`, "Export CSV");
   const section = (by, title, name, scores, label) =>
     scores.length > 0 && el("section.stack", el("header", el("h2", title), csv(by)), scorecards(name, scores, floor, label));
   const patterns = dealers.flatMap(({ name, favoured_boxes: boxes }) => boxes.map((box) => pattern(box, name, exact)));
   return [
     filters(period),
-    el("h2.title", "Shift report", el("small", `${period.pit ?? "Whole floor"} · ${when(report.since, true)} to ${when(report.before, true)}`)),
+    el("h2.title", "Shift report", el("small", `${period.pit ?? "Whole floor"} · ${when(report.since, true)} to ${when(report.before, true)} · ${house.zone}`)),
     figures(floor),
     patterns,
     el("div.panels", overTime(report), breakdown(floor)),
-    section("dealers", "Dealer scorecards", "Dealer", dealers, (name) => name ?? "Not named"),
-    section("tables", "Tables", "Table", tables, nameOf),
+    section("dealers", "Dealer scorecards", "Dealer", dealers, ({ name }) => name ?? "Not named"),
+    section("tables", "Tables", "Table", tables, ({ name }) => nameOf(name)),
+    shifts.length > 1 && section("shifts", "Shifts", "Shift", shifts.filter(hasPlay), shiftName),
   ];
 }
 
 function filters(period) {
-  const go = (wanted) => (location.hash = `reports?${query(wanted)}`);
-  const preset = ([label, hours]) => el("button", { type: "button", onclick: () => go({ since: hoursAgo(hours), pit: period.pit }) }, label);
+  const chosen = periodFields(period, false);
+  const preset = (label) => el("button", { type: "button", onclick: () => go("reports", { ...presets()[label], pit: form.pit?.value }) }, label);
   const form = el(
     "form.filters",
-    Object.entries(PERIODS).map(preset),
-    field("From", timeInput("since", period.since)),
-    field("To", timeInput("before", period.before)),
+    el("div.chips.presets", Object.keys(presets()).map(preset)),
+    chosen.fields,
     pits().length > 0 && field("Pit", select("pit", [["", "Whole floor"], ...pits().map((pit) => [pit, pit])], period.pit)),
     el("button.primary", "Show"),
     el("button", { type: "button", onclick: () => print() }, "Print"),
   );
-  return onSubmit(form, ({ since, before, pit }) => go({ since: inUtc(since), before: inUtc(before), pit }));
+  return onSubmit(form, ({ pit }) => go("reports", { ...chosen.read(), pit }));
 }
 
 function figures(score) {
@@ -71,17 +87,17 @@ function pattern({ table, box, errors }, dealer, { since, before }) {
 function overTime({ spans, span }) {
   const most = Math.max(1, ...spans.map(({ rounds }) => rounds));
   const isHourly = span === 3600;
-  const format = isHourly ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } : { day: "numeric", month: "short" };
+  const label = (time) => (isHourly ? onTheWall(time).slice(11) : dayName(gamingDay(time)));
   const column = ({ time, rounds, confirmed }, place) =>
     el(
       "div.column",
       { title: `From ${when(time)}: ${count(rounds, "round")}, ${count(confirmed, "confirmed error")}` },
       el("b", confirmed > 0 && `✕${confirmed}`),
       el("i", { style: `height: ${(6 * rounds) / most}rem` }),
-      el("small", place % Math.ceil(spans.length / 6) === 0 && new Date(time).toLocaleString([], format)),
+      el("small", place % Math.ceil(spans.length / 6) === 0 && label(time)),
     );
   const key = el("small", `The tallest is ${count(most, "round")}. ✕ marks confirmed errors.`);
-  return el("section.stack", el("h2", `Rounds by ${isHourly ? "hour" : "day"}`), el("div.columns", spans.map(column)), key);
+  return el("section.stack", el("h2", `Rounds by ${isHourly ? "hour" : "gaming day"}`), el("div.columns", spans.map(column)), key);
 }
 
 function breakdown({ kinds, favoured, confirmed }) {
@@ -98,10 +114,10 @@ function scorecards(heading, scores, floor, label) {
   const at = (rate) => Math.min(100, (100 * rate) / top);
   const interval = ({ low, rate, high }) =>
     el("div.interval", { style: `--low: ${at(low)}%; --rate: ${at(rate)}%; --high: ${at(high)}%; --floor: ${at(floor.per_thousand.rate)}%` }, el("i"), el("b"));
-  const open = (score) => sheet(named(label(score.name)), figures(score), el("div.panels", breakdown(score))).classList.add("wide");
+  const open = (score) => sheet(named(label(score)), figures(score), el("div.panels", breakdown(score))).classList.add("wide");
   const row = (score) =>
     line(
-      el("button.plain", { onclick: () => open(score) }, label(score.name)),
+      el("button.plain", { onclick: () => open(score) }, label(score)),
       score.rounds.toLocaleString(),
       score.rounds_an_hour?.toFixed(0) ?? "–",
       percent(score.verified_share),

@@ -1,11 +1,12 @@
 // Finding rounds. The address holds the search, so Back returns to it and it can be passed on.
 
-import { api, query } from "./api.js";
+import { api } from "./api.js";
 import { cards } from "./cards.js";
 import { onSubmit } from "./dialogs.js";
 import { count, el, field, line, roundLink, select, verdictBadge, when } from "./dom.js";
-import { inOrder, live, nameOf } from "./live.js";
-import { inUtc, paged, timeInput } from "./paging.js";
+import { nameOf, tableChoices } from "./live.js";
+import { go, paged } from "./paging.js";
+import { periodFields } from "./period.js";
 import { FINDINGS, REVIEWS } from "./words.js";
 
 const VERDICTS = { error: "Error", unverified: "Unverified", clean: "Clean" };
@@ -16,25 +17,19 @@ export async function searchPage({ values }) {
     api("dealers"),
     paged("rounds", values, HEADINGS, row, "No round matches.").catch(({ message }) => el("p.empty", message)),
   ]);
+  const period = periodFields(values, true);
   const choice = (label, name, choices) => field(label, select(name, [["", "Any"], ...choices], values[name]));
   const form = el(
     "form.filters",
-    choice("Table", "table", inOrder(live.tables.values()).map(({ table, name }) => [table, name])),
+    choice("Table", "table", tableChoices()),
     choice("Dealer", "dealer", dealers.map((name) => [name, name])),
-    field("From", timeInput("since", values.since)),
-    field("To", timeInput("before", values.before)),
     choice("Verdict", "verdict", Object.entries(VERDICTS)),
     choice("Finding", "finding", Object.entries(FINDINGS)),
     choice("Status", "status", Object.entries(REVIEWS)),
     field("Cards", el("input", { name: "cards", value: values.cards, placeholder: "AS 10h 8", size: 9, maxlength: 100 })),
-    el("button.primary", "Search"),
+    el("div.filters.whole", period.fields, el("button.primary", "Search")),
   );
-  onSubmit(form, (wanted) => {
-    const address = `#search?${query({ ...wanted, since: inUtc(wanted.since), before: inUtc(wanted.before) })}`;
-    if (address === location.hash) dispatchEvent(new Event("hashchange"));
-    else location.hash = address;
-  });
-  return [form, results];
+  return [onSubmit(form, (wanted) => go("search", { ...wanted, ...period.read() })), results];
 }
 
 function row(round) {

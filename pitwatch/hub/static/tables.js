@@ -2,22 +2,21 @@
 
 import { LOOKS } from "./alerts.js";
 import { felt } from "./cards.js";
-import { showTable } from "./dispute.js";
-import { badge, el, named, when } from "./dom.js";
+import { showTable } from "./controls.js";
+import { badge, dotted, el, named, when } from "./dom.js";
+import { live, pits } from "./live.js";
+import { commandLine, STATUSES } from "./status.js";
 
-const STATUSES = {
-  watching: ["good", "Watching"],
-  degraded: ["warn", "Needs attention"],
-  blind: ["bad", "No picture", "The camera is out of service."],
-  silent: ["bad", "Silent", "The station has stopped reporting."],
-  offline: ["bad", "Offline", "The station has lost power or network."],
-  stopped: ["quiet", "Stopped", "The station was shut down."],
-  unknown: ["bad", "Unknown", "This display has no news of the table."],
-};
 const PARTS = { calibration: "Layout", delivery: "Link" };
 const partName = (part) => PARTS[part] ?? part[0].toUpperCase() + part.slice(1);
 
 export const isWatched = ({ status }) => status === "watching" || status === "degraded";
+
+/** `flag` is the look of an alert there. */
+export function needsAttention({ status, commands = [] }, flag) {
+  const hasFailed = status !== "closed" && commands.some((command) => command.status === "failed");
+  return Boolean(flag) || hasFailed || !["watching", "stopped", "closed"].includes(status);
+}
 
 const tiles = new Map();
 
@@ -29,7 +28,7 @@ const visibility = new IntersectionObserver((changes) => {
 /** `flag` is the look of an alert here. The face is redrawn with every card, so a button that stays takes the tap. */
 export function tileOf(table, flag, hasNews) {
   if (!tiles.has(table.table)) {
-    const button = el("button.cover", { onclick: () => showTable(tiles.get(table.table).table) });
+    const button = el("button.cover", { onclick: () => showTable(table.table) });
     const node = el("li.table", { "data-table": table.table }, el("div"), button);
     tiles.set(table.table, { button, node, drawn: {} });
     visibility.observe(node);
@@ -39,6 +38,7 @@ export function tileOf(table, flag, hasNews) {
 
 function redraw(tile) {
   const { node, button, table, flag, status, drawn, isInSight } = tile;
+  node.classList.toggle("trouble", !live.problem && needsAttention(table, flag));
   if (status !== drawn.status || flag !== drawn.flag || (isInSight && table !== drawn.table)) {
     tile.drawn = { table, flag, status };
     node.dataset.status = status;
@@ -50,22 +50,24 @@ function redraw(tile) {
 
 function face(table, flag) {
   const { name, status, missing, game, dealer_name: dealer, last_heard: heard } = table;
-  const [tone, word, why] = STATUSES[status];
-  const parts = status === "unknown" ? [] : Object.entries(table.parts);
+  const isDealtClosed = status === "closed" && table.state?.round;
+  const [tone, word, why] = isDealtClosed ? ["doubt", "Closed, but dealing"] : STATUSES[status];
+  const parts = status === "unknown" || status === "closed" ? [] : Object.entries(table.parts);
   const faults = parts.filter(([, part]) => part.status === "fault");
-  const dark = () => el("div.felt.dark", el("strong", status === "unknown" ? "No news" : "Not being watched"), why);
+  const dark = () => el("div.felt.dark", el("strong", { unknown: "No news", closed: "Closed" }[status] ?? "Not being watched"), why);
   return el(
     "div.face",
-    el("header", el("h3", name), flag && isWatched(table) ? flagBadge(flag) : badge(tone, word)),
-    el("p.who", el("span", dealer ? named(dealer) : parts.length > 0 && "Dealer not named"), el("span", game)),
+    el("header", el("h3", name), flag && (isWatched(table) || status === "closed") ? flagBadge(flag) : badge(tone, word)),
+    el("p.who", el("span", dealer ? named(dealer) : parts.length > 0 && "Dealer not named"), el("span", dotted(!table.pit && pits().length > 0 && "In no pit", game))),
     why ? dark() : cloth(table.state),
     el(
       "footer",
       parts.flatMap(partBadge),
-      heard && el("span", `Last heard ${when(heard)}`),
+      heard && status !== "closed" && el("span", `Last heard ${when(heard)}`),
       !why && table.state?.round && el("span.number", `Round ${table.state.round}`),
       faults.map(([part, { reason }]) => reason && el("p", `${partName(part)}: ${reason}`)),
-      missing > 0 && el("p", `Messages from this table still to reach the hub: ${missing}`),
+      status !== "unknown" && table.commands?.map(commandLine),
+      missing > 0 && status !== "closed" && el("p", `Messages from this table still to reach the hub: ${missing}`),
     ),
   );
 }

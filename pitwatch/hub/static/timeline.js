@@ -8,6 +8,7 @@ import { describe, findingName } from "./words.js";
 const BARE = { dealer: [], boxes: [] };
 const SPEEDS = [0.25, 0.5, 1, 2, 4].map((speed) => [speed, `${speed}×`]);
 const NUDGE = 0.002; // seconds: a video may land a hair before where it was sent
+const AT_THE_END = 0.001;
 
 export class Timeline {
   felt = el("div.rebuilt");
@@ -20,22 +21,31 @@ export class Timeline {
   #place = null;
   #frame = null;
   #video = null;
+  #isFresh = true; // nobody has yet chosen a moment
 
   constructor(round, signal) {
-    this.round = round;
-    this.length = Math.max(round.duration, ...round.steps.map(({ at }) => at), 0.1);
-    this.#scrubber.max = this.length;
     this.#scrubber.oninput = () => this.seek(Number(this.#scrubber.value));
     this.#speed.ariaLabel = "Speed";
     this.#speed.onchange = () => this.#video && (this.#video.playbackRate = Number(this.#speed.value));
     const back = el("button", { onclick: () => this.step(this.#place - 1) }, "‹ Card");
     const next = el("button", { onclick: () => this.step(this.#place + 1) }, "Card ›");
     const hint = el("small.hint", "Space plays · ← → step a card · Home, End");
-    this.controls = el("section.timeline", el("div.transport", this.#play, back, next, this.#speed, this.#caption, hint), this.#lanes);
+    this.controls = el("section.timeline.repeats", el("div.transport", this.#play, back, next, this.#speed, this.#caption, hint), this.#lanes);
     addEventListener("keydown", (event) => this.#press(event), { signal });
     signal.addEventListener("abort", () => this.#pause());
+    this.load(round);
+  }
+
+  /** Again when a round that was opened in play has ended. The moment that staff have chosen stays. */
+  load(round) {
+    const isFresh = this.#isFresh;
+    this.round = round;
+    this.#scrubber.max = this.length = Math.max(round.duration, ...round.steps.map(({ at }) => at + NUDGE), 0.1);
+    this.#place = null;
     this.showReads(round.shoe_reads);
-    this.step(round.steps.length - 1);
+    if (isFresh) this.step(Infinity);
+    else this.#show(this.#time);
+    this.#isFresh = isFresh;
   }
 
   useVideo(video) {
@@ -56,7 +66,9 @@ export class Timeline {
   }
 
   seek(time, place) {
+    this.#isFresh = false;
     if (this.#video) this.#video.currentTime = time;
+    if (this.#frame && time < this.#video?.duration) this.#video.play().catch(() => {});
     this.#show(time, place);
   }
 
@@ -98,19 +110,39 @@ export class Timeline {
 
   #toggle() {
     if (this.#frame) return this.#pause();
-    if (this.#place >= this.round.steps.length - 1) this.seek(0);
+    if (this.#isFresh || this.#time >= this.length - AT_THE_END) this.seek(0);
     const speed = () => Number(this.#speed.value);
-    if (this.#video) Object.assign(this.#video, { playbackRate: speed() }).play().catch(() => {});
+    // Past its own end, a video would start again from the beginning.
+    if (this.#hasPicture()) Object.assign(this.#video, { playbackRate: speed() }).play().catch(() => {});
     this.#play.textContent = "Pause";
     let before = performance.now();
     const advance = () => {
-      const [now, video] = [performance.now(), this.#video];
-      this.#show(video ? video.currentTime : this.#time + (speed() * (now - before)) / 1000);
+      const now = performance.now();
+      const time = this.#hasPicture() ? this.#videoTime() : this.#time + (speed() * (now - before)) / 1000;
+      this.#show(time, this.#placeOnward(time));
       before = now;
       this.#frame = requestAnimationFrame(advance);
-      if (video?.ended || this.#time >= this.length) this.#pause();
+      if (this.#time >= this.length) this.#pause();
     };
     advance();
+  }
+
+  #hasPicture() {
+    const video = this.#video;
+    return video && !video.ended && !(this.#time >= video.duration);
+  }
+
+  /** It waits for a video that is still loading or seeking. */
+  #videoTime() {
+    const { readyState, seeking, currentTime, HAVE_CURRENT_DATA } = this.#video;
+    return readyState < HAVE_CURRENT_DATA || seeking ? this.#time : Math.max(currentTime, this.#time);
+  }
+
+  /** Moves that the tracker has put in order may not be in order of time, so playing takes them one by one. */
+  #placeOnward(time) {
+    let place = this.#place;
+    while (this.round.steps[place + 1]?.at <= time) place++;
+    return place;
   }
 
   #pause() {

@@ -36,6 +36,7 @@ export const REVIEWS = {
   open: "Unanswered",
   acknowledged: "Acknowledged",
   passed: "Passed to surveillance",
+  dismissal_asked: "Dismissal asked for",
   confirmed: "Confirmed",
   dismissed: "Dismissed",
   withdrawn: "Withdrawn",

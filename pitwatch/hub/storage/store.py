@@ -4,7 +4,7 @@ import itertools
 import json
 import threading
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -17,6 +17,7 @@ from pitwatch.hub.storage.schema import identity, messages, rounds, set_aside
 from pitwatch.hub.surveillance.search import faces
 from pitwatch.messaging.payloads import Alert, RoundEnded, Sequenced, Withdrawal
 from pitwatch.messaging.topics import MalformedError
+from pitwatch.records.message_builder import LEAD
 
 KEPT_ASIDE = 1000
 KEPT_BYTES = 16_384
@@ -98,7 +99,7 @@ class Store:
 
     def _index(self, db: sa.Connection, key: int, ended: RoundEnded) -> None:
         at = RoundId(ended.table, ended.journal, ended.round)
-        began = min([ended.time, *(step.time for step in ended.moves)])
+        began = _began(ended)
         dealer = assignments.dealer_of(db, at, began, plain(ended.dealer_name or "") or None)
         facts = {
             "began": began,
@@ -147,6 +148,12 @@ class Store:
         return sorted(
             rows(self.engine, query.where(at.within(messages))), key=lambda row: (row.topic, row.seq)
         )
+
+
+def _began(ended: RoundEnded) -> datetime:
+    """When the table said that the round had started, or its first move if that was earlier."""
+    played = timedelta(seconds=min(max((ended.duration or 0) - LEAD, 0), 86_400))
+    return min([ended.time - played, *(step.time for step in ended.moves)])
 
 
 def _check_repeat(db: sa.Connection, letter: Letter) -> None:

@@ -119,9 +119,12 @@ def test_a_changed_login_is_signed_out_even_of_its_stream(hub, monkeypatch):
     assert "10 to 256" in boss.post("users", json=login).json()["detail"]
     assert [boss.post("users", json=login | {"password": PASSWORD}).status_code for _ in "12"] == [204, 422]
     zoe = client(hub, "zoe\u0308")
-    with zoe.stream("GET", "stream") as stream:
+    with (
+        zoe.stream("GET", "stream") as stream,
+        client(hub).stream("GET", "stream", auth=("zoë", PASSWORD)) as basic,
+    ):
         boss.patch("users/zoë", json={"enabled": False}).raise_for_status()
-        assert stream.read().startswith(b"retry")
+        assert stream.read().startswith(b"retry") and basic.read().startswith(b"retry")
     assert zoe.get("tables").status_code == zoe.get("tables", auth=("zoë", PASSWORD)).status_code == 401
     assert boss.patch("users/administrator", json={"role": "surveillance"}).status_code == 409
 

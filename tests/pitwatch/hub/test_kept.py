@@ -1,7 +1,11 @@
+import json
 from pathlib import Path
-from shutil import copytree
+from shutil import copyfile, copytree
+
+import psycopg
 
 from benchmarks.harness.console import client, get
+from pitwatch.hub.config import Site
 from pitwatch.hub.server import Hub
 from pitwatch.records.bundle import verify_export
 
@@ -24,3 +28,33 @@ def test_the_database_and_evidence_kept_from_version_1_still_serve(mosquitto, tm
         assert [line["action"] for line in get(api, "audit")][-2:] == ["retire table", "add login"]
         (tmp_path / "export.zip").write_bytes(api.get(f"{ROUND}/export").content)
     assert verify_export(tmp_path / "export.zip")[0].hub_key.startswith("4d842b6c")
+
+
+def as_much_as(old, new):
+    """What `new` says of the things that `old` speaks of. An answer may gain fields."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_much_as(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [as_much_as(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
+def test_a_floor_kept_from_version_1_answers_as_it_did_then(mosquitto, database, tmp_path):
+    """Version 1 wrote both databases, and gave these answers from them."""
+    kept, kind = (
+        Path(__file__).with_name("kept-1-floor"),
+        "sqlite" if isinstance(database, Path) else "postgresql",
+    )
+    if kind == "sqlite":
+        copyfile(kept / "hub.sqlite", database)
+    else:
+        with psycopg.connect(database) as db:
+            db.execute((kept / "hub.sql").read_bytes())
+    with Hub(mosquitto.broker, database, site=Site(pits={"North": ["t1"]}, evidence=tmp_path)) as hub:
+        api = client(hub, "surveillance")
+        for path, status, then in map(json.loads, (kept / f"answers-{kind}.jsonl").read_bytes().splitlines()):
+            now = api.get(path)
+            assert (now.status_code, as_much_as(then, now.json())) == (status, then), path
+        in_play = {"since": "2026-03-01T20:02:56Z", "before": "2026-03-01T20:02:57Z"}
+        assert [each["round"] for each in get(api, "rounds", **in_play)] == [3]
+        assert get(api, "session")["may_operate"]

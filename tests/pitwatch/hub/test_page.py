@@ -118,13 +118,13 @@ def test_the_chime_sounds_once_for_each_call_and_only_when_it_is_on(hub, listene
 
 
 def test_a_crowded_floor_puts_trouble_first_and_leaves_out_a_retired_table(display, hub, listener):
-    tables, names = [Speaker.on(listener, f"t{n}") for n in range(1, 15)], display.locator(".table h3")
+    tables, names = [Speaker.on(listener, f"t{n}") for n in range(1, 31)], display.locator(".table h3")
     for table in tables:
         listener.publish(f"pitwatch/{table.table}/availability", b"stopped")
     expect(names).to_have_text([table.table for table in tables])
     tables[9].play(SOFT_17)
     known_tables.retire(hub.evidence.engine, COMMAND_LINE, "t1")
-    expect(names).to_have_text(["t10", *(f"t{n}" for n in range(2, 15) if n != 10)])
+    expect(names).to_have_text(["t10", *(f"t{n}" for n in range(2, 31) if n != 10)])
 
 
 def test_the_pit_settles_a_dispute_and_tells_the_table_in_two_taps(hub, listener, new_page):
@@ -183,10 +183,12 @@ def test_a_display_that_loses_the_hub_says_so_and_recovers(page, mosquitto, tmp_
     with running(table_config(tmp_path, mosquitto.broker)) as table:
         with staffed_hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
             sign_in(page, hub, "display")
-            expect(page.locator(".table")).to_have_attribute("data-status", "watching")
+            table.say(*deal(1, SOFT_17), warning(1, SOFT_17))
+            expect(page.locator(".alert")).to_have_class("alert provisional")
         expect(page.get_by_role("alert")).to_contain_text("lost the hub")
+        expect(page.locator(".alert")).to_contain_text("the warning may still stand")
         expect(page.locator(".table")).to_have_attribute("data-status", "unknown")
-        table.say(*whole_round(1, SOFT_17))
+        table.say(*sweep(1, SOFT_17, replaces=1))
         port = int(hub.url.split(":")[-1].strip("/"))
         with staffed_hub(mosquitto.broker, tmp_path / "hub.sqlite", port, escalate_after=0.01):
             expect(page.locator(".alert.proven")).to_have_count(1)

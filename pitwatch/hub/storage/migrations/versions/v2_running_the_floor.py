@@ -1,7 +1,7 @@
 """Commands, the roster, closed tables, notifications, and when each round began."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +12,7 @@ revision = "v2_floor"
 down_revision = "v1"
 
 KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+LEAD = 3.0  # seconds of a round's clip before it starts
 TIME = TypeAdapter(datetime)
 
 
@@ -78,5 +79,6 @@ def _fill_began() -> None:
 
 
 def _began(ended: dict[str, Any]) -> datetime:
-    times = (TIME.validate_python(each["time"]) for each in (ended, *ended["moves"]))
-    return min(times).astimezone(UTC).replace(tzinfo=None)
+    end, *moves = (TIME.validate_python(each["time"]) for each in (ended, *ended["moves"]))
+    played = timedelta(seconds=min(max(float(ended.get("duration") or 0) - LEAD, 0), 86_400))
+    return min([end - played, *moves]).astimezone(UTC).replace(tzinfo=None)
