@@ -15,7 +15,7 @@ from pitwatch.station.live import Station
 from table_state.events import Event
 from table_state.rules import PROFILES
 
-RULES = PROFILES["us-shoe"]
+RULES = PROFILES["us-shoe"].extended(side_bets=["21+3", "perfect-pairs"])
 PLAYERS = 3  # few enough that the first round, with its stand on soft 17, is over in half a minute
 SEED = 3
 

@@ -97,4 +97,4 @@ def test_buster():
             else:
                 finished.append((reached, longer))
     found = edge((chance, pays(rules, "buster", [UNKNOWN, UNKNOWN], cards)) for chance, cards in finished)
-    assert found == pytest.approx(6.2143, abs=0.0001)
+    assert found == pytest.approx(6.2143, abs=0.00005)

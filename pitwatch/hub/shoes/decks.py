@@ -91,7 +91,7 @@ def by_rank(tallies: list[Tally], rules: Rules | None) -> list[Json]:
         if rules:
             mean, spread = expected_of(rank, tallies, rules)
             limits = {"expected": mean, "low": max(mean - 2 * spread, 0), "high": mean + 2 * spread}
-            figures = {name: round(value, 1) for name, value in limits.items()}
+            figures = {name: round(value, 2) for name, value in limits.items()}
         ranks.append({"rank": rank, "seen": seen} | figures)
     return ranks
 

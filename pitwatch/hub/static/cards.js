@@ -5,7 +5,7 @@ import { el } from "./dom.js";
 const PIPS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 const SUITS = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
 const RANKS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
-const OUTCOMES = { super_blackjack: "blackjack", even_money: "even money" };
+const OUTCOMES = { super_blackjack: "blackjack", even_money: "even money", charlie: "Charlie", rescue: "rescued" };
 
 export function cardName([rank, suit]) {
   if (rank === "?") return "a card not shown";
@@ -32,8 +32,8 @@ function totalText(codes, total) {
   return total > hard && total < 21 ? `soft ${total}` : String(total);
 }
 
-function hand(label, { cards: codes, total, doubled, surrendered, outcome }, before) {
-  const notes = [doubled && "doubled", OUTCOMES[outcome] ?? outcome ?? (surrendered && "surrender")];
+function hand(label, { cards: codes, total, doubled, surrendered, outcome, bonus }, before) {
+  const notes = [doubled && "doubled", OUTCOMES[outcome] ?? outcome ?? (surrendered && "surrender"), bonus && `bonus for ${bonus.replace("_", " ")}`];
   return el(
     "div.hand",
     cards(codes, before),

@@ -1,6 +1,7 @@
 // The sheet that opens from a tile: running the table, its camera's picture, and its last round.
 
 import { api, change, session } from "./api.js";
+import { askChangeOfDecks } from "./decks.js";
 import { ask, onSubmit, sheet, toast } from "./dialogs.js";
 import { lastRound } from "./dispute.js";
 import { dotted, el, field, fill, named, select, showList } from "./dom.js";
@@ -33,12 +34,13 @@ export function showTable(id) {
 }
 
 function actions(status) {
-  const running = ["Mark a shuffle", "Change game", status === "closed" ? "Open table" : "Close table"];
+  const running = ["Mark a shuffle", "Mark a change of decks", "Change game", status === "closed" ? "Open table" : "Close table"];
   return [...(session.may_operate ? running : []), "Camera picture"];
 }
 
 const ACTIONS = {
   "Mark a shuffle": (_, tell) => tell("POST", "shuffle", {}, "Telling the table that the shoe is fresh."),
+  "Mark a change of decks": askChangeOfDecks,
   "Open table": ({ name }, tell) => tell("PUT", "closed", { closed: false }, `${named(name)} is open. Sign its dealer on.`, "good"),
   "Close table": askToClose,
   "Change game": (table, tell) => api("games").then((games) => askGame(table, games, tell), ({ message }) => toast(message, "bad")),

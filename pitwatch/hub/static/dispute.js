@@ -4,6 +4,7 @@ import { api, may } from "./api.js";
 import { boxHands, dealerHand } from "./cards.js";
 import { sheet } from "./dialogs.js";
 import { dotted, el, fill, named, roundLink, showList, verdictBadge, when } from "./dom.js";
+import { sideBets } from "./side_bets.js";
 
 const LOOK_EVERY = 1000; // milliseconds
 const LATER = {
@@ -62,15 +63,16 @@ function result(ended, title) {
     report.findings.map((finding) => notice(finding, ended.reviews)),
     report.reason && el("p.notice.doubt", report.reason),
     el("div.felt", el("div.row", dealerHand(report)), el("div.row.boxes", report.boxes.map(box))),
-    el("small", "Chips are not read, so these are multiples of the box's first stake, without insurance or side bets."),
+    sideBets(report),
+    el("small", "Chips are not read, so Pay and Take are multiples of the box's first stake, without insurance or side bets."),
   ];
 }
 
 function notice({ code, message, remedy, severity }, reviews) {
   const own = reviews.filter((each) => each.code === code).map(({ review }) => review);
   const isDismissed = own.length > 0 && own.every((review) => review === "dismissed");
-  const tone = isDismissed ? "quiet" : severity === "discrepancy" ? "doubt" : "bad";
-  return el(`p.notice.${tone}`, message, el("small", isDismissed ? "Staff dismissed this finding." : remedy));
+  const tone = isDismissed || severity === "off" ? "quiet" : severity === "discrepancy" ? "doubt" : "bad";
+  return el(`p.notice.${tone}`, message, el("small", isDismissed ? "Staff dismissed this finding." : severity === "off" ? "This house has turned the finding off." : remedy));
 }
 
 function owed(net) {

@@ -5,6 +5,7 @@ import { api, may, session } from "./api.js";
 import { auditPage } from "./audit.js";
 import { house, shiftAt, shiftName, useHouse } from "./calendar.js";
 import { dealersPage } from "./dealers.js";
+import { watchDecks } from "./decks.js";
 import { onSubmit, sheet, toast } from "./dialogs.js";
 import { byId, el, fill, say, when } from "./dom.js";
 import { follow, live, onNews } from "./live.js";
@@ -12,11 +13,15 @@ import { updatePit } from "./pit.js";
 import { replayPage } from "./replay.js";
 import { reportsPage } from "./reports.js";
 import { searchPage } from "./search.js";
+import { shoePage } from "./shoe.js";
+import { shoesPage } from "./shoes.js";
 import "./taps.js";
 
 const PAGES = {
   search: searchPage,
   round: replayPage,
+  shoes: shoesPage,
+  shoe: shoePage,
   reports: reportsPage,
   dealers: dealersPage,
   audit: auditPage,
@@ -75,6 +80,7 @@ function begin(who) {
   addEventListener("hashchange", showPage);
   onNews(draw);
   follow();
+  if (may("investigate")) watchDecks();
 }
 
 byId("me").onclick = () => {

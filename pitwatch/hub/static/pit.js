@@ -94,7 +94,7 @@ function drawFeed(alerts) {
   const unseen = live.status.waiting - [...live.alerts.values()].filter(isWaiting).length;
   say("waiting", waiting.length ? `${waiting.length} to decide` : "");
   say("unseen", unseen > 0 && live.alerts.size >= 500 ? `${count(unseen, "older finding")} will follow as these are decided.` : "");
-  const forMe = waiting.filter(({ review, escalated }) => (may("investigate") ? escalated || FOR_SURVEILLANCE.includes(review) : review === "open"));
+  const forMe = waiting.filter(({ review, escalated, look }) => (may("investigate") ? escalated || look === "notice" || FOR_SURVEILLANCE.includes(review) : review === "open"));
   say("for-me", `${forMe.length || ""}`);
   document.title = forMe.length ? `(${forMe.length}) Pitwatch` : "Pitwatch";
   if (live.hasHeard) chime(alerts);

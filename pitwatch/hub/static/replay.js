@@ -8,6 +8,7 @@ import { ask, onSubmit, toast } from "./dialogs.js";
 import { count, dotted, el, field, fill, named, roundLink, verdictBadge, when } from "./dom.js";
 import { drafted } from "./drafts.js";
 import { nameOf } from "./live.js";
+import { shoeLink } from "./shoe.js";
 import { Timeline } from "./timeline.js";
 import { REVIEWS } from "./words.js";
 
@@ -63,7 +64,7 @@ function title({ table, round, time, game, dealer_name: dealer, recorded_dealer:
 
 function neighbours(round) {
   const link = (step, label) => el("a.button.plain", { href: roundLink({ ...round, round: round.round + step }) }, label);
-  return el("nav", round.round > 1 && link(-1, "‹ Previous round"), link(1, "Next round ›"));
+  return el("nav", round.round > 1 && link(-1, "‹ Previous round"), link(1, "Next round ›"), round.report && el("a.button.plain", { href: shoeLink(round) }, "Shoe"));
 }
 
 function conclusions({ table, report, alerts, gaps }) {

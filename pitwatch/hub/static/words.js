@@ -22,6 +22,12 @@ export const FINDINGS = {
   illegal_switch: "Illegal switch",
   illegal_discard: "Illegal discard",
   illegal_bet: "Illegal bet",
+  paid_in_error: "Paid in error",
+  taken_in_error: "Taken in error",
+  left_unsettled: "Left unsettled",
+  wrong_amount: "Wrong amount",
+  foreign_card: "Foreign card",
+  side_bet_prize: "Side-bet prize",
   burn_missing: "Burn missing",
   dealt_past_cut_card: "Dealt past the cut card",
   too_many_copies: "Too many copies",
@@ -45,7 +51,8 @@ export const REVIEWS = {
 const DEEDS = {
   show: "turns up", double: "doubles and gets", discard: "discards", split: "splits", switch: "switches",
   surrender: "surrenders", insure: "insures", even: "takes even money", fee: "posts the fee", bet: "bets",
-  match: "stakes on Super Match",
+  match: "stakes on Super Match", rescue: "is rescued", side: "stakes on", paid: "is paid", taken: "has its wager taken",
+  left: "has its wager left",
 };
 const SHOE_DEEDS = { burn: "A card is burned", cut: "The cut card comes out", shuffle: "The shoe is shuffled" };
 

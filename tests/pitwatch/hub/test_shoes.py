@@ -57,7 +57,7 @@ def test_a_shoe_gives_its_rounds_cards_depth_and_count(hub, listener):
     )
     assert [(each["running_count"], each["true_count"]) for each in shoe["rounds"]] == [(5, 0.85), (5, 0.86)]
     sixes = next(each for each in shoe["ranks"] if each["rank"] == "6")
-    assert (sixes["seen"], sixes["expected"], sixes["never_shown"]) == (3, 0.8, None)
+    assert (sixes["seen"], sixes["expected"], sixes["never_shown"]) == (3, 0.85, None)
     assert [(each["first"], each["end"]) for each in get(api, "shoes")] == [(2, None), (1, "marked")]
     assert api.get("shoes/t1/j/4").status_code == 404
     assert "view shoe" in [line["action"] for line in get(api, "audit")]
