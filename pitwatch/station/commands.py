@@ -54,7 +54,7 @@ class Commands:
             case Hold() | SendClip() if command.journal != self._journal.id:
                 return "That round is in a journal that this table no longer has."
             case Shuffle(table_time=datetime() as given) if self._has_dealt_since(given):
-                # Taken now, it would count that round to the old shoe, and unseal it.
+                # Taken now, it would count that round to the old shoe.
                 return "It arrived after a round of the new shoe had been dealt."
             case GameChange():
                 return self._change_game(command)

@@ -26,6 +26,8 @@ _BADGE = (f"badge{_NUMBER}?", f"(employee|emp|staff|dealer|payroll){_NUMBER}", _
 _NAME = ("(dealer|dealers|full|employee|staff)name", "name", "dealer|employee")
 _FIRST, _LAST = ("firstname|first|givenname|forename",), ("lastname|last|surname|familyname",)
 
+_NO_VALUE = ("n/a", "na", "nan", "none", "null", "-", "?", "tbd")
+
 Rows = list[list[str]]
 
 
@@ -151,12 +153,14 @@ def _read(path: Path, sheet: Rows, heading: _Heading, dealers: dict[str, Dealer]
 def checked(badge: str, name: str) -> Dealer:
     """Raises ValueError."""
     # A spreadsheet may dress a number up as text, or as an amount.
-    badge = re.sub(r"""^'|^="(.*)"$""", r"\1", _text(badge))
+    badge = re.sub(r"""^'|^="(.*)"$""", r"\1", unicodedata.normalize("NFKC", _text(badge)))
     badge, name = re.sub(r"^(\d+)[.,]00?$", r"\1", badge), _text(name)
     if re.fullmatch(r"\d{1,3}([,.' ]\d{3})+", badge):
         badge = re.sub(r"\D", "", badge)
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", badge, re.IGNORECASE):
         raise ValueError(f"the spreadsheet has rounded the badge to {badge}; format that column as text")
+    if folded(badge) in _NO_VALUE or re.fullmatch(r"#\D*", badge):  # as in #REF!
+        badge = ""
     if not badge or not name:
         raise ValueError(f"badge {badge} has no name" if badge else f"{name or 'it'} has no badge")
     if len(badge) > MAX_BADGE or len(name) > MAX_NAME:

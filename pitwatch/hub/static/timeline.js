@@ -128,8 +128,7 @@ export class Timeline {
   }
 
   #hasPicture() {
-    const video = this.#video;
-    return video && !video.ended && !(this.#time >= video.duration);
+    return this.#video && !(this.#time >= this.#video.duration);
   }
 
   /** It waits for a video that is still loading or seeking. */

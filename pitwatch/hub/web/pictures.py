@@ -1,7 +1,7 @@
 """A recent picture from a table's camera. It is not evidence, so only the latest few are held, in memory."""
 
 import asyncio
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from time import monotonic
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -18,6 +18,7 @@ from pitwatch.records.sync import ROUTE
 
 MAX_BYTES = 8 * 2**20
 KEPT = 20  # tables
+FRESH = timedelta(seconds=2)  # so no table is asked more often than this
 WAIT = 10.0  # seconds
 
 router = APIRouter(tags=["tables"])
@@ -29,6 +30,8 @@ async def ask_for_picture(hub: Hub, who: Watcher, table: Identifier) -> Json:
     """Waits until the table has sent a new one, and gives its `time`."""
     hub.check_reachable(table, must_answer=True)
     asked, deadline = datetime.now(UTC), monotonic() + WAIT
+    if table in hub.pictures and asked - hub.pictures[table][0] < FRESH:
+        return {"time": hub.pictures[table][0]}
     command = await run_in_threadpool(hub.commands.give, SendPicture(table=table, time=asked))
     while monotonic() < deadline:
         await asyncio.sleep(0.1)

@@ -34,7 +34,7 @@ TWO = [Dealer("1042", "Zoë Ng"), Dealer("77", "Ben Ortiz")]
             "utf-16",
         ),
         ('"Employee ID","Dealer"\n"1,042","Zoe\u0308 Ng"\n\'77,Ben Ortiz\n77.0,Ben Ortiz\n', "utf-8-sig"),
-        ('Zoë Ng,1042\nBen Ortiz,"=""77"""\n', "utf-8"),
+        ('Zoë Ng,\uff11042\nBen Ortiz,"=""77"""\n', "utf-8"),
     ],
 )
 def test_a_roster_is_read_however_it_was_saved(tmp_path, text, encoding):
@@ -60,11 +60,12 @@ def test_a_workbook_is_read_from_every_sheet_that_has_the_headings(tmp_path):
         ("Badge,Name\n1,Ann\n,Ben", "row 3: Ben has no badge"),
         ("Badge,Name\n1,Lee, Ann", "row 2: it has more cells than the heading"),
         ("Badge,Name\n1.23457E+11,Ann", "row 2: the spreadsheet has rounded the badge"),
+        ("Badge,Name\n#N/A,Ann", "row 2: Ann has no badge"),
         ("Name\nAnn", "it needs a column headed Badge"),
         ("Badge,Name\n", "it lists no dealer"),
         ("Badge,Name\n" + "1,Ann\n" * 20_000, "limit of 20,000 rows"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_roster_that_could_be_misread_is_refused(tmp_path, text, cause):
     (path := tmp_path / "roster.csv").write_text(text)
