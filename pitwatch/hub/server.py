@@ -69,7 +69,6 @@ class Hub:
             hosts = self._hosts(listener)
             stopping = threading.Event()
             console = self._assemble(stack, stopping)
-            _notify(stack, console, stopping)
             connection = stack.enter_context(console.intake.connection)
             _in_thread(stack, lambda: console.intake.run(stopping), stopping.set)
             _in_thread(stack, console.broadcast.run, stopping.set)
@@ -80,6 +79,7 @@ class Hub:
             for _ in range(round(_BROKER_WAIT / 0.05)):
                 if connection.ready.wait(0.05) or connection.problem:
                     break
+            _notify(stack, console, stopping)
             self._close = stack.pop_all().close
         return self
 
