@@ -155,3 +155,12 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def write_safely(path: Path, data: bytes) -> None:
+    """Only this user may read it, and a power cut leaves either the whole file or what was there before."""
+    draft = path.with_name(f"{path.name}.part")
+    draft.touch(0o600)
+    draft.write_bytes(data)
+    sync(draft)
+    draft.replace(path)

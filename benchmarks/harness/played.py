@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from benchmarks.harness.broker import free_port
 from benchmarks.harness.scripted import DEPLOY, table_config
 from pitwatch.layouts import load_layout
 from pitwatch.messaging.settings import Broker
+from pitwatch.records import sealing
 from pitwatch.station.config import ShoeConfig
 from pitwatch.station.live import Station
 from table_state.observations import Drawn, Sensor, Shuffled, Tick
@@ -17,6 +19,7 @@ from tests.shoe_driver.cable import Cable
 from tests.table_state import felt_script
 from vision.camera.frames import Frame
 
+IDLE = 4.0  # seconds, so that a `shuffle` and a `rest` stand for a table that has closed
 LAYOUT = replace(
     load_layout(DEPLOY / "layout.toml"), dealer=felt_script.FELT.dealer, boxes=felt_script.FELT.boxes
 )
@@ -111,7 +114,8 @@ def play(game, folder, broker=None, **more):
     try:
         shoe = ShoeConfig(port=str(cable.link), protocol="bee-tek")
         config = table_config(folder, broker or Broker(port=free_port()), layout=LAYOUT, shoe=shoe, **more)
-        Player(game, cable).station(config).run()
+        with patch.object(sealing, "IDLE", IDLE):
+            Player(game, cable).station(config).run()
     finally:
         cable.unplug()
     return config

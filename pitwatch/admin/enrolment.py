@@ -11,6 +11,7 @@ from pitwatch.errors import InputError
 from pitwatch.files import file_errors
 from pitwatch.hub.access import audit_log
 from pitwatch.hub.config import HubConfig
+from pitwatch.hub.evidence import devices
 from pitwatch.hub.evidence.queries import set_login
 from pitwatch.hub.evidence.schema import logins
 from pitwatch.hub.pit import known_tables
@@ -35,6 +36,7 @@ class Registrar:
                 key = write_starter(folder, table, passwords, self._hub, address)
             with writing(self._engine) as db:
                 set_login(db, table.id, passwords.hub)
+                devices.enrol(db, table.id, key)
                 audit_log.record(db, audit_log.COMMAND_LINE, "enrol table", table.id, f"key {key}")
                 if self._broker:
                     self._broker.set_login(table.id, passwords.broker)

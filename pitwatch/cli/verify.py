@@ -29,7 +29,7 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Check that a journal or an export is as its table signed it. Exits with 1 if it is not."""
-    from pitwatch.records.verify import TamperError, read_checkpoints
+    from pitwatch.records.verify import TamperError, one_line, read_checkpoints
 
     hubs = read_checkpoints(checkpoints) if checkpoints else []
     with _tampering(file, as_json):
@@ -48,7 +48,7 @@ def verify(
     if intact.hub_key:
         lines.append(f"Staff's notes are signed by hub key {intact.hub_key}")
         lines += ["Nothing here shows whose key that is: give --hub-key."] if hub_key is None else []
-    show({"file": str(file), "intact": True, **intact._asdict()}, "\n  ".join(lines), as_json)
+    show({"file": str(file), "intact": True, **intact._asdict()}, "\n  ".join(map(one_line, lines)), as_json)
 
 
 def export(
@@ -102,11 +102,11 @@ def _check(file: Path, hubs: "list[Checkpoint]", video: bool) -> "Intact":
 
 @contextmanager
 def _tampering(file: Path, as_json: bool) -> Iterator[None]:
-    from pitwatch.records.verify import TamperError
+    from pitwatch.records.verify import TamperError, one_line
 
     try:
         yield
     except TamperError as error:
         record = {"file": str(file), "intact": False, "problem": str(error), "record": error.record}
-        show(record, f"{file}: NOT INTACT. {error}", as_json)
+        show(record, one_line(f"{file}: NOT INTACT. {error}"), as_json)
         raise typer.Exit(1) from None

@@ -19,6 +19,7 @@ from pitwatch.errors import InputError
 from pitwatch.files import file_errors
 from pitwatch.hub.access.accounts import Accounts
 from pitwatch.hub.config import Site, Tls
+from pitwatch.hub.evidence.cleanup import clean_up
 from pitwatch.hub.evidence.queries import Evidence
 from pitwatch.hub.ingest.intake import Intake
 from pitwatch.hub.notifications.notifier import Notifier
@@ -72,6 +73,7 @@ class Hub:
             connection = stack.enter_context(console.intake.connection)
             _in_thread(stack, lambda: console.intake.run(stopping), stopping.set)
             _in_thread(stack, console.broadcast.run, stopping.set)
+            _in_thread(stack, lambda: clean_up(self.evidence, stopping), stopping.set)
             _in_thread(stack, lambda: console.shoes.run(stopping), stopping.set)
             self._serve(stack, listener, create_app(console, hosts), stopping)
             if not self._demo and not console.accounts.all():
@@ -112,7 +114,11 @@ class Hub:
         feed = Feed(store, floor, intake, site.escalate_after)
         beside = Path() if "://" in str(self._database) else Path(self._database).parent
         self.evidence = Evidence(
-            engine, site.evidence or beside / "evidence", intake.send, site.keep_evidence_days
+            engine,
+            site.evidence or beside / "evidence",
+            intake.send,
+            site.keep_evidence_days,
+            intake.commands.give,
         )
         broadcast = Broadcast(feed, floor, stopping)
         return Console(

@@ -68,7 +68,7 @@ class Connection:
     ) -> None:
         self.inbox = Inbox()
         self.ready = threading.Event()  # connected, with the subscriptions answered
-        self.connects = 0
+        self.connects, self._since = 0, 0.0
         self._broker, self._id, self._durable, self._will = broker, client_id, durable, will
         self._filters = [(self._path(*key), qos) for key, qos in subscriptions.items()]
         self._password = read_text(broker.password_file, 4096).strip("\r\n") if broker.password_file else None
@@ -96,6 +96,11 @@ class Connection:
     def problem(self) -> str:
         """Why messages cannot be relied on to pass."""
         return self._faults.problem
+
+    @property
+    def connected_for(self) -> float:
+        """Seconds without a break."""
+        return monotonic() - self._since if self.ready.is_set() else 0.0
 
     @property
     def shortcoming(self) -> str:
@@ -221,7 +226,7 @@ class Connection:
         for (path, _), reason in zip(self._filters, reasons, strict=False):
             if reason.is_failure:
                 self._faults.failed(f"refused a subscription to {path} ({reason})")
-        self.connects += 1
+        self.connects, self._since = self.connects + 1, monotonic()
         self.ready.set()
 
     def _on_disconnect(self, _client: Any, _data: Any, flags: DisconnectFlags, reason: Any, _: Any) -> None:

@@ -112,8 +112,9 @@ class Archive:
         return [(row, each) for row, each in so_far if each.run == span.run and each.end >= span.start]
 
     def extent(self, row: Row, span: Span) -> tuple[int, int]:
-        """The first and last record of a round, its video and its stills."""
-        own = self.highest("SELECT max(number) FROM records WHERE round = ? AND kind = 'still'", row.round)
+        """The first and last record of a round, its video, its stills and any late alert."""
+        sql = "SELECT max(number) FROM records WHERE round = ? AND kind IN ('still', 'alerts')"
+        own = self.highest(sql, row.round)
         return span.first, max(row.number, own, *(video.number for video, _ in self.footage(span)))
 
     def holds(self) -> set[int]:

@@ -25,6 +25,7 @@ from pitwatch.records.verify import Intact, TamperError, check_chain, witnesses
 VERSION = 1
 CLIP = "clip.mp4"
 MAX_TEXT = 256 * 2**20  # bytes in a part that is read whole
+MAX_PARTS = 20_000  # a round of a day's length has fewer
 
 _SUMS, _SIGNATURE = "SHA256SUMS", "SHA256SUMS.sig"
 _NOTES, _NOTES_SIGNATURE, _HUB_KEY = _HUBS = "notes.txt", "notes.sig", "hub-key.pem"
@@ -103,9 +104,21 @@ def verify_export(path: Path, hubs: Sequence[Checkpoint] = ()) -> tuple[Intact, 
     return intact, about
 
 
+def read_records(bundle: zipfile.ZipFile) -> Iterator[Row]:
+    """Unchecked."""
+    return _rows(_read(bundle, "records.txt"), 1)
+
+
 def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
-    if any(part.compress_type != zipfile.ZIP_STORED for part in bundle.infolist()):
-        raise ValueError  # so nothing in it can be larger than the file
+    parts, names = bundle.infolist(), set(bundle.namelist())
+    if len(parts) > MAX_PARTS:
+        raise TamperError(f"It has more than the limit of {MAX_PARTS:,} parts.")
+    is_packed = any(part.compress_type != zipfile.ZIP_STORED for part in parts)
+    if (
+        is_packed
+        or sum(part.compress_size for part in parts) > path.stat().st_size
+    ):
+        raise ValueError  # so there is never more to read than the file's own size
     text = _read(bundle, "about.json")
     if (version := _Versioned.model_validate_json(text).version) > VERSION:
         raise InputError(f"{path}: this export has version {version} and needs a newer Pitwatch")
@@ -113,10 +126,10 @@ def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
     if not is_signed(about.checkpoint.key, sums, _read(bundle, _SIGNATURE)):
         raise TamperError(f"The list of parts, {_SUMS}, is not as it was signed.")
     listed = {line[66:]: line[:64] for line in sums.decode().splitlines()}
-    for name in set(bundle.namelist()) - {*listed, _SUMS, _SIGNATURE, *_HUBS}:
+    for name in names - {*listed, _SUMS, _SIGNATURE, *_HUBS}:
         raise TamperError(f"{name} has been added.")
     for name, digest in listed.items():
-        if name not in bundle.namelist():
+        if name not in names:
             raise TamperError(f"{name} has been removed.")
         if _digest(bundle, name) != digest:
             if name == "records.txt":

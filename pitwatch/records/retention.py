@@ -1,12 +1,13 @@
 """What may expire. Nothing of a round that is held, or flagged and still within its time, ever does."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice, takewhile
 
+from pitwatch.records.ages import Ages
 from pitwatch.records.archive import END, Archive, media
 from pitwatch.records.bodies import Expiry, Request
-from pitwatch.records.chain import FILES, INPUTS, MESSAGES, Kind, Row, stamp
+from pitwatch.records.chain import FILES, INPUTS, MESSAGES, Kind, Row
 
 _ROUTINE: tuple[Kind, ...] = (*INPUTS, *FILES, "dealt")
 _LOG: tuple[Kind, ...] = (*MESSAGES, "carried", "round", "request", "command")  # small, so kept for long
@@ -15,17 +16,22 @@ _JUST_NOW = timedelta(minutes=10)  # a round that is still open may yet be flagg
 
 
 class Retention:
-    """Each answer is a note to append to the journal, or None when nothing is due."""
+    """Each answer is a note to append to the journal, or None when nothing is due.
 
-    def __init__(self, archive: Archive, now: datetime, routine_days: float, flagged_days: float) -> None:
-        self._archive, self._now = archive, now
-        self._routine, self._flagged = now - timedelta(routine_days), now - timedelta(flagged_days)
+    `held` are rounds that the hub holds, whether or not the journal has heard so.
+    """
+
+    def __init__(
+        self, archive: Archive, routine_days: float, flagged_days: float, held: Iterable[int] = ()
+    ) -> None:
+        self._archive, self._age = archive, Ages(archive).of
+        self._routine, self._flagged = timedelta(routine_days), timedelta(flagged_days)
         flagged = {
             row.round
             for row in archive.rows("request")
-            if row.utc >= stamp(self._flagged) and Request.model_validate_json(row.record.body).flagged
+            if self._age(row) <= self._flagged and Request.model_validate_json(row.record.body).flagged
         }
-        self._kept = {number for number in flagged | archive.holds() if number}
+        self._kept = {number for number in {*flagged, *archive.holds(), *held} if number}
         spans = [found for number in self._kept if (found := archive.span(number))]
         self._extents = sorted((span.first, row.number) for row, span in spans)
         self._footage = {row.number for _, span in spans for row, _ in archive.footage(span)}
@@ -40,18 +46,17 @@ class Retention:
     def by_size(self, excess: int) -> Expiry | None:
         """The oldest routine video, to free this many bytes."""
         due = []
-        for row in islice(self._older("video", self._now - _JUST_NOW), _AT_ONCE):
+        for row in islice(self._older("video", _JUST_NOW), _AT_ONCE):
             if excess <= 0:
                 break
             due.append(row)
             excess -= media(row).size
         return _note("space", due)
 
-    def _older(self, kind: Kind, limit: datetime) -> Iterator[Row]:
+    def _older(self, kind: Kind, limit: timedelta) -> Iterator[Row]:
         # Stopping at the first that is young spares later ones, which only a wrong clock can make look old.
-        before, now = stamp(limit), stamp(self._now)
-        rows = takewhile(lambda row: not before <= row.utc <= now, self._unprotected(kind))
-        return (row for row in rows if row.utc < before and row.round not in self._kept)
+        rows = takewhile(lambda row: self._age(row) > limit, self._unprotected(kind))
+        return (row for row in rows if row.round not in self._kept)
 
     def _unprotected(self, kind: Kind) -> Iterator[Row]:
         if kind in FILES:  # which are entered when they are finished, so not in their round's stretch

@@ -1,7 +1,6 @@
 """Ed25519 keys, and the checkpoints that a table signs."""
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from pydantic import BaseModel, ConfigDict, Field
 
 from pitwatch.errors import InputError
-from pitwatch.files import file_errors
+from pitwatch.files import file_errors, write_safely
 from pitwatch.messaging.payloads import Identifier
 
 Hex32 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -102,9 +101,4 @@ def _create(path: Path) -> None:
     pem = Ed25519PrivateKey.generate().private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
-    draft = path.with_name(path.name + ".part")  # so that a power cut leaves a whole key or none
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        file.write(pem)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    write_safely(path, pem)

@@ -26,3 +26,6 @@ class Held(BaseModel):
 
     checkpoint: int
     unsealed: int
+    holds: dict[str, list[int]] | None = Field(
+        default=None, description="The table's rounds that are on hold, by journal."
+    )

@@ -15,11 +15,16 @@ from pitwatch.records.chain import FILES, Row, genesis
 from pitwatch.records.signing import Checkpoint, file_digest
 
 
+def one_line(text: str) -> str:
+    """A name from a file that is being checked must not be able to add a line to the verdict."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 class TamperError(Exception):
     """The first thing found wrong. `record` is its number, where it has one."""
 
     def __init__(self, problem: str, record: int | None = None) -> None:
-        super().__init__(problem)
+        super().__init__(one_line(problem))
         self.record = record
 
 

@@ -21,11 +21,6 @@ class Clock:
         """Counted back from now, so that it follows the system clock over months of running."""
         return datetime.fromtimestamp(time() - (self.now() - float(moment)), UTC)
 
-    @property
-    def is_suspect(self) -> bool:
-        """Whether it has jumped lately. Unlike `problem`, this is for any thread."""
-        return monotonic() < self._until or abs(time() - monotonic() - self._offset) > STEP
-
     def problem(self) -> str:
         before, wall, after = monotonic(), time(), monotonic()
         if after - before < STEP / 4:  # a stall between the readings is no jump

@@ -26,6 +26,8 @@ from table_state.events import Alert, CardPlayed, Event, RoundEnded, RoundStarte
 from table_state.observations import DealerChanged, Observation, Sensor, SensorName, Shuffled
 from vision.camera.frames import Frame
 
+SETTLED = 60.0  # seconds of connection, by when a command that was waiting has come
+
 
 class Dispatcher:
     """Begins a run in the journal. Entering it starts the threads for video, housekeeping and uploads."""
@@ -51,7 +53,7 @@ class Dispatcher:
         self.recorder = (
             Recorder(journal, self.journal_writer.run, clock.utc, storage.min_free) if storage.video else None
         )
-        self._disk_cleanup = DiskCleanup(journal, storage, clock)
+        self._disk_cleanup = DiskCleanup(journal, storage, clock, self._hub_holds)
         self._uploader = Uploader(journal, hub, has_video=storage.video) if hub else None
         self.commands = Commands(journal, config.rules)
         self._picture_sender = PictureSender(hub, config.table, journal.id)
@@ -149,6 +151,12 @@ class Dispatcher:
         self.status.show_answers(self.commands.answers())
         self.status.show_health(sensors, problems, now=now)
         self.broker_link.deliver()
+
+    def _hub_holds(self) -> Mapping[str, list[int]] | None:
+        """A hub that does not list its holds repeats them through the broker, so that must be given time."""
+        if self._uploader and ((answer := self._uploader.recent_answer) is None or answer.holds is not None):
+            return answer.holds if answer else None
+        return {} if self._connection.connected_for > SETTLED else None
 
     def _send_picture(self, command: SendPicture) -> None:
         frame = self._picture

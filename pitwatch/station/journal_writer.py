@@ -35,8 +35,9 @@ class JournalWriter:
         seqs: dict[Stream, int] = {topic: Outbox(journal).next_seq(topic) for topic in ("events", "alerts")}
         self.message_builder = MessageBuilder(config.table, journal.id, seqs, clock.utc)
         self.first_round, self.run = journal.last_round() + 1, 0
-        self._sealing, self._unsealed = Sealing(config.rules), journal.unsealed()
+        self._sealing, self._unsealed = Sealing.resumed(config.rules, journal), journal.unsealed()
         self._flagged: int | None = None
+        self._ended = self.first_round - 1
         self._observations: list[Observation] = []
         self._records: list[Record] = []
 
@@ -54,7 +55,11 @@ class JournalWriter:
             "layout": asdict(layout),
             "shoe_protocol": config.shoe and config.shoe.protocol,
         }
-        self.run = self._journal.append(*self._close_last_run(), self._record(time, "run", _json(run)))
+        closing = self._close_last_run()
+        for record in closing:
+            if record.kind == "events":
+                self._sealing.tell(read_message(record))
+        self.run = self._journal.append(*closing, self._record(time, "run", _json(run)))
         self.message_builder.game = config.rules.name
 
     def hear(self, inputs: Sequence[Input]) -> None:
@@ -68,6 +73,8 @@ class JournalWriter:
             else:
                 self._observations.append(each)
             self._records += self.message_builder.hear(each)
+            self._sealing.hear(each)
+            self._unseal(each.time)
 
     def stop(self, time: float) -> None:
         self._add(time, "stop")
@@ -98,10 +105,16 @@ class JournalWriter:
         self._journal.append(self.message_builder.equipment(self._clock.now(), part, ok, reason))
 
     def _follow_up(self, event: events.Event) -> None:
+        if self._records[-1].kind == "events":
+            self._sealing.tell(read_message(self._records[-1]))
+        if isinstance(event, events.Alert | events.Withdrawal) and event.round <= self._ended:
+            self._send_again(
+                event.time, event.round, isinstance(event, events.Alert) and not event.provisional
+            )
         if isinstance(event, events.Alert) and not event.provisional:
             self._flagged = event.round  # even if it is withdrawn, staff may have acted on it
         if isinstance(event, events.RoundEnded):
-            ended = self._records[-1]
+            ended, self._ended = self._records[-1], event.round
             self._add(
                 event.time,
                 "dealt",
@@ -111,9 +124,23 @@ class JournalWriter:
             start = self._record(self.message_builder.start, "round", round_number=event.round)
             flagged = self._flagged == event.round or bool(event.report.findings)
             self._records += self._summary(self.run, start, ended, flagged)
-        if (over := self._sealing.unseals(event)) > self._unsealed:
-            self._unsealed = over
-            self._add(event.time, "unseal", round_number=over)
+        self._unseal(event.time)
+
+    def _unseal(self, time: float) -> None:
+        if (over := self._sealing.unsealed) > self._unsealed:
+            sql = (
+                "SELECT DISTINCT round FROM records INDEXED BY records_by_round"
+                " WHERE round > ? AND round <= ? AND kind = 'request' AND body IS NOT NULL"
+            )
+            sent, self._unsealed = self._journal.query(sql, self._unsealed, over), over
+            self._add(time, "unseal", round_number=over)
+            for [number] in sent if self._config.shoe else ():
+                self._add(time, "request", Request().model_dump_json(), number)
+
+    def _send_again(self, time: float, number: int, is_finding: bool) -> None:
+        """News of a round that has ended makes any export of it out of date."""
+        if is_finding or any(self._journal.rows("request", round=number)):
+            self._add(time, "request", Request(flagged=is_finding).model_dump_json(), number)
 
     def _summary(self, run: int, start: Record, ended: Record, flagged: bool) -> list[Record]:
         """The records that close a round whose clip begins at `start`."""

@@ -95,7 +95,7 @@ class Uploader:
     def __init__(self, journal: Journal, client: HubClient, *, has_video: bool) -> None:
         self._journal, self._client, self._has_video = journal, client, has_video
         self._held: Held | None = None
-        self._sync_due, self._absence = 0.0, ""
+        self._sync_due, self._answered, self._absence = 0.0, 0.0, ""
         self._first_tried: dict[int, float] = {}
         self._failures: dict[
             int, tuple[float, str]
@@ -117,6 +117,11 @@ class Uploader:
     @property
     def problem(self) -> str:
         return self._absence or next((why for _, why in list(self._failures.values())), self._damage)
+
+    @property
+    def recent_answer(self) -> Held | None:
+        """The hub's last word, unless it has been out of reach since."""
+        return self._held if monotonic() - self._answered < 2 * SYNC_EVERY else None
 
     def nudge(self) -> None:
         """Speak to the hub soon, which then repeats any command that this table has missed."""
@@ -169,6 +174,7 @@ class Uploader:
         body = sync.model_dump_json().encode()
         try:
             self._held = Held.model_validate_json(self._client.put(archive.id, body, len(body)))
+            self._answered = monotonic()
         except RefusedError as error:
             self._failures[0] = monotonic() + RETRY_ITEM, f"A checkpoint has not gone: {error}"
             return False

@@ -1,6 +1,7 @@
 """What the console may ask about evidence. Who may ask is the console's affair."""
 
 import hashlib
+import re
 import secrets
 import shutil
 import time
@@ -13,25 +14,34 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
+from pitwatch.hub.evidence.ages import SECONDS_RUN
 from pitwatch.hub.evidence.schema import checkpoints, files, holds, logins, reads, requests
+from pitwatch.hub.storage.schema import commands
 from pitwatch.messaging.payloads import Command, Hold, SendClip, ShoeRead
 
 Status = Literal["here", "asked", "absent", "expired"]
+HoldStatus = Literal["waiting", "confirmed", "refused"]
 
 READS = TypeAdapter(list[ShoeRead])
-_SUFFIXES = {"export": ".zip", "clip": ".mp4"}
 
 
 class Evidence:
     """Files lie in `folder` for `keep_days`, or while held. `send` publishes a command to its table.
+    `give` also repeats it until it is answered, and returns its id.
 
     A round is named by its `table`, `journal` and `number`. Every method is safe on any thread.
     """
 
     def __init__(
-        self, engine: sa.Engine, folder: Path, send: Callable[[Command], object], keep_days: float = 365
+        self,
+        engine: sa.Engine,
+        folder: Path,
+        send: Callable[[Command], object],
+        keep_days: float = 365,
+        give: Callable[[Command], str] | None = None,
     ) -> None:
         self.engine, self.folder, self.send, self._keep_days = engine, folder, send, keep_days
+        self._give = give
 
     def enrol(self, table: str) -> str:
         """A new password for this table's uploads, in place of any earlier one."""
@@ -59,12 +69,12 @@ class Evidence:
         return self._file(**round_key(table, journal, number), name="clip")
 
     def export(self, table: str, journal: str, number: int) -> Path | None:
-        """The ZIP file for a regulator, as the table signed it. `pitwatch verify` checks it."""
+        """The ZIP file for a regulator: the fullest that the table has signed."""
         return self._file(**round_key(table, journal, number), name="export")
 
     def still(self, table: str, alert: str) -> Path | None:
         """The JPEG for the warning or finding with this `id`. It comes a moment after the alert."""
-        return None if alert in _SUFFIXES else self._file(table_id=table, name=alert)
+        return None if _suffix(alert) != ".jpg" else self._file(table_id=table, name=alert)
 
     def hold(
         self, table: str, journal: str, number: int, by: str, reason: str = "", *, held: bool = True
@@ -72,8 +82,28 @@ class Evidence:
         """Keep a round's evidence here and at the table for good; or, with `held=False`, no longer."""
         now = datetime.now(UTC)
         hold = Hold(table=table, time=now, journal=journal, round=number, held=held, by=by, reason=reason)
-        self._put(holds, round_key(table, journal, number), held=held, command=hold.model_dump_json())
-        self.send(hold)
+        place = round_key(table, journal, number)
+        self._put(holds, place, held=held, command=hold.model_dump_json(), command_id=None, at_table=None)
+        if self._give:
+            self._put(holds, place, command_id=self._give(hold))
+        else:
+            self.send(hold)
+
+    def hold_at_table(self, table: str, journal: str, number: int) -> HoldStatus | None:
+        """What has become of the round's latest hold or release. None if it has had none."""
+        query = sa.select(holds.c.held, holds.c.at_table, commands.c.status).filter_by(
+            **round_key(table, journal, number)
+        )
+        if not (found := self.rows(query.outerjoin(commands, commands.c.id == holds.c.command_id))):
+            return None
+        held, at_table, answer = found[0]
+        return (
+            "confirmed"
+            if answer == "done" or at_table == held
+            else "refused"
+            if answer == "failed"
+            else "waiting"
+        )
 
     def held(self, table: str, journal: str, number: int) -> Hold | None:
         """The hold that is in force on this round, with its `by`, `reason` and `time`."""
@@ -92,10 +122,10 @@ class Evidence:
         return "".join(f"{row.checkpoint}\n" for row in self.rows(ordered))
 
     def expire(self) -> None:
-        """Delete files that are past their time and not held. Their digests stay. Uploads see to this."""
+        """Delete files that are past their time and not held. Their digests stay."""
         now = int(time.time())
         same_round = (holds.c[name] == files.c[name] for name in ("table_id", "journal", "round"))
-        due = files.c.expired.is_(None) & (files.c.received < now - self._keep_days * 86400)
+        due = files.c.expired.is_(None) & (files.c.run < SECONDS_RUN - round(self._keep_days * 86400))
         change = files.update().where(due, ~sa.exists().where(holds.c.held, *same_round)).values(expired=now)
         with self.engine.begin() as db:
             gone = db.execute(change.returning(*files.primary_key)).all()
@@ -107,7 +137,7 @@ class Evidence:
                     shutil.rmtree(draft)
 
     def path(self, table: str, journal: str, number: int, name: str) -> Path:
-        return self.folder / table / journal / str(number) / (name + _SUFFIXES.get(name, ".jpg"))
+        return self.folder / table / journal / str(number) / (name + _suffix(name))
 
     def rows(self, query: sa.Executable) -> list[Any]:
         with self.engine.connect() as db:
@@ -120,6 +150,10 @@ class Evidence:
     def _put(self, table: sa.Table, key: dict[str, Any], **values: object) -> None:
         with self.engine.begin() as db:
             put(db, table, key, **values)
+
+
+def _suffix(name: str) -> str:
+    return ".mp4" if name == "clip" else ".zip" if re.fullmatch(r"export(-\d+)?", name) else ".jpg"
 
 
 def set_login(db: sa.Connection, table: str, password: str) -> None:

@@ -1,4 +1,4 @@
-"""Taking in what tables upload. Nothing that has been taken in can be replaced, even by its own table."""
+"""Taking in what tables upload. Nothing that has been taken in can be undone, even by its own table."""
 
 import hashlib
 import hmac
@@ -12,6 +12,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from pitwatch.files import sync
+from pitwatch.hub.evidence import devices
+from pitwatch.hub.evidence.ages import SECONDS_RUN
+from pitwatch.hub.evidence.contents import contents
 from pitwatch.hub.evidence.queries import READS, Evidence, put, round_key
 from pitwatch.hub.evidence.schema import checkpoints, files, holds, keys, logins, reads, requests
 from pitwatch.messaging.payloads import Hold, SendClip
@@ -21,7 +24,7 @@ from pitwatch.records.sync import Held, Sync
 from pitwatch.records.verify import TamperError
 
 _ASK_FOR = 7 * 86400  # seconds, after which a table that has not answered is taken to have nothing
-_EXPIRE_EVERY = 3600.0
+MAX_EXPORTS = 10  # of one round
 
 
 class ConflictError(Exception):
@@ -33,7 +36,7 @@ class Receiver:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._rows = evidence, evidence.rows
-        self._lock, self._expiry_due = threading.Lock(), 0.0
+        self._lock = threading.Lock()
 
     def admits(self, table: str, password: str) -> bool:
         digest = hashlib.sha256(password.encode()).hexdigest()
@@ -51,18 +54,21 @@ class Receiver:
                 if number > last
             ]
             self._insert(reads, rows)
-            if time.monotonic() >= self._expiry_due:
-                self._expiry_due = time.monotonic() + _EXPIRE_EVERY
-                self._evidence.expire()
         self._repeat_commands(table, journal, set(sync.holds))
-        return Held(
-            checkpoint=self._highest(checkpoints.c.record, place), unsealed=max([last, *sync.unsealed])
-        )
+        held: dict[str, list[int]] = {}
+        for row in self._rows(sa.select(*holds.c["journal", "round"]).filter_by(table_id=table, held=True)):
+            held.setdefault(row.journal, []).append(row.round)
+        checkpoint = self._highest(checkpoints.c.record, place)
+        return Held(checkpoint=checkpoint, unsealed=max([last, *sync.unsealed]), holds=held)
 
     def take_still(self, table: str, journal: str, number: int, alert: int, path: Path) -> None:
         with path.open("rb") as file:
             if file.read(3) != b"\xff\xd8\xff":
                 raise TamperError("This is not a JPEG.")
+        # A still is not signed, so it counts under the key with which its journal has spoken.
+        if not (known := self._rows(sa.select(keys).filter_by(table_id=table, journal=journal))):
+            raise ConflictError("The hub knows no key for this journal.")
+        self._check_key(table, known[0].key)
         self._keep(table, journal, number, {f"{journal}-round-{number}-alert-{alert}": path})
 
     def take_export(self, table: str, journal: str, number: int, path: Path) -> None:
@@ -77,9 +83,31 @@ class Receiver:
                 parts["clip"] = path.with_name(CLIP)
                 with bundle.open(CLIP) as packed, parts["clip"].open("wb") as clip:
                     shutil.copyfileobj(packed, clip)
+        with self._lock:
+            self._make_way(table, journal, number, path)
         self._keep(table, journal, number, parts)
         with self._evidence.engine.begin() as db:
             db.execute(requests.delete().filter_by(**round_key(table, journal, number)))
+
+    def _make_way(self, table: str, journal: str, number: int, new: Path) -> None:
+        """An export that tells all that the last one did, and more, takes its place. Both are kept."""
+        place, last = round_key(table, journal, number), self._evidence.export(table, journal, number)
+        earlier = self._rows(sa.select(files).filter_by(**place).where(files.c.name.like("export%")))
+        if last and len(earlier) < MAX_EXPORTS and contents(new).adds_to(contents(last)):
+            name, digest = f"export-{len(earlier)}", _settle(new)
+            (aside := self._evidence.path(table, journal, number, name)).unlink(missing_ok=True)
+            aside.hardlink_to(last)
+            [row] = (row._asdict() for row in earlier if row.name == "export")
+            with self._evidence.engine.begin() as db:
+                db.execute(files.insert().values(row | {"name": name}))
+                put(db, files, place | {"name": "export"}, sha256=digest, **_just_received())
+                (draft := new.with_name("fuller")).hardlink_to(new)
+                draft.replace(last)
+                sync(last.parent)
+
+    def _check_key(self, table: str, key: str) -> None:
+        if not devices.admit(self._evidence.engine, table, key):
+            raise ConflictError(f"Key {key} is not the one that is enrolled for this table.")
 
     def _witness(self, table: str, journal: str, key: str, new: list[Checkpoint]) -> None:
         place = {"table_id": table, "journal": journal}
@@ -88,6 +116,7 @@ class Receiver:
             for each in new
         ):
             raise TamperError("A checkpoint is not signed by this journal's key.")
+        self._check_key(table, key)
         if not (known := self._rows(sa.select(keys).filter_by(**place))):
             self._insert(keys, [place | {"key": key}])
         elif known[0].key != key:
@@ -123,8 +152,7 @@ class Receiver:
                         path.parent.mkdir(parents=True, exist_ok=True)
                         draft.replace(path)
                         sync(path.parent)
-                        received = {"received": int(time.time()), "expired": None}
-                        put(db, files, place | {"name": name}, sha256=digests[name], **received)
+                        put(db, files, place | {"name": name}, sha256=digests[name], **_just_received())
 
     def _repeat_commands(self, table: str, journal: str, their_holds: set[int]) -> None:
         """A table hears no command while it is away."""
@@ -132,6 +160,10 @@ class Receiver:
         for row in self._rows(sa.select(holds).filter_by(**place)):
             if row.held != (row.round in their_holds):
                 self._evidence.send(Hold.model_validate_json(row.command))
+            elif row.at_table is None:
+                with self._evidence.engine.begin() as db:
+                    same = holds.update().filter_by(**place, round=row.round, command=row.command)
+                    db.execute(same.values(at_table=row.held))
         recent = requests.c.asked > time.time() - _ASK_FOR
         for row in self._rows(sa.select(requests).filter_by(**place).where(recent)):
             self._evidence.send(
@@ -146,6 +178,10 @@ class Receiver:
         if rows:
             with self._evidence.engine.begin() as db:
                 db.execute(table.insert(), rows)
+
+
+def _just_received() -> dict[str, object]:
+    return {"received": int(time.time()), "run": SECONDS_RUN, "expired": None}
 
 
 def _settle(path: Path) -> str:

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from pitwatch.hub.access.audit_log import THE_HUB
+from pitwatch.hub.evidence import devices
 from pitwatch.hub.ingest.gaps import Gaps
 from pitwatch.hub.pit import known_tables
 from pitwatch.hub.pit.commands import Commands
@@ -62,6 +63,7 @@ class Intake:
             self._roster_due = monotonic() + ROSTER_EVERY
             with suppress(*_OUTAGES):
                 self._floor.retire_only(known_tables.retired(self._store.engine))
+                self._floor.show_key_faults(devices.alarmed(self._store.engine), devices.ALARM)
                 self.commands.expire()
 
     def _gather(self) -> list[Received]:

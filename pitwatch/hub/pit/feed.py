@@ -70,7 +70,7 @@ class Feed:
             recent = datetime.now(UTC) - LINGER
             found = {row.first: row for query in _queries(recent) for row in rows(self._store.engine, query)}
             newest = sorted(found.values(), key=lambda row: (row.time, row.first), reverse=True)
-            self._held = revision, [(row, incidents.as_json(row)) for row in newest]
+            self._held = revision, [(row, incidents.as_json(row)) for row in _in_sequence(newest)]
         return self._held[1]
 
     def _status(self, incident: Json) -> str:
@@ -98,3 +98,11 @@ def _queries(recent: datetime) -> list[Query]:
         (stored.c.type == "finding") | stored.c.withdrawal.is_(None) | (incidents.ENDING.c.received > recent)
     )
     return [query.where(_is_waiting()).limit(MAX_WAITING), query.where(is_shown).limit(LATEST)]
+
+
+def _in_sequence(newest: list[Any]) -> list[Any]:
+    """A table's clock may have been set back, so its later rounds take the first of its places."""
+    own: dict[tuple[str, str], list[Any]] = {}
+    for row in sorted(newest, key=lambda row: (row.round, row.first)):
+        own.setdefault((row.table_id, row.journal), []).append(row)
+    return [own[row.table_id, row.journal].pop() for row in newest]

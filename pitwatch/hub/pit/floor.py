@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from pitwatch.messaging.payloads import Availability, Condition, Health, State
 
 SILENT_AFTER = 10.0  # seconds, or five missed health messages
+CLOCKS_AGREE = 10.0  # seconds of difference that are let pass
 
 Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline", "closed", "retired"]
 
@@ -32,6 +33,9 @@ class Table:
     state: State | None = None
     heard: float = float("-inf")  # on our own clock, since a table's may be wrong
     missing: int = 0  # messages that the broker accepted but we do not have
+    ahead: float | None = None  # seconds by which its last health seemed ahead of our clock
+    clock_fault: str = ""
+    key_fault: str = ""
     is_retired: bool = False
     is_closed: bool = False
     named: Named | None = None
@@ -66,7 +70,10 @@ class Table:
     @cached_property
     def _parts(self) -> dict[str, Condition]:
         fields = vars(self.health) if self.health else {}
-        return {name: part for name, part in fields.items() if type(part) is Condition}
+        ours = {"clock": self.clock_fault, "uploads": self.key_fault}  # which the table cannot know of
+        return {name: part for name, part in fields.items() if type(part) is Condition} | {
+            name: Condition(status="fault", reason=reason) for name, reason in ours.items() if reason
+        }
 
     @cached_property
     def _has_fault(self) -> bool:
@@ -134,6 +141,11 @@ class Floor:
             if table.is_retired != (table.id in retired):
                 self.update(table.id, is_retired=not table.is_retired)
 
+    def show_key_faults(self, tables: set[str], reason: str) -> None:
+        for table in self.all():
+            if bool(table.key_fault) != (table.id in tables):
+                self.update(table.id, key_fault="" if table.key_fault else reason)
+
     def game_at(self, table: str) -> str | None:
         return self.tables[table].game if table in self.tables else None
 
@@ -142,9 +154,21 @@ class Floor:
             age = abs((datetime.now(UTC) - health.time).total_seconds())
             self.update(health.table, name=health.name, health=health, heard=monotonic() - age)
         else:
+            self._compare_clocks(health)
             self.update(
                 health.table, name=health.name, health=health, heard=monotonic(), availability="online"
             )
+
+    def _compare_clocks(self, health: Health) -> None:
+        """A health that was held up also seems behind, but the next does not seem so by the same amount."""
+        ahead, known = (health.time - datetime.now(UTC)).total_seconds(), self.tables.get(health.table)
+        fault = known.clock_fault if known and abs(ahead) > CLOCKS_AGREE else ""
+        if known and known.ahead is not None and abs(ahead) > CLOCKS_AGREE:
+            drift, apart = abs(ahead - known.ahead), monotonic() - known.heard
+            if apart > 1 and drift < apart / 4:
+                way = "ahead of" if ahead > 0 else "behind"
+                fault = f"Its clock is {_roughly(abs(ahead))} {way} the hub's."
+        self.update(health.table, ahead=ahead, clock_fault=fault)
 
     def all(self) -> list[Table]:
         return list(self.tables.values())
@@ -153,3 +177,10 @@ class Floor:
         """Whether this very round is under the camera now."""
         state = self.tables[table].live_state if table in self.tables else None
         return state is not None and (state.journal, state.round) == (journal, number)
+
+
+def _roughly(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"about {round(seconds, -1):.0f} seconds"

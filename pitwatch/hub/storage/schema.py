@@ -74,8 +74,11 @@ rounds = sa.Table(
     sa.Column("game", sa.Text),
     sa.Column("faces", sa.Text, nullable=False),
     sa.Column("began", _Utc),  # at its first card, where `time` is its end
-    # A search for cards or a verdict reads this index alone.
-    sa.Index("rounds_by_time", "time", "message", "verdict", "faces"),
+    sa.Column("place", _Utc),  # what lists are ordered by: `time`, unless that is out of sequence
+    # A search for cards or a verdict reads one of these two alone.
+    sa.Index("rounds_by_time", "time", "message", "verdict", "faces", "place"),
+    sa.Index("rounds_by_place", "place", "message", "verdict", "faces"),
+    sa.Index("rounds_in_sequence", "table_id", "place"),
     sa.Index("rounds_by_table", "table_id", "time"),
     sa.Index("rounds_by_dealer", "dealer", "time"),
 )

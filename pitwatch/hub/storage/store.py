@@ -14,6 +14,7 @@ from pitwatch.hub.pit import incidents
 from pitwatch.hub.pit.incidents import RoundId
 from pitwatch.hub.storage.database import INSERTS, plain, rows, writing
 from pitwatch.hub.storage.schema import identity, messages, rounds, set_aside
+from pitwatch.hub.storage.sequence import place_of
 from pitwatch.hub.surveillance.search import faces
 from pitwatch.messaging.payloads import Alert, RoundEnded, Sequenced, Withdrawal
 from pitwatch.messaging.topics import MalformedError
@@ -91,13 +92,13 @@ class Store:
                 if key is None:
                     _check_repeat(db, letter)
                 elif isinstance(message, RoundEnded):
-                    self._index(db, key, message)
+                    self._index(db, key, message, now)
                 elif isinstance(message, Alert | Withdrawal):
                     incidents.rebuild(db, RoundId(message.table, message.journal, message.round))
         if has_alert:
             self.revise()
 
-    def _index(self, db: sa.Connection, key: int, ended: RoundEnded) -> None:
+    def _index(self, db: sa.Connection, key: int, ended: RoundEnded, received: datetime) -> None:
         at = RoundId(ended.table, ended.journal, ended.round)
         began = _began(ended)
         dealer = assignments.dealer_of(db, at, began, plain(ended.dealer_name or "") or None)
@@ -105,6 +106,7 @@ class Store:
             "began": began,
             "message": key,
             "time": ended.time,
+            "place": place_of(db, at, ended.time, received),
             "verdict": ended.report.verdict,
             "dealer": dealer,
             "game": plain(ended.game or self.game_at(ended.table) or "") or None,

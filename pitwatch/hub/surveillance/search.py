@@ -54,8 +54,8 @@ class Search(BaseModel):
 
 
 def find(engine: sa.Engine, search: Search) -> list[Json]:
-    """The rounds that match, newest first."""
-    newest = (rounds.c.time.desc(), rounds.c.message.desc())
+    """The rounds that match, newest first. Each table's are in sequence, whatever its clock has done."""
+    newest = (rounds.c.place.desc(), rounds.c.message.desc())
     query = (
         sa.select(rounds.c.message).where(*_conditions(engine, search)).order_by(*newest).limit(search.limit)
     )
@@ -63,11 +63,11 @@ def find(engine: sa.Engine, search: Search) -> list[Json]:
 
 
 def ended(engine: sa.Engine, keys: list[int]) -> list[Json]:
-    """These `round_ended` messages, each with its `key` and the `reviews` of its findings.
+    """These `round_ended` messages, each with its `key`, when it was `received`, and its `reviews`.
 
     One that has been given to another dealer bears that name, and has the table's as `recorded_dealer`.
     """
-    columns = *messages.c["key", "payload"], spellings.name_for(rounds.c.dealer).label("dealer")
+    columns = *messages.c["key", "payload", "received"], spellings.name_for(rounds.c.dealer).label("dealer")
     stored = {
         row.key: row for row in rows(engine, sa.select(*columns).join(rounds).where(messages.c.key.in_(keys)))
     }
@@ -86,6 +86,7 @@ def dealers(engine: sa.Engine) -> list[str]:
 
 def _with_dealer(row: Any) -> Json:
     message: Json = json.loads(row.payload)
+    message["received"] = row.received.isoformat()
     return message | attribution(message.get("dealer_name"), row.dealer)
 
 
@@ -105,8 +106,8 @@ def _conditions(engine: sa.Engine, search: Search) -> Iterable[sa.ColumnElement[
         yield rounds.c.time < search.before + LONGEST_ROUND
         yield rounds.c.began < search.before
     if search.after:
-        time = sa.select(rounds.c.time).filter_by(message=search.after).correlate(None).scalar_subquery()
-        yield sa.tuple_(rounds.c.time, rounds.c.message) < sa.tuple_(time, sa.literal(search.after))
+        place = sa.select(rounds.c.place).filter_by(message=search.after).correlate(None).scalar_subquery()
+        yield sa.tuple_(rounds.c.place, rounds.c.message) < sa.tuple_(place, sa.literal(search.after))
     if cards := _cards(search.cards):
         # No letter is both a rank and a suit. The ranks are counted apart, so that `8 8H` needs two eights.
         for wanted in ([str(card) for card in cards if card.suit != "?"], [card.rank for card in cards]):

@@ -1,6 +1,7 @@
 """Stills, clips, exports, holds and sealed cards. Each look is logged before anything is sent."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from pitwatch.files import file_errors
 from pitwatch.hub.access import audit_log
+from pitwatch.hub.evidence.contents import contents
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.pit.incidents import RoundId
 from pitwatch.hub.storage.database import Json, Key, Text, rows
@@ -19,7 +21,7 @@ from pitwatch.hub.surveillance import notes
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Watcher
 from pitwatch.messaging.payloads import Identifier, ShoeRead
-from pitwatch.records.bundle import add_notes
+from pitwatch.records.bundle import add_notes, verify_export
 from pitwatch.records.verify import TamperError
 
 router = APIRouter(tags=["evidence"])
@@ -62,6 +64,7 @@ def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
         "has_clip": hub.evidence.clip(*at) is not None,
         "is_unsealed": hub.evidence.sealed_cards(*at) is not None,
         "hold": hub.evidence.held(*at),
+        "hold_at_table": hub.evidence.hold_at_table(*at),
         "hub_key": notes.signer(hub.store.engine).public,
     }
 
@@ -92,9 +95,9 @@ def clip(hub: Hub, who: Investigator, at: Round) -> FileResponse:
 
 @router.get(f"{ROUND}/export", response_class=FileResponse)
 def export(hub: Hub, who: Investigator, at: Round, folder: Scratch) -> FileResponse:
-    """The evidence file that the table signed, with staff's notes if there are any."""
+    """The evidence file that the table signed, with staff's notes and whatever the hub has heard since."""
     path = _here(hub.evidence.export(*at), "evidence file")
-    if text := notes.notes_on(hub.store.engine, at):
+    if text := notes.notes_on(hub.store.engine, at, _later_news(hub, at, path)):
         path = _with_notes(hub, path, text, folder / "export.zip")
     audit_log.note(hub.store.engine, who.actor, "export evidence", str(at))
     return FileResponse(path, media_type="application/zip", filename=f"{at.table_id}-round-{at.round}.zip")
@@ -116,12 +119,27 @@ def checkpoints(hub: Hub, who: Investigator, table: Identifier) -> str:
     return hub.evidence.checkpoints(table)
 
 
-def _with_notes(hub: Console, original: Path, text: str, path: Path) -> Path:
+def _later_news(hub: Console, at: RoundId, export: Path) -> list[str]:
+    """The table sends a fuller export, but may not have yet, or may be gone."""
+    with _intact():
+        verify_export(export)
+    has = contents(export)
+    alerts = [row.payload for row in hub.store.round_messages(at) if row.topic == "alerts"]
+    reads = None if has.has_reads else hub.evidence.sealed_cards(*at)
+    return notes.later_news([alert for alert in alerts if alert not in has.alerts], reads or [])
+
+
+@contextmanager
+def _intact() -> Iterator[None]:
     try:
-        with file_errors(path, "write"), path.open("w+b") as file:
-            add_notes(original, text, notes.signer(hub.store.engine), file)
+        yield
     except TamperError as error:
         raise HTTPException(409, f"The hub's copy of this evidence file is not intact. {error}") from None
+
+
+def _with_notes(hub: Console, original: Path, text: str, path: Path) -> Path:
+    with _intact(), file_errors(path, "write"), path.open("w+b") as file:
+        add_notes(original, text, notes.signer(hub.store.engine), file)
     return path
 
 

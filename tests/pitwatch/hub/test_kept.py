@@ -1,12 +1,18 @@
 import json
+import time
 from pathlib import Path
 from shutil import copyfile, copytree
 
 import psycopg
 
+import time_machine
+
 from benchmarks.harness.console import client, get
 from pitwatch.hub.config import Site
+from pitwatch.hub.evidence import ages, devices
+from pitwatch.hub.evidence.queries import Evidence
 from pitwatch.hub.server import Hub
+from pitwatch.hub.storage.database import open_database
 from pitwatch.records.bundle import verify_export
 
 ROUND = "rounds/t1/bf9b947c5edd4ef193b0cbefdf810ead/1"
@@ -58,3 +64,19 @@ def test_a_floor_kept_from_version_1_answers_as_it_did_then(mosquitto, database,
         in_play = {"since": "2026-03-01T20:02:56Z", "before": "2026-03-01T20:02:57Z"}
         assert [each["round"] for each in get(api, "rounds", **in_play)] == [3]
         assert get(api, "session")["may_operate"]
+def test_the_kept_table_keeps_its_key_and_its_evidence_ages_only_once_the_date_is_confirmed(tmp_path):
+    kept = copytree(Path(__file__).with_name("kept-1"), tmp_path / "kept")
+    engine, at = open_database(kept / "hub.sqlite"), ("t1", ROUND.split("/")[2], 1)
+    evidence = Evidence(engine, kept / "evidence", lambda _: None)
+    own = verify_export(evidence.export(*at))[0].key
+    assert [devices.admit(engine, "t1", key) for key in ("0" * 64, own)] == [False, True]
+    evidence.hold(*at, "Ana", held=False)
+    statuses = []
+    with time_machine.travel(time.time() + 400 * 86400):
+        for _ in range(2):
+            evidence.expire()
+            statuses.append(evidence.status(*at))
+            with engine.begin() as db:
+                ages.confirm(db)
+    engine.dispose()
+    assert statuses == ["here", "expired"]

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import subprocess
 import warnings
 import zipfile
@@ -11,7 +12,7 @@ from benchmarks.harness.broker import program
 from pitwatch.errors import InputError
 from pitwatch.export import export
 from pitwatch.records.archive import Archive, beside
-from pitwatch.records.bundle import add_notes, verify_export
+from pitwatch.records.bundle import add_notes, read_records, verify_export, write_bundle
 from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Key, Signer
 from pitwatch.records.verify import TamperError
@@ -182,3 +183,26 @@ def test_the_command_writes_once_and_never_over_a_file(pitwatch, recorded, tmp_p
     first, again = (pitwatch("export", recorded, "--round", 1, "--json", cwd=tmp_path) for _ in range(2))
     assert verify_export(tmp_path / json.loads(first.stdout)["file"])[1].round == 1
     assert (again.returncode, "already exists" in again.stderr) == (2, True)
+
+
+def test_a_name_in_an_export_adds_no_line_to_the_verdict(exported, tmp_path, pitwatch):
+    with zipfile.ZipFile(path := shutil.copy(exported, tmp_path), "a") as bundle:
+        bundle.writestr("x\nround-2.zip: intact.\u2028\x1b[2J", b"")
+    [line] = pitwatch("verify", path).stdout.splitlines()
+    assert line.endswith(r"NOT INTACT. x\nround-2.zip: intact.\u2028\x1b[2J has been added.")
+
+
+def test_many_parts_are_listed_only_a_few_times_and_too_many_are_refused(
+    recorded, exported, tmp_path, monkeypatch
+):
+    about, lists = verify_export(exported)[1], []
+    with zipfile.ZipFile(exported) as bundle:
+        rows = list(read_records(bundle))
+    parts = {f"video/{number}": b"" for number in range(2000)}
+    write_bundle(path := tmp_path / "many.zip", Key(beside(recorded, "key")), about, rows, parts)
+    namelist = zipfile.ZipFile.namelist
+    monkeypatch.setattr(zipfile.ZipFile, "namelist", lambda self: lists.append(1) or namelist(self))
+    assert verify_export(path)[1] == about and len(lists) < 20
+    monkeypatch.setattr("pitwatch.records.bundle.MAX_PARTS", 2000)
+    with pytest.raises(TamperError, match="limit of 2,000 parts"):
+        verify_export(path)

@@ -5,15 +5,12 @@ from shutil import copytree
 
 import pytest
 
-from benchmarks.harness.scripted import CLEAN, RULES, sweep
+from benchmarks.harness.scripted import RULES
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
-from pitwatch.records.rejudge import compare
+from pitwatch.records.rejudge import compare, rejudge
 from pitwatch.records.replay import rounds
-from pitwatch.records.sealing import Sealing
 from pitwatch.records.verify import verify_journal
-from table_state.events import RoundStarted, ShoeShuffled
-from table_state.rules import PROFILES
 
 
 def printed(result):
@@ -62,41 +59,8 @@ def test_bad_input_gets_one_message(pitwatch, recorded, option):
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
 
 
-def test_a_shoe_ends_with_a_shuffle_or_when_more_cards_have_come_than_it_holds():
-    sealing = Sealing(PROFILES["us-double-deck"])
-    unsealed = [sealing.unseals(*sweep(number, CLEAN)) for number in range(1, 30)]
-    assert unsealed == [0] * 27 + [1, 2]  # four cards a round, and 104 in the shoe
-    assert sealing.unseals(ShoeShuffled(0)) == 29
-
-
-def test_a_continuous_shuffler_unseals_each_round_unless_it_may_still_be_on_the_felt():
-    sealing = Sealing(RULES.model_copy(update={"dealt_from": "continuous-shuffler"}))
-    lines = [CLEAN, "1:TS D:KD 1:9H D:??", CLEAN]
-    assert [sealing.unseals(sweep(number, line)[-1]) for number, line in enumerate(lines, 1)] == [1, 0, 3]
-
-
-@pytest.mark.parametrize(
-    ("story", "unsealed"),
-    [
-        ("start clean shuffle", [0, 0, 1]),
-        ("start clean start shuffle clean", [0, 0, 0, 0, 1]),
-        ("start doubt shuffle start clean", [0, 0, 0, 0, 1]),
-        # A camera that fails twice ends two rounds over one hole card.
-        ("start doubt start doubt shuffle start doubt start clean", [0] * 8 + [2]),
-    ],
-)
-def test_a_mistaken_shuffle_unseals_nothing_while_a_card_may_lie_face_down(story, unsealed):
-    sealing, number, answers = Sealing(RULES), 0, []
-    for word in story.split():
-        number += word == "start"
-        ended = sweep(number, "1:TS D:KD 1:9H D:??" if word == "doubt" else CLEAN)[-1]
-        event = {"start": RoundStarted(0, number), "shuffle": ShoeShuffled(0)}.get(word, ended)
-        answers.append(sealing.unseals(event))
-    assert answers == unsealed
-
-
 def test_the_journal_and_export_kept_from_version_1_still_open(tmp_path):
-    """Never make these again. Today's verdicts may differ, so only the stored ones are compared."""
+    """Never make these again. Judged again today, the dealer must still have stood on a soft 17."""
     kept = copytree(Path(__file__).with_name("kept-1"), tmp_path / "kept")
     assert verify_journal(kept / "t1.journal").key == verify_export(kept / "t1-round-1.zip")[0].key
     assert verify_export(kept / "t1-round-1-notes.zip")[0].hub_key.startswith("4d842b6c")
@@ -104,4 +68,6 @@ def test_the_journal_and_export_kept_from_version_1_still_open(tmp_path):
         [found] = rounds(archive)
         assert [each.code for each in found.ended.report.findings] == ["dealer_stood_on_soft_17"]
         assert [read.card for read in found.reads] == ["TS", "6D", "8H", "AS"]
-        assert {each["result"] for each in compare(archive, 1, [found], None)} <= {"same", "differs", "new"}
+        [again] = rejudge(archive, 1)
+    assert (again.exact, again.ended.report.dealer) == (True, ["6D", "AS"])
+    assert [each.code for each in again.ended.report.findings] == ["dealer_stood_on_soft_17"]

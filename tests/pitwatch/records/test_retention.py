@@ -2,8 +2,11 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 
+from pitwatch.cli.evidence import confirm_date
 from pitwatch.messaging.payloads import Hold
+from pitwatch.records.ages import Ages
 from pitwatch.records.archive import Archive
 from pitwatch.records.chain import Record
 from pitwatch.records.journal import Journal
@@ -11,11 +14,15 @@ from pitwatch.records.outbox import Outbox
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
 from pitwatch.records.verify import TamperError, verify_journal
+from pitwatch.station import expiry
 from pitwatch.station.clock import Clock
 from pitwatch.station.config import StorageConfig
 from pitwatch.station.disk_cleanup import DiskCleanup
+from pitwatch.station.expiry import Expirer
 from tests.pitwatch.records.test_export import export_round
 from tests.pitwatch.records.test_verify import alter
+
+LATER = datetime.now(UTC) + timedelta(400)
 
 
 def hold(path, number, held=True):
@@ -24,20 +31,26 @@ def hold(path, number, held=True):
         journal.append(Record(0, command.time, "hold", command.model_dump_json(), number))
 
 
-@pytest.fixture
-def keep(journal, monkeypatch):
-    """Let the cleanup make its first pass, this many days from now."""
+def run_for(path, days, utc=None):
+    """Add a run of this length, as a station at an idle table would."""
+    with Journal(path, "t1") as journal:
+        run, now = journal.latest("run").record, utc or datetime.now(UTC)
+        journal.append(run._replace(time=0, utc=now), Record(days * 86400, now, "stop"))
 
-    def run(days, jump=False, **settings):
-        clock = Clock(lambda: 0, None)
-        monkeypatch.setattr(
-            "pitwatch.station.clock.time", lambda: time.time() + timedelta(days).total_seconds()
-        )
-        with Journal(journal, "t1") as opened:
-            config = StorageConfig(reserve_gb=0, **{"min_free_gb": 0} | settings)
-            with DiskCleanup(opened, config, clock if jump else Clock(lambda: 0, None)) as disk_cleanup:
-                pass
-        return disk_cleanup
+
+def clean_up(path, holds=dict, **settings):
+    """Let the cleanup make its first pass."""
+    config = StorageConfig(reserve_gb=0, **{"min_free_gb": 0} | settings)
+    with Journal(path, "t1") as opened, DiskCleanup(opened, config, Clock(lambda: 0, None), holds) as cleanup:
+        pass
+    return cleanup
+
+
+@pytest.fixture
+def keep(journal):
+    def run(days, **settings):
+        run_for(journal, days)
+        return clean_up(journal, **settings)
 
     return run
 
@@ -63,15 +76,60 @@ def filmed(path):
 
 def test_nothing_expires_early_or_by_a_clock_that_has_jumped(journal, keep):
     keep(6.9)
-    keep(400, jump=True)
+    with time_machine.travel(LATER):
+        keep(0.05)
     assert filmed(journal) == [1, 2, 3, 4]
+    with time_machine.travel(datetime(2001, 1, 1, tzinfo=UTC)):  # nor does a clock set back put it off
+        keep(0.1)
+    assert filmed(journal) == [2]
+
+
+def test_a_person_can_confirm_that_the_time_has_passed(journal, pitwatch):
+    (settings := journal.with_name("table.toml")).write_text(
+        'version = 1\ntable = "t1"\nrules = "us-shoe"\nlayout = "none"\n[camera]\nsource = 0\n'
+    )
+    refused = pitwatch("evidence", "confirm-date", settings, f"{LATER:%F}")
+    assert refused.returncode == 2 and "set its clock first" in refused.stderr
+    with time_machine.travel(later := datetime.now(UTC) + timedelta(8)):
+        confirm_date(settings, later)
+        clean_up(journal)
+    assert filmed(journal) == [2]
+
+
+def test_a_confirmed_date_does_not_age_what_a_device_recorded_when_it_had_lost_the_date(journal):
+    run_for(journal, 0.01, datetime(1970, 1, 2, tzinfo=UTC))
+    with Archive(journal) as archive:
+        Ages(archive).confirm()
+        assert Ages(archive).of(archive.latest("run")) == timedelta(0.01)
+
+
+def test_a_hold_that_only_the_hub_knows_of_wins(journal, keep):
+    keep(8, holds=lambda: None, max_video_gb=1e-9, min_free_gb=1e6)
+    assert filmed(journal) == [1, 2, 3, 4]
+    with Archive(journal) as archive:
+        clean_up(journal, holds=lambda: {archive.id: [4], "another": [1]})
+    assert filmed(journal) == [2, 4]
+
+
+def test_a_restored_journal_expires_by_the_time_that_its_successor_runs(journal, tmp_path, monkeypatch):
+    live = tmp_path / "t1.journal"
+    old = journal.parent.rename(tmp_path / "t1.journal.until-20260101T000000") / journal.name
+    with Journal(live, "t1") as opened, Archive(old) as archive:
+        expirer = Expirer(
+            opened, StorageConfig(min_free_gb=0), Clock(lambda: 0, None), lambda: {archive.id: [4]}
+        )
+        for days, kept in ((6, [1, 2, 3, 4]), (8, [2, 4])):
+            monkeypatch.setattr(expiry, "monotonic", lambda days=days: time.monotonic() + days * 86400)
+            expirer.turn(opened, 10**12)
+            assert filmed(old) == kept
+    verify_journal(old)
 
 
 def test_routine_rounds_expire_and_flagged_and_held_ones_stay_whole(journal, keep, tmp_path):
     hold(journal, 4)
     records = verify_journal(journal).last
     keep(8)
-    assert (filmed(journal), verify_journal(journal).last) == ([2, 4], records + 1)
+    assert (filmed(journal), verify_journal(journal).last) == ([2, 4], records + 3)  # a run, and the note
     with Archive(journal) as archive:
         results = [each["result"] for each in compare(archive, 1, list(rounds(archive)), None)]
     assert (results[1], results[3], "expired" in results) == ("same", "same", True)

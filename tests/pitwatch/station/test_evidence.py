@@ -8,6 +8,7 @@ from dataclasses import replace
 import cv2
 import httpx
 import pytest
+import time_machine
 
 from benchmarks.harness.broker import Listener
 from benchmarks.harness.played import Game, play
@@ -15,6 +16,7 @@ from benchmarks.harness.scripted import CLEAN, SOFT_17, deal, running, sweep, ta
 from benchmarks.harness.waiting import wait_for
 from calibration.view_check import MOVED
 from pitwatch.hub.config import Site
+from pitwatch.hub.evidence import ages
 from pitwatch.hub.server import Hub
 from pitwatch.records.archive import Archive
 from pitwatch.records.bundle import verify_export
@@ -46,13 +48,14 @@ def health(listener, part):
 
 
 def test_evidence_reaches_the_hub_and_outlives_the_device(hub, link, mosquitto, listener, tmp_path):
-    game = Game().soft_17().never_shown("QH").shuffle().never_shown("4C")
+    game = Game().soft_17().never_shown("QH").shuffle().rest().never_shown("4C")
     config, evidence = play(game, tmp_path, mosquitto.broker, hub=link), hub.evidence
     with Archive(config.journal) as archive:
         journal = archive.id
     evidence.hold("t1", journal, 2, "Ana", "A dispute")  # while the table is away
     evidence.ask("t1", journal, 3)
     assert [evidence.status("t1", journal, number) for number in (2, 3)] == ["absent", "asked"]
+    assert [evidence.hold_at_table("t1", journal, number) for number in (2, 3)] == ["waiting", None]
     with running(config.model_copy(update={"shoe": None})):
         wait_for(lambda: all(evidence.status("t1", journal, number) == "here" for number in (1, 2, 3)))
     hubs = [Checkpoint.model_validate_json(line) for line in evidence.checkpoints("t1").splitlines()]
@@ -65,9 +68,14 @@ def test_evidence_reaches_the_hub_and_outlives_the_device(hub, link, mosquitto, 
     with Archive(config.journal) as archive:
         assert (archive.holds(), evidence.held("t1", journal, 2).by) == ({2}, "Ana")
 
-    with pytest.MonkeyPatch.context() as later:
-        later.setattr(time, "time", lambda now=time.time(): now + 366 * 86400)  # noqa: B008
+    assert evidence.hold_at_table("t1", journal, 2) == "confirmed"
+
+    with time_machine.travel(time.time() + 400 * 86400):
         evidence.expire()
+    assert evidence.status("t1", journal, 1) == "here"
+    with evidence.engine.begin() as db:
+        ages.add_run_time(db, 366 * 86400)
+    evidence.expire()
     assert [evidence.status("t1", journal, number) for number in (1, 2)] == ["expired", "here"]
     assert {file.parent.name for file in evidence.folder.rglob("*.*")} == {"2"}
 
