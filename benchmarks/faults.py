@@ -1,6 +1,6 @@
-"""Kills, outages and mishaps, with a real station, Mosquitto and hub, each a process of its own.
+"""Kills, outages and mishaps, with a real station, broker and hub, each a process of its own.
 
-    python -m benchmarks.faults [--kills 200] [--events 50000] [--seed 0]
+    python -m benchmarks.faults [--kills 200] [--events 50000] [--seed 0] [--broker rabbitmq]
 
 The game is simulated: hand-written looks at the felt go to the real tracker. Any loss fails an assertion.
 """
@@ -19,23 +19,31 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
+
+import time_machine
 
 from benchmarks.harness.broker import Listener, Mosquitto, free_port
 from benchmarks.harness.played import LAYOUT, Game, Player
+from benchmarks.harness.rabbitmq import RabbitMQ
 from benchmarks.harness.scripted import Script, blank_frames, table_config
 from benchmarks.harness.waiting import wait_for
+from pitwatch.hub.evidence import ages, cleanup
 from pitwatch.hub.evidence.queries import Evidence
+from pitwatch.hub.evidence.schema import files
 from pitwatch.hub.server import Hub
 from pitwatch.hub.storage.database import open_database
+from pitwatch.hub.surveillance.search import Search, find
 from pitwatch.messaging.settings import Broker
+from pitwatch.records.ages import Ages
 from pitwatch.records.archive import Archive, media
 from pitwatch.records.message_builder import CUT_SHORT
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
 from pitwatch.records.signing import Checkpoint
 from pitwatch.records.verify import verify_journal
-from pitwatch.station import clock
+from pitwatch.station import expiry
 from pitwatch.station.config import HubLink
 from pitwatch.station.live import Station
 from table_state.events import ShoeShuffled
@@ -44,12 +52,28 @@ from table_state.events import ShoeShuffled
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(["pitwatch.hub", "benchmarks.harness.played"])
 PATIENCE = 600
+BROKERS = {"mosquitto": Mosquitto, "rabbitmq": RabbitMQ}
+FAR = 400 * 86400  # seconds: past every time for which evidence is kept
+
+
+def follow(clock_error):
+    """Keep this whole process's clock wrong by the shared number of seconds. Its timers run true."""
+
+    def keep_in_step(error):
+        while True:
+            if error != (error := clock_error.value):
+                traveller.move_to(time_machine.escape_hatch.time.time() + error)
+            time.sleep(0.05)
+
+    traveller = time_machine.travel(time.time() + (error := clock_error.value)).start()
+    threading.Thread(target=keep_in_step, args=(error,), daemon=True).start()
 
 
 def run_station(folder, broker_port, hub_port, clock_error, flood):
     """Plays rounds at about ten times life; or, with `flood`, makes that many events and then idles."""
     logging.disable()
-    clock.time = lambda: time.time() + clock_error.value
+    follow(clock_error)
+    expiry.AGE_EVERY = 2  # so that expiry has its chance under every clock
     hub = HubLink(url=f"http://127.0.0.1:{hub_port}", password_file=folder / "password")
     config = table_config(folder, Broker(port=broker_port), layout=LAYOUT, hub=hub)
     if flood is None:
@@ -66,8 +90,10 @@ def run_station(folder, broker_port, hub_port, clock_error, flood):
     station.run()
 
 
-def run_hub(folder, broker_port, hub_port):
+def run_hub(folder, broker_port, hub_port, clock_error):
     logging.disable()
+    follow(clock_error)
+    cleanup.EVERY = 1
     with Hub(Broker(port=broker_port), folder / "hub.db", port=hub_port):
         threading.Event().wait()
 
@@ -75,18 +101,21 @@ def run_hub(folder, broker_port, hub_port):
 class Floor:
     """One table, a broker and a hub."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, broker):
         self.folder, self.journal = folder, folder / "t1.journal"
-        self.broker, self.hub_port = Mosquitto(folder), free_port()
-        self.clock_error, self.running = PROCESSES.RawValue("d", 0), {}
+        self.broker, self.hub_port = BROKERS[broker](folder), free_port()
+        self.clock_errors, self.running = (
+            {name: PROCESSES.RawValue("d", 0) for name in ("station", "hub")},
+            {},
+        )
         self.evidence = Evidence(open_database(folder / "hub.db"), folder / "evidence", print)
         (folder / "password").write_text(self.evidence.enrol("t1"))
 
     def start(self, name, flood=None):
         if name == "broker":
             return self.broker.start()
-        where = (self.folder, self.broker.port, self.hub_port)
-        job = (run_hub, where) if name == "hub" else (run_station, (*where, self.clock_error, flood))
+        where = (self.folder, self.broker.port, self.hub_port, self.clock_errors[name])
+        job = (run_hub, where) if name == "hub" else (run_station, (*where, flood))
         self.running[name] = PROCESSES.Process(target=job[0], args=job[1])
         return self.running[name].start()
 
@@ -135,9 +164,9 @@ class Floor:
 
 
 @contextmanager
-def floor(*parts):
+def floor(broker, *parts):
     with tempfile.TemporaryDirectory(prefix="pitwatch-faults-") as folder:
-        made = Floor(Path(folder))
+        made = Floor(Path(folder), broker)
         try:
             for name in parts:
                 made.start(name)
@@ -150,11 +179,11 @@ def floor(*parts):
             made.evidence.engine.dispose()
 
 
-def kills(count, seed=0):
+def kills(count, seed=0, broker="mosquitto"):
     """SIGKILL each part in turn, in random order, a random time after the last."""
     chance, victims = random.Random(seed), [("station", "broker", "hub")[n % 3] for n in range(count)]
     chance.shuffle(victims)
-    with floor("broker", "hub", "station") as site:
+    with floor(broker, "broker", "hub", "station") as site:
         wait_for(lambda: site.hub_has(1))
         for name in victims:
             time.sleep(chance.uniform(0, 1.5))
@@ -184,9 +213,9 @@ def kills(count, seed=0):
         }
 
 
-def backlog(events):
+def backlog(events, broker="mosquitto"):
     """Make events with the broker down, hand them over with the hub down, and only then start the hub."""
-    with floor() as site:
+    with floor(broker) as site:
         site.start("station", flood=events)
         wait_for(lambda: _outbox(site) >= events, PATIENCE)
         site.start("broker")
@@ -204,9 +233,57 @@ def _outbox(site):
         return archive.highest("SELECT count(*) FROM outbox WHERE waiting")
 
 
-def mishaps():
+def clock_steps(broker="mosquitto"):
+    """Step the table's clock, the hub's and both, forward and back, and restart them under wrong clocks."""
+    steps = [(FAR, 0), (FAR, FAR), (-FAR, FAR), (0, -FAR), (-3600, 0), (FAR, FAR)]
+    with floor(broker, "broker", "hub", "station") as site:
+        engine = site.evidence.engine
+
+        def listed():
+            return [each["round"] for each in find(engine, Search(limit=500))]
+
+        def play_on():
+            before = len(listed())
+            wait_for(lambda: len(listed()) >= before + 2 or time.sleep(0.2), PATIENCE)
+
+        play_on()
+        for count, errors in enumerate(steps):
+            site.clock_errors["station"].value, site.clock_errors["hub"].value = errors
+            play_on()
+            site.kill(name := ("station", "hub")[count % 2])
+            site.start(name)
+        play_on()
+        messages = site.settle()
+        with Archive(site.journal) as archive:
+            assert not archive.latest("expiry"), "the table has let records expire"
+            assert listed() == list(range(archive.last_round(), 0, -1)), (
+                "the hub's rounds are out of sequence"
+            )
+            flagged = [each.ended.round for each in rounds(archive) if each.ended.report.findings]
+            wait_for(lambda: all(site.evidence.export("t1", archive.id, n) for n in flagged), PATIENCE)
+            assert not site.evidence.rows(files.select().where(files.c.expired.is_not(None)))
+            _expire_when_confirmed(site, archive, flagged[0])
+        return {
+            "clock steps": len(steps),
+            "messages": messages,
+            "rounds": len(listed()),
+            "exports": len(flagged),
+        }
+
+
+def _expire_when_confirmed(site, archive, first_flagged):
+    """This shows that expiry was at work all along."""
+    with time_machine.travel(time.time() + FAR), site.evidence.engine.begin() as db:
+        ages.confirm(db)
+    wait_for(lambda: site.evidence.status("t1", archive.id, first_flagged) == "expired" or time.sleep(0.2))
+    with time_machine.travel(time.time() + 2 * FAR):  # its first run ended under the forward clock
+        Ages(archive).confirm()
+    wait_for(lambda: archive.latest("expiry") or time.sleep(0.2))
+
+
+def mishaps(broker="mosquitto"):
     """A disk that takes nothing, a clock stepped back, a torn segment and a damaged journal, in one game."""
-    with floor("broker", "hub") as site, Listener(site.broker.port) as listener:
+    with floor(broker, "broker", "hub") as site, Listener(site.broker.port) as listener:
         alarms = {}
 
         def alarm(name, part, words):
@@ -235,7 +312,7 @@ def mishaps():
             lambda: all(listener.on("health")[-1][part]["status"] == "ok" for part in ("storage", "recorder"))
         )
 
-        site.clock_error.value = -3600
+        site.clock_errors["station"].value = -3600
         alarm("clock", "clock", "stepped back by 3600 s")
         play_on()
 
@@ -295,10 +372,16 @@ def main():
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--events", type=int, default=50_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--broker", choices=BROKERS, default="mosquitto")
     options = parser.parse_args()
-    for trial in (lambda: kills(options.kills, options.seed), lambda: backlog(options.events), mishaps):
+    for trial in (
+        partial(kills, options.kills, options.seed),
+        partial(backlog, options.events),
+        clock_steps,
+        mishaps,
+    ):
         start = time.monotonic()
-        print(trial(), f"in {time.monotonic() - start:.0f} s", flush=True)
+        print(trial(options.broker), f"in {time.monotonic() - start:.0f} s", flush=True)
 
 
 if __name__ == "__main__":

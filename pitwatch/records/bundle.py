@@ -114,10 +114,7 @@ def _check_parts(bundle: zipfile.ZipFile, path: Path) -> About:
     if len(parts) > MAX_PARTS:
         raise TamperError(f"It has more than the limit of {MAX_PARTS:,} parts.")
     is_packed = any(part.compress_type != zipfile.ZIP_STORED for part in parts)
-    if (
-        is_packed
-        or sum(part.compress_size for part in parts) > path.stat().st_size
-    ):
+    if is_packed or sum(part.compress_size for part in parts) > path.stat().st_size:
         raise ValueError  # so there is never more to read than the file's own size
     text = _read(bundle, "about.json")
     if (version := _Versioned.model_validate_json(text).version) > VERSION:

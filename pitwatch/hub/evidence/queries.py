@@ -91,10 +91,9 @@ class Evidence:
 
     def hold_at_table(self, table: str, journal: str, number: int) -> HoldStatus | None:
         """What has become of the round's latest hold or release. None if it has had none."""
-        query = sa.select(holds.c.held, holds.c.at_table, commands.c.status).filter_by(
-            **round_key(table, journal, number)
-        )
-        if not (found := self.rows(query.outerjoin(commands, commands.c.id == holds.c.command_id))):
+        answer = sa.select(commands.c.status).where(commands.c.id == holds.c.command_id).scalar_subquery()
+        place = (holds.c[name] == value for name, value in round_key(table, journal, number).items())
+        if not (found := self.rows(sa.select(holds.c.held, holds.c.at_table, answer).where(*place))):
             return None
         held, at_table, answer = found[0]
         return (

@@ -110,6 +110,12 @@ function noteForm(path, refresh) {
   return onSubmit(form, async (values) => (await change(`${path}/remarks`, "POST", values)) && (form.reset(), refresh()));
 }
 
+const HOLD_AT_TABLE = {
+  waiting: "The table does not have this hold yet.",
+  confirmed: "The table has this hold.",
+  refused: "The table has begun another journal since this round.",
+};
+
 /** The video and the buttons beside the title, which follow what the table has sent so far. */
 function evidence(path, timeline, signal) {
   const [screen, tools, signature] = [el("div.screen"), el("div.actions"), el("details.signature")];
@@ -119,7 +125,7 @@ function evidence(path, timeline, signal) {
     const now = await api(`${path}/evidence`).catch(() => null);
     if (!now || JSON.stringify(now) === shown) return;
     shown = JSON.stringify(now);
-    const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold, hub_key: key } = now;
+    const { status, has_clip: hasClip, is_unsealed: isUnsealed, hold, hold_at_table: atTable, hub_key: key } = now;
     fill(signature, el("summary", "Notes and decisions go into the export, signed."), "The hub's key is ", el("code", key));
     const fetchIt = el("button", { onclick: () => change(`${path}/evidence`, "POST").then(look) }, "Fetch it from the table");
     if (!hasClip) fill(screen, el("p", NO_VIDEO[status]), (status === "absent" || status === "expired") && fetchIt);
@@ -127,6 +133,7 @@ function evidence(path, timeline, signal) {
     fill(
       tools,
       hold && el("small", { title: hold.reason }, `Held by ${hold.by} since ${when(hold.time)}`),
+      hold ? el("small", HOLD_AT_TABLE[atTable]) : atTable === "waiting" && el("small", "The table has not had the release yet."),
       el("button", { onclick: unseal, disabled: !isUnsealed, title: "Sealed until the shoe ends. Each look is logged." }, "Show shoe reads"),
       el("button", { onclick: () => askHold(!hold) }, hold ? "Release hold" : "Place a hold"),
       status === "here" ? exportLink(`${path}/export`, "Export evidence") : el("button", { disabled: true, title: NO_VIDEO[status] }, "Export evidence"),

@@ -4,7 +4,6 @@ from pathlib import Path
 from shutil import copyfile, copytree
 
 import psycopg
-
 import time_machine
 
 from benchmarks.harness.console import client, get
@@ -64,6 +63,8 @@ def test_a_floor_kept_from_version_1_answers_as_it_did_then(mosquitto, database,
         in_play = {"since": "2026-03-01T20:02:56Z", "before": "2026-03-01T20:02:57Z"}
         assert [each["round"] for each in get(api, "rounds", **in_play)] == [3]
         assert get(api, "session")["may_operate"]
+
+
 def test_the_kept_table_keeps_its_key_and_its_evidence_ages_only_once_the_date_is_confirmed(tmp_path):
     kept = copytree(Path(__file__).with_name("kept-1"), tmp_path / "kept")
     engine, at = open_database(kept / "hub.sqlite"), ("t1", ROUND.split("/")[2], 1)

@@ -121,6 +121,7 @@ def test_a_decision_reaches_the_scorecard_and_markup_stays_text(hub, listener, p
     page.get_by_label("Reason").fill(MARKUP)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Held by surveillance")).to_be_visible()
+    expect(page.get_by_text("The table does not have this hold yet.")).to_be_visible()
     page.get_by_role("button", name="Confirm").click()
     page.get_by_role("button", name="Confirm the finding").click()
     expect(page.locator(".replay .answer")).to_contain_text("Confirmed by surveillance")

@@ -1,0 +1,59 @@
+"""A real RabbitMQ with its MQTT plugin. Its listeners, Erlang's and epmd's are all on loopback."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from benchmarks.harness.broker import free_port, is_listening, program
+from benchmarks.harness.waiting import wait_for
+
+_SETTINGS = """
+listeners.tcp = none
+mqtt.listeners.tcp.1 = 127.0.0.1:{port}
+mqtt.prefetch = 100
+distribution.listener.interface = 127.0.0.1
+"""
+_ERLANG = "-kernel inet_dist_use_interface {127,0,0,1} +S 1 +sbwt none +sbwtdcpu none +sbwtdio none"
+
+
+class RabbitMQ:
+    """Like `Mosquitto`, it can be killed and started again. It keeps its queues in `folder`."""
+
+    def __init__(self, folder):
+        self.folder, self.port, self._processes = folder / "rabbitmq", free_port(), []
+        self.folder.mkdir()
+        (self.folder / "rabbitmq.conf").write_text(_SETTINGS.format(port=self.port))
+        (self.folder / "plugins").write_text("[rabbitmq_mqtt].\n")
+
+    def start(self):
+        epmd = free_port()
+        environment = os.environ | {
+            "HOME": str(self.folder),
+            "ERL_EPMD_ADDRESS": "127.0.0.1",
+            "ERL_EPMD_PORT": str(epmd),
+            "ERL_FLAGS": _ERLANG,
+            "RABBITMQ_NODENAME": "pitwatch@localhost",
+            "RABBITMQ_DIST_PORT": str(free_port()),
+            "RABBITMQ_CONFIG_FILE": str(self.folder / "rabbitmq.conf"),
+            "RABBITMQ_ENABLED_PLUGINS_FILE": str(self.folder / "plugins"),
+            "RABBITMQ_MNESIA_BASE": str(self.folder / "data"),
+            "RABBITMQ_LOG_BASE": str(self.folder / "logs"),
+        }
+        # With an epmd of ours already there, Erlang leaves no daemon behind.
+        for name, port in (("epmd", epmd), ("rabbitmq-server", self.port)):
+            with Path(self.folder, f"{name}.log").open("ab") as log:
+                process = subprocess.Popen(
+                    [program(name)], env=environment, stdout=log, stderr=log, start_new_session=True
+                )
+            self._processes.append(process)
+            wait_for(lambda port=port, process=process: is_listening(port) or process.poll() is not None, 300)
+            assert process.poll() is None, Path(log.name).read_text()[-2000:]
+
+    def stop(self):
+        while self._processes:
+            with suppress(ProcessLookupError):
+                os.killpg((process := self._processes.pop()).pid, signal.SIGKILL)
+            process.wait()
+        wait_for(lambda: not is_listening(self.port))
