@@ -39,7 +39,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     hub, mosquitto, page, pitwatch, tmp_path
 ):
     (tmp_path / "password").write_text(hub.evidence.enrol("t1"))
-    game = Game().soft_17().never_shown("QH").shuffle()
+    game = Game().soft_17().never_shown("QH").shuffle().rest()
     play(game, tmp_path, mosquitto.broker, hub=HubLink(url=hub.url, password_file=tmp_path / "password"))
     api = client(hub, "surveillance")
 
