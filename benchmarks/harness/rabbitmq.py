@@ -2,7 +2,9 @@
 
 import os
 import signal
+import socket
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +24,11 @@ class RabbitMQ:
     """Like `Mosquitto`, it can be killed and started again. It keeps its queues in `folder`."""
 
     def __init__(self, folder):
-        self.folder, self.port, self._processes = folder / "rabbitmq", free_port(), []
+        # It starts slowly, so its port is kept bound: or some connection could take it meanwhile.
+        self._reserved = socket.socket()
+        self._reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._reserved.bind(("127.0.0.1", 0))
+        self.folder, self.port, self._processes = folder / "rabbitmq", self._reserved.getsockname()[1], []
         self.folder.mkdir()
         (self.folder / "rabbitmq.conf").write_text(_SETTINGS.format(port=self.port))
         (self.folder / "plugins").write_text("[rabbitmq_mqtt].\n")
@@ -48,7 +54,10 @@ class RabbitMQ:
                     [program(name)], env=environment, stdout=log, stderr=log, start_new_session=True
                 )
             self._processes.append(process)
-            wait_for(lambda port=port, process=process: is_listening(port) or process.poll() is not None, 300)
+            wait_for(
+                lambda port=port, process=process: is_listening(port) or process.poll() or time.sleep(0.2),
+                300,
+            )
             assert process.poll() is None, Path(log.name).read_text()[-2000:]
 
     def stop(self):
