@@ -1,11 +1,12 @@
 """How a round is laid on the felt: where each card goes, and when."""
 
+import math
 import random
 from collections import defaultdict
 from itertools import count
 
 from pitwatch.simulator.dealer import Round
-from pitwatch.simulator.motion import Place, Pose, Scene, Track
+from pitwatch.simulator.motion import Place, Pose, Scene, Track, unit
 from pitwatch.simulator.play import Gesture
 from pitwatch.simulator.stage import ABOVE_CARDS, Stage
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
@@ -14,7 +15,8 @@ from table_state.felt import Felt
 from table_state.moves import DEALER, Move
 
 # Millimetres, as `Stage.pose` takes them.
-SPLIT = 44j  # half the way from one split hand to the next
+SHORT = 85  # of its place, where a card rests
+IDLE = -10 + 125j  # from the up card, on the side where the row will grow
 CUT_CARD = -100 - 340j
 HELD = -115
 TUCKED = 5 + 4j  # how much of a hole card shows from under the up card
@@ -41,8 +43,8 @@ def choreograph(
     hand_held: bool = False,
 ) -> Scene:
     """Set a round in motion from `start`. The felt is bare at both ends."""
-    stage = Stage(felt, start, rng, mess, hand_held)
-    dance = _Dance(stage, sorted({move.box for move in round_.moves} - {DEALER}), rng, style, mess)
+    stage = Stage(felt, start, rng, mess, hand_held, style.lean)
+    dance = _Dance(stage, round_.moves, rng, style, mess)
     for step in round_.steps:
         if isinstance(step, Gesture):
             dance.gesture(step)
@@ -55,14 +57,16 @@ def choreograph(
 
 
 class _Dance:
-    def __init__(self, stage: Stage, boxes: list[int], rng: random.Random, style: Style, mess: Mess) -> None:
+    def __init__(self, stage: Stage, moves: list[Move], rng: random.Random, style: Style, mess: Mess) -> None:
+        self._moves, boxes = moves, sorted({move.box for move in moves} - {DEALER})
         self.draws: list[tuple[float, Card]] = []
         self._stage, self._boxes, self._rng, self._style, self._mess = stage, boxes, rng, style, mess
         self._pace = style.pace * (QUICK if self._happens(Mess.QUICK, 0.35) else 1)
         self._hands: dict[int, list[list[Track]]] = defaultdict(lambda: [[]])  # cards in their places
         self._down: dict[int, list[Track]] = defaultdict(list)  # and those still face down
         stray = 18 if Mess.CROWDED in mess else style.slip
-        self._shifts = {box: self._about(stray) for box in boxes} | {DEALER: 0j}
+        self._shifts = {box: self._about(stray) + 1j * style.aside for box in boxes} | {DEALER: style.row_at}
+        self._doubles: list[Track] = []  # those that lie face down
         self._layers = count(1)
         self._holders: dict[int, Track] = {}  # the arms of players who hold their cards
         self._settling = False
@@ -97,6 +101,7 @@ class _Dance:
         box = gesture.box
         match gesture.name:
             case "collect":
+                self._turn_doubles(self._hands[box][gesture.hand])
                 self._stage.withdraw(RETURN * self._pace)
                 self._stage.now += SETTLING * self._rng.uniform(0.6, 1.2)
                 self._sweep(box, self._hands[box][gesture.hand])
@@ -112,6 +117,7 @@ class _Dance:
             case "settle":
                 self._stage.withdraw(RETURN * self._pace)
                 self._stage.wait_for(*self._boxes)
+                self._turn_doubles(self._doubles[:])
                 self._stage.now += SETTLING
                 self._settling = True
 
@@ -124,8 +130,14 @@ class _Dance:
                 if self._happens(Mess.CHIPS, 0.4):
                     stage.put("chip", stage.pose(box, 15 + 42j)._replace(layer=ABOVE_CARDS))
         stage.withdraw(always=True)
+        pile: list[Track] = []
         for box in (*reversed(self._boxes), DEALER):
-            self._sweep(box, [card for hand in self._hands[box] for card in hand])
+            cards = [card for hand in self._hands[box] for card in hand]
+            if self._style.piles:
+                pile = self._gather(pile, cards)
+            else:
+                self._sweep(box, cards)
+        self._sweep(DEALER, pile)
         stage.withdraw()
         stage.now += AFTER_ROUND - 0.35 + (self._rng.uniform(0, 2) if self._mess else 0)
         stage.close()
@@ -141,10 +153,11 @@ class _Dance:
         if move.action == "down":
             self._deal_down(move, hand)
             return
-        to = self._spot(box, move.hand, len(hand))
-        on_split_ace = len(self._hands[box]) > 1 and len(hand) == 1 and _is_ace(hand[0])
-        if move.action == "double" or (on_split_ace and self._style.split_aces_sideways):
-            to = to._replace(angle=to.angle + 90)
+        to = self._landing(move, hand)
+        if move.action == "double" and self._style.doubles_down and not self._stays_in_play(move):
+            hand.append(card := self._draw(move.card, to))
+            self._doubles.append(card)
+            return
         hole_first = box == DEALER and len(hand) == 1 and bool(self._down[DEALER])
         if hole_first:
             to = self._spot(DEALER, 0, 0)
@@ -154,6 +167,56 @@ class _Dance:
         if hand and self._happens(Mess.NUDGES, 0.12):
             self._nudge(hand[-1], 8, self._stage.now - 0.1)
         hand.insert(0 if hole_first else len(hand), card)
+        if box == DEALER and self._style.slides_row and not self._down[DEALER] and len(hand) > 1:
+            self._slide_row()
+
+    def _landing(self, move: Move, hand: list[Track]) -> Pose:
+        to, rng = self._spot(move.box, move.hand, len(hand)), self._rng
+        on_split_ace = len(self._hands[move.box]) > 1 and len(hand) == 1 and _is_ace(hand[0])
+        if move.action == "double" or (on_split_ace and self._style.split_aces_sideways):
+            return to._replace(angle=to.angle + 90)
+        if move.box != DEALER and len(hand) >= 2 and rng.random() < self._style.crooked:
+            return to._replace(angle=hand[0].pose.angle + rng.choice((-1, 1)) * rng.uniform(25, 75))
+        return to
+
+    def _stays_in_play(self, double: Move) -> bool:
+        """Whether the hand goes on to another card or a rescue, for which its double must be seen."""
+        later = self._moves[next(n for n, move in enumerate(self._moves) if move is double) + 1 :]
+        return any((move.box, move.hand) == (double.box, double.hand) for move in later)
+
+    def _turn_doubles(self, cards: list[Track]) -> None:
+        for card in [card for card in cards if card in self._doubles]:
+            self._doubles.remove(card)
+            self._stage.reach(card.pose.place, RETURN * self._pace)
+            self._carry([(card, card.pose._replace(place=card.pose.place + self._about(8), turned=1))])
+            self._stage.withdraw(RETURN * self._pace)
+
+    def _slide_row(self) -> None:
+        self._shifts[DEALER] -= 0.5j * self._style.row
+        self._stage.now += self._rng.uniform(0, 0.4)
+        self._arrange(DEALER)
+
+    def _gather(self, pile: list[Track], cards: list[Track]) -> list[Track]:
+        """The pile is laid on a box's cards, and squared up with them."""
+        if not cards:
+            return pile
+        stage, at = self._stage, cards[0].pose
+        stage.reach(at.place, RETURN * self._pace / 2)
+        pile = [*cards, *pile]
+        self._carry(
+            [
+                (
+                    card,
+                    at._replace(
+                        place=at.place + self._about(7), turned=card.pose.turned, layer=next(self._layers)
+                    ),
+                )
+                for card in pile
+            ]
+        )
+        stage.reach(at.place + (stage.pose(DEALER, 0).place - at.place) / 8, 0.1)
+        stage.now += self._rng.uniform(0.1, 0.5)
+        return pile
 
     def _deal_down(self, move: Move, hand: list[Track]) -> None:
         stage, down = self._stage, self._down[move.box]
@@ -162,7 +225,8 @@ class _Dance:
             down.append(self._draw(move.card, to, carried=False))
             return
         if self._style.tucks_hole and not down:
-            to = stage.pose(DEALER, TUCKED * self._rng.uniform(0.3, 2), self._rng.uniform(-3, 3))
+            shows = 0 if self._style.hides_hole else TUCKED * self._rng.uniform(0.3, 2)
+            to = stage.pose(DEALER, self._shifts[DEALER] + shows, self._rng.uniform(-3, 3))
             card = self._draw(move.card, to, layer=0.5)
         else:
             card = self._draw(move.card, self._spot(DEALER, 0, max(len(hand), 1)))
@@ -179,6 +243,9 @@ class _Dance:
         card = self._down[box].pop(0)
         if box != DEALER:
             hand.append(card)
+        elif self._style.flips_with_up_card and hand.index(card) == 1:
+            self._flip_hole(hand)
+            return
         to = self._spot(box, 0, hand.index(card))._replace(turned=1, layer=next(self._layers))
         if box == DEALER or self._settling:
             stage.reach(card.pose.place, RETURN * self._pace)
@@ -190,6 +257,18 @@ class _Dance:
             stage.withdraw(RETURN * self._pace)
             stage.now += self._rng.uniform(0.3, 0.8)  # adding up
 
+    def _flip_hole(self, row: list[Track]) -> None:
+        """The up card is lifted, turns the hole card over, and is laid down beside it."""
+        up, hole = row[:2]
+        row[:2] = hole, up
+        self._stage.reach(up.pose.place, RETURN * self._pace)
+        lifted = self._stage.pose(DEALER, self._shifts[DEALER] - 30 + 1j * self._style.row, 30)
+        self._carry([(up, lifted._replace(turned=0.8, layer=ABOVE_CARDS))], TURN)
+        for place, card in enumerate(row[:2]):
+            self._carry(
+                [(card, self._spot(DEALER, 0, place)._replace(turned=1, layer=next(self._layers)))], TURN
+            )
+
     def _split(self, move: Move) -> None:
         self._think(move.box)
         self._stage.wait_for(move.box)
@@ -197,7 +276,7 @@ class _Dance:
         hands.insert(move.hand + 1, [hands[move.hand].pop()])
         for side in (-1, 1):  # neighbours make room, once there are four hands between two boxes
             if (other := move.box + side) in self._boxes and len(hands) + len(self._hands[other]) > 3:
-                self._shift(other, -side * SPLIT * 0.7)
+                self._shift(other, -side * 0.35j * self._style.split)
         self._arrange(move.box)
 
     def _switch(self, box: int) -> None:
@@ -226,7 +305,8 @@ class _Dance:
         if not (turn or Mess.STYLE in self._mess):
             return
         poses = [card.pose for card in cards]
-        at_mirror = [stage.pose(DEALER, -55 + TUCKED * number, turn) for number in range(len(cards))]
+        shows, tray = TUCKED * (not self._style.hides_hole), -self._rng.uniform(45, 90)
+        at_mirror = [stage.pose(DEALER, tray + shows * number, turn) for number in range(len(cards))]
         self._carry(
             [
                 (c, c.pose._replace(place=to.place, angle=to.angle))
@@ -269,13 +349,21 @@ class _Dance:
         if box == DEALER:
             offset = 1j * style.row * card
         else:
-            # A split hand or a long one is kept narrow, to stay off its neighbour.
-            aside = style.step.imag * min(card, 2 + 0.3 * card) * (1 if hands == 1 else 0.75)
             offset = (
-                style.first_card + SPLIT * (hands - 1 - 2 * hand) + complex(style.step.real * card, aside)
+                style.first_card + 0.5j * style.split * (hands - 1 - 2 * hand) + self._stride(card, hands > 1)
             )
         offset += self._shifts[box] + self._about(style.slip)
         return self._stage.pose(box, offset, 1.5 * self._rng.uniform(-style.slip, style.slip))
+
+    def _stride(self, card: int, is_split: bool) -> Place:
+        """From a hand's first card. A split hand or a long one is kept small, to stay off its neighbours."""
+        step, fewer = self._style.step, min(card, 2 + 0.3 * card)
+        if is_split:
+            aside = min(0.75 * abs(step.imag), 0.17 * self._style.split)
+            return complex(min(max(step.real, 22), 32) * card, math.copysign(aside, step.imag) * fewer)
+        if step.real < 12:
+            return step * card
+        return complex(min(step.real * card, 70 + 25 * card), step.imag * fewer)
 
     def _draw(self, card: Card, to: Pose, *, carried: bool = True, layer: float = 0) -> Track:
         stage = self._stage
@@ -283,6 +371,10 @@ class _Dance:
         self.draws.append((stage.now, card))
         track, to = stage.add(card, stage.shoe), to._replace(layer=layer or next(self._layers))
         if carried:
+            if self._style.rests_short and to.place != stage.rack.place:
+                short = to.place + unit(stage.shoe.place - to.place) * SHORT * self._rng.uniform(0.6, 1.3)
+                self._carry([(track, to._replace(place=short, angle=to.angle - 12))])
+                stage.withdraw(self._rng.uniform(0.2, 0.5))
             self._carry([(track, to)])
         else:
             track.move(stage.now, TRAVEL * self._pace, to)
@@ -325,7 +417,11 @@ class _Dance:
     def _think(self, box: int) -> None:
         """The table waits for a decision, which is when people fidget."""
         stage, rng = self._stage, self._rng
-        stage.withdraw(RETURN * self._pace)
+        if self._style.idles_by_row:
+            beside = IDLE if self._style.row > 0 else IDLE.conjugate()
+            stage.reach(stage.pose(DEALER, self._shifts[DEALER] + beside).place, RETURN * self._pace)
+        else:
+            stage.withdraw(RETURN * self._pace)
         stage.now += rng.uniform(*THINKING) * self._pace - RETURN * self._pace
         other = rng.choice(self._boxes)
         if other == box or other in self._holders or not (cards := self._hands[other][0]):
@@ -341,6 +437,12 @@ class _Dance:
             self._shift(other, self._about(18))
         elif self._happens(Mess.CHIPS, 0.12):
             stage.chip(other, self._style.first_card - 35 + rng.choice((-1, 1)) * rng.uniform(42, 62) * 1j)
+        elif self._happens(Mess.CHIPS, 0.03):  # change is made in front of the dealer
+            at = stage.pose(DEALER, self._shifts[DEALER] + 60 + rng.choice((-130j, 130j)))
+            stage.reach(at.place, TRAVEL)
+            stage.add("chip", at._replace(layer=ABOVE_CARDS)).stay(stage.now + 2)
+            stage.withdraw()
+            stage.now += 2
 
     def _happens(self, mess: Mess, chance: float) -> bool:
         return self._rng.random() < chance and mess in self._mess

@@ -14,20 +14,24 @@ DECK_IN_HAND = -190 - 170j
 RACK = -130 + 500j
 SHOULDER = -400
 AT_EASE = -200
+ARC_CENTRE = -150  # of the bet circles
 
 ABOVE_CARDS = 1000  # a layer
 REACH = 0.35  # seconds
 
 
 class Stage:
-    def __init__(self, felt: Felt, start: float, rng: random.Random, mess: Mess, hand_held: bool) -> None:
+    def __init__(
+        self, felt: Felt, start: float, rng: random.Random, mess: Mess, hand_held: bool, lean: float = 0
+    ) -> None:
         self.now = start
         self.tracks: list[Track] = []
         self._rng, self._arms = rng, Mess.ARMS in mess
         self._origins = {box: complex(*place) for box, place in felt.boxes.items()}
         dealer = complex(*felt.dealer)
-        self._axes = {box: unit(dealer - bet) for box, bet in self._origins.items()}
-        self._axes[DEALER] = unit(sum(self._origins.values()) / len(self._origins) - dealer)
+        facing = unit(sum(self._origins.values()) / len(self._origins) - dealer)
+        aim = dealer + lean * ARC_CENTRE * facing
+        self._axes = {box: unit(aim - bet) for box, bet in self._origins.items()} | {DEALER: facing}
         self._origins[DEALER] = dealer
         self._staying: list[Track] = []
         self._busy: dict[int, float] = {}  # until when each box's player has an arm on the felt
