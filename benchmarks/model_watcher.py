@@ -7,7 +7,8 @@ Like the watcher, it knows places and not cards. A card that moves is a new spot
 import cmath
 import math
 import random
-from dataclasses import dataclass
+from bisect import bisect
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from pitwatch.simulator.motion import ARM_LENGTH, ARMS, Pose, Scene, Track
 from table_state.cards import DECK, RANKS, SUITS, UNKNOWN, Card
 from table_state.felt import Felt
-from table_state.observations import Clear, Covered, Face, Gone, Observation, Seen
+from table_state.observations import Clear, Covered, Face, Gone, Observation, Seen, Sensor
 
 _STILL = 0.11  # seconds that a card must lie before it is read
 _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)
@@ -38,6 +39,9 @@ class Noise:
     sure_and_wrong: float = 0.001
     missed: float = 0.02
     phantoms: float = 0.2
+    doubled: float = 0.003
+    false_gone: float = 0.005
+    gaps: float = 0.005
 
     def scaled(self, factor: float) -> "Noise":
         scaled = {name: value * factor for name, value in vars(self).items()}
@@ -52,6 +56,9 @@ class Noise:
             f"{self.sure_and_wrong:.2%} of looks are 99% sure and wrong. {self.missed:.1%} of looks miss "
             f"the card, which is looked for again 0.3 to 1.5 s later. A round has {self.phantoms:g} "
             "phantoms: a doubtful face on or beside a card, seen once or twice. "
+            f"{self.doubled:.1%} of cards are also placed a second time, 20 to 45 mm off. "
+            f"{self.false_gone:.1%} are reported gone for 0.3 to 3 s while they lie there, and half of "
+            f"those come back as a new spot. In {self.gaps:.1%} of rounds the camera loses 1 to 6 s. "
             "Arms hide what they pass over, and cards hide those that they bury."
         )
 
@@ -66,6 +73,7 @@ class _Lie:
     start: float
     end: float
     phantom: bool = False
+    ghost: bool = False  # it hides no felt: a phantom, or a card placed where it is not
 
 
 class ModelWatcher:
@@ -82,18 +90,35 @@ class ModelWatcher:
             return []
         if self._rng.random() < self._noise.phantoms:
             lies.append(self._phantom(self._rng.choice(lies)))
-        view = _View(lies, [track for track in scene.tracks if track.thing in ARMS], np.array(shutter))
+        lies += [self._misplaced(lie) for lie in lies if self._rng.random() < self._noise.doubled]
         news: list[Observation] = []
+        if self._rng.random() < self._noise.gaps:
+            lost = self._rng.randrange(len(shutter) - 1)
+            back = min(bisect(shutter, shutter[lost] + self._rng.uniform(1, 6)), len(shutter) - 1)
+            news += [
+                Sensor(shutter[lost], "camera", False, "no picture"),
+                Sensor(shutter[back], "camera", True),
+            ]
+            shutter = shutter[:lost] + shutter[back:]
+        view = _View(lies, [track for track in scene.tracks if track.thing in ARMS], np.array(shutter))
         known = np.zeros_like(view.present)
         spots = np.array([next(self._numbers) for _ in lies])
+        renamed: list[tuple[float, int, int]] = []  # from when, which spot, and its new number
         for index, (lie, spot) in enumerate(zip(lies, spots.tolist(), strict=True)):
             if told := self._story(lie, spot, view, index):
-                news += told
+                is_lost = self._rng.random() < self._noise.false_gone
+                news += (
+                    self._lost_for_a_while(told, view.times[view.readable[index]], renamed)
+                    if is_lost
+                    else told
+                )
                 first, last = np.searchsorted(view.times, [told[0].time, told[-1].time])
                 known[index, first : last if isinstance(told[-1], Gone) else None] = True
         clear = view.clear(known)[:, ::_SURVEY]
         for survey in np.flatnonzero(np.diff(clear, prepend=False).any(axis=0)).tolist():
-            news.append(Clear(shutter[survey * _SURVEY], tuple(sorted(spots[clear[:, survey]].tolist()))))
+            time, numbers = shutter[survey * _SURVEY], spots[clear[:, survey]].tolist()
+            numbers += [new for since, old, new in renamed if time >= since and old in numbers]
+            news.append(Clear(time, tuple(sorted(numbers))))
         return sorted(news, key=lambda observation: observation.time)
 
     def _in_view(self, place: complex) -> bool:
@@ -103,7 +128,33 @@ class ModelWatcher:
         rng = self._rng
         place = host.pose.place + cmath.rect(rng.uniform(15, 60), rng.uniform(0, math.tau))
         start, pose = rng.uniform(host.start, host.end), Pose(place, rng.uniform(0, 180), 1, math.inf)
-        return _Lie(rng.choice(DECK), "up", pose, start, start + rng.uniform(0.2, 0.45), phantom=True)
+        return _Lie(
+            rng.choice(DECK), "up", pose, start, start + rng.uniform(0.2, 0.45), phantom=True, ghost=True
+        )
+
+    def _misplaced(self, lie: _Lie) -> _Lie:
+        place = lie.pose.place + cmath.rect(self._rng.uniform(20, 45), self._rng.uniform(0, math.tau))
+        return replace(lie, pose=lie.pose._replace(place=place, layer=math.inf), ghost=True)
+
+    def _lost_for_a_while(
+        self, told: list[Observation], readable: np.ndarray, renamed: list[tuple[float, int, int]]
+    ) -> list[Observation]:
+        """The story with a false `Gone`, which is taken back or followed by a new spot in the same place."""
+        look, rng = told[0], self._rng
+        assert isinstance(look, Seen)
+        lost = rng.uniform(look.time, float(readable[-1]))
+        later = readable[readable > lost + rng.uniform(0.3, 3)][:3:2].tolist()
+        if len(later) < 2:
+            return told
+        if rng.random() < 0.5:
+            renamed.append((later[0], look.spot, next(self._numbers)))
+            look = replace(look, spot=renamed[-1][2], since=lost)
+        return [
+            *(news for news in told if news.time < lost),
+            Gone(lost, told[0].spot),
+            *(replace(look, time=time) for time in later),
+            *(replace(news, spot=look.spot) for news in told if news.time > later[-1]),
+        ]
 
     def _story(self, lie: _Lie, spot: int, view: "_View", index: int) -> list[Observation]:
         rng, noise, times = self._rng, self._noise, view.times
@@ -149,8 +200,8 @@ class ModelWatcher:
 
     def _other_face(self, card: Card) -> Card:
         if self._rng.random() < 0.5:
-            return card._replace(rank=self._rng.choice(RANKS.replace(card.rank, "")))
-        return card._replace(suit=self._rng.choice(SUITS.replace(card.suit, "")))
+            return Card(self._rng.choice(RANKS.replace(card.rank, "")), card.suit)
+        return Card(card.rank, self._rng.choice(SUITS.replace(card.suit, "")))
 
     def _read(
         self, card: Card, other: Card, doubt: float
@@ -204,7 +255,7 @@ class _View:
         self.times, self.ends = times, np.array([lie.end for lie in lies])
         starts = np.array([lie.start for lie in lies])[:, None]
         places = np.array([lie.pose.place for lie in lies], np.complex64)
-        real = np.array([not lie.phantom for lie in lies])
+        real = np.array([not lie.ghost for lie in lies])
         self.present = (times >= starts) & (times < self.ends[:, None])
         self._solid = self.present & real[:, None]
         self._neighbours = (np.abs(places[:, None] - places) < 100).astype(np.float32)

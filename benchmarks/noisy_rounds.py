@@ -10,9 +10,23 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from benchmarks.model_watcher import ModelWatcher, Noise
-from benchmarks.scoring import MODES, Plan, Score, Watched, add_options, grade, plans, summed, track
+from benchmarks.scoring import (
+    MODES,
+    Plan,
+    Score,
+    Watched,
+    add_options,
+    fit,
+    grade,
+    lessons,
+    plans,
+    starting_parameters,
+    summed,
+    track,
+)
 from pitwatch.simulator import shoe
 from table_state.rules import PROFILES
+from table_state.tracking.parameters import Parameters, Term
 
 ROUNDS_A_TABLE = 50
 
@@ -24,12 +38,16 @@ def watch(noise: Noise, plan: Plan) -> Watched:
     return Watched.of(plan, simulation, played, camera)
 
 
-def measure(noise: Noise, plan: Plan) -> Score:
+def measure(noise: Noise, parameters: Parameters, plan: Plan) -> Score:
     """Each game's tables take turns at having a shoe."""
     mode = list(MODES)[plan.number // len(PROFILES) % len(MODES)]
     result, watched = Score(), watch(noise, plan)
-    grade(result, watched, mode, track(watched, MODES[mode]))
+    grade(result, watched, mode, *track(watched, MODES[mode], parameters))
     return result
+
+
+def teach(noise: Noise, parameters: Parameters, plan: Plan) -> list[Term]:
+    return lessons(watch(noise, plan), parameters)
 
 
 def main() -> None:
@@ -45,7 +63,11 @@ def main() -> None:
     )
     print(textwrap.fill(stated, 110), flush=True)
     with ProcessPoolExecutor(options.jobs) as pool:
-        print(summed(pool.map(partial(measure, noise), plans(options, ROUNDS_A_TABLE)), options.verbose))
+        tables, parameters = plans(options, ROUNDS_A_TABLE), starting_parameters(options)
+        if options.fit:
+            fit(options, pool.map(partial(teach, noise, parameters), tables))
+        else:
+            print(summed(pool.map(partial(measure, noise, parameters), tables), options.verbose))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,17 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks.scoring import Plan, Score, Watched, add_options, plans, score, summed
+from benchmarks.scoring import (
+    Plan,
+    Watched,
+    add_options,
+    fit,
+    lessons,
+    plans,
+    score,
+    starting_parameters,
+    summed,
+)
 from pitwatch.simulator.faces import Faces, load_faces
 from table_state.cards import DECK
 from table_state.rules import PROFILES
@@ -41,7 +51,7 @@ def decks(options: argparse.Namespace) -> list[Path | str]:
     return list(DECKS)
 
 
-def watch(options: argparse.Namespace, plan: Plan) -> Score:
+def watch(options: argparse.Namespace, plan: Plan) -> Watched:
     cv2.setNumThreads(1)
     choices = decks(options)
     deck = choices[sum(divmod(plan.number, len(options.rules or PROFILES))) % len(choices)]
@@ -53,7 +63,7 @@ def watch(options: argparse.Namespace, plan: Plan) -> Score:
     watched = Watched.of(plan, simulation, played, camera, str(deck))
     if options.save:
         (options.save / f"{plan.number:04}.pickle").write_bytes(pickle.dumps(watched))
-    return score(watched)
+    return watched
 
 
 def saved(options: argparse.Namespace) -> Iterator[Watched]:
@@ -82,11 +92,15 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as pool:
         if options.replay:
             print(f"Simulated input, as saved in {options.replay}")
-            scores = pool.map(score, saved(options))
+            tables = saved(options)
         else:
             print(f"Simulated input, with the faces of {', '.join(map(str, decks(options)))}", flush=True)
-            scores = pool.map(partial(watch, options), plans(options, ROUNDS_A_TABLE))
-        print(summed(scores, options.verbose))
+            tables = pool.map(partial(watch, options), plans(options, ROUNDS_A_TABLE))
+        parameters = starting_parameters(options)
+        if options.fit:
+            fit(options, (lessons(watched, parameters) for watched in tables))
+        else:
+            print(summed((score(watched, parameters) for watched in tables), options.verbose))
 
 
 if __name__ == "__main__":

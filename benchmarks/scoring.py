@@ -1,14 +1,18 @@
 """What the two accuracy benchmarks share: the tables to play, the tracker's run, and the score."""
 
 import argparse
-import heapq
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import attrgetter
+from pathlib import Path
 from statistics import median
+from time import process_time
 from typing import Any, NamedTuple
 
+from pitwatch.parameters import labelled, load_parameters, write_parameters
 from pitwatch.profiles import load_rules
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.errors import possible_errors
@@ -20,23 +24,34 @@ from pitwatch.simulator.style import ALL, Mess, Style
 from pitwatch.station.pipeline import TICK
 from shoe_driver import CardDrawn, decoder
 from shoe_driver.log import Read
-from table_state.events import Alert, Event, RoundEnded, Withdrawal
+from table_state.events import Alert, Event, RoundEnded
 from table_state.felt import Felt
-from table_state.notation import write_round
+from table_state.notation import parse_round, write_round
 from table_state.observations import Drawn, Observation, Sensor, Tick
+from table_state.public import HandView
+from table_state.referee import judge
+from table_state.report import Report
 from table_state.rules import PROFILES, Rules
 from table_state.tracker import Tracker
+from table_state.tracking.fitting import refit
+from table_state.tracking.parameters import SHIPPED, Parameters, Term
 
 Json = dict[str, Any]
 MODES = {"with the shoe": True, "camera alone": False}
 LEGEND = """\
-exact: every hand has its true cards and box, and the verdict is the true one.
-aside: rounds that cannot be exact: joined in mid-round or, with the shoe, with an injected shoe fault.
-  They are left out of `exact` and `unverified`. Their false findings and warnings count, except that
-  a discrepancy is the right answer to a shoe fault. Rounds joined late have no injected error.
+exact: every hand has its true cards in their order, its box, its double and its surrender, each box has its
+  true net, and the verdict and findings are the true ones. Wagers that no card shows are left out of the net.
+  The order of a player's two face-down cards, and of a box's split hands, does not count.
+wrong: rounds called `clean` that had an error, or had other cards, doubles or nets than those reported.
+aside: rounds that cannot be exact: joined in mid-round, with an error that no sensor can see or, with the
+  shoe, with an injected shoe fault. They are left out of `exact` and `unverified`. Their false findings and
+  warnings count, except that a discrepancy is the right answer to a shoe fault.
 false: findings beyond the injected error, in any round; `on clean` counts the clean rounds that had one.
 warned: clean rounds with a provisional warning. withdrawn: clean rounds with a finding that was taken back.
-invented: reports that match no round. The hand-held game has no shoe in either run."""
+invented: reports that match no round. held out: dealers with a habit that the parameters were not fitted on.
+The hand-held game has no shoe in either run."""
+HELD_OUT = "held out"
+CLAIMS = (0.999, 0.99, 0.9, 0.5, 0)  # the lower edges of the bands in which claims are checked
 
 
 class Plan(NamedTuple):
@@ -71,6 +86,7 @@ class Watched:
     camera: list[Observation]
     shoe: list[Read]
     truth: Json
+    style: Style
     note: str
 
     @classmethod
@@ -83,9 +99,7 @@ class Watched:
         note: str = "",
     ) -> "Watched":
         shoe = [read for _, scene in played for read in shoe_reads(scene)]
-        return cls(
-            plan, simulation.felt, camera, shoe, simulation.truth(played), note + _described(simulation.style)
-        )
+        return cls(plan, simulation.felt, camera, shoe, simulation.truth(played), simulation.style, note)
 
 
 def _described(style: Style) -> str:
@@ -95,11 +109,13 @@ def _described(style: Style) -> str:
 
 def add_options(parser: argparse.ArgumentParser, rounds: int, errors: float) -> None:
     parser.add_argument("rounds", nargs="?", type=int, default=rounds)
-    parser.add_argument("--rules", action="append", help="a profile, instead of all six; may be repeated")
+    parser.add_argument("--rules", action="append", help="a profile, instead of all; may be repeated")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--errors", type=float, default=errors, help="the share of rounds with an error")
     parser.add_argument("--without", action="append", default=[], type=Mess.named, help="a mess to leave out")
     parser.add_argument("--table", type=int, action="append", help="only this table of the run")
+    parser.add_argument("--parameters", type=Path, help="others than the shipped ones")
+    parser.add_argument("--fit", type=Path, help="refit the parameters into this file, instead of scoring")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("-v", "--verbose", action="store_true", help="show each miss")
 
@@ -125,16 +141,41 @@ def plans(options: argparse.Namespace, most_rounds: int) -> list[Plan]:
     ]
 
 
-def track(watched: Watched, with_shoe: bool) -> list[Event]:
-    end = watched.truth["seconds"]
-    stories: list[Iterable[Observation]] = [[Sensor(0, "camera", True)], watched.camera]
-    if with_shoe and watched.shoe:
-        stories.insert(1, _heard(watched.shoe))
-    stories.append(Tick(number * TICK) for number in range(int(end / TICK) + 1))
-    tracker, events = Tracker(watched.plan.rules, watched.felt), []
-    for observation in heapq.merge(*stories, key=lambda observation: observation.time):
+def observations(watched: Watched, with_shoe: bool) -> list[Observation]:
+    story = [
+        Sensor(0, "camera", True),
+        *(_heard(watched.shoe) if with_shoe and watched.shoe else ()),
+        *watched.camera,
+    ]
+    story += [Tick(number * TICK) for number in range(int(watched.truth["seconds"] / TICK) + 1)]
+    return sorted(story, key=attrgetter("time"))
+
+
+def track(watched: Watched, with_shoe: bool, parameters: Parameters = SHIPPED) -> tuple[list[Event], float]:
+    """The events, and the tracker's seconds of CPU."""
+    story, events = observations(watched, with_shoe), []
+    start, tracker = process_time(), Tracker(watched.plan.rules, watched.felt, parameters=parameters)
+    for observation in story:
         events += tracker.observe(observation)
-    return events + tracker.finish(end)
+    events += tracker.finish(watched.truth["seconds"])
+    return events, process_time() - start
+
+
+def lessons(watched: Watched, parameters: Parameters) -> list[Term]:
+    """The terms of each round's true account, unless this dealer is held out of the fit."""
+    if watched.style.is_held_out:
+        return []
+    story, labels = observations(watched, False), watched.truth["rounds"]
+    return labelled(story, watched.plan.rules, watched.felt, labels, parameters).terms
+
+
+def starting_parameters(options: argparse.Namespace) -> Parameters:
+    return load_parameters(options.parameters) if options.parameters else SHIPPED
+
+
+def fit(options: argparse.Namespace, taught: Iterable[list[Term]]) -> None:
+    fitted = refit(starting_parameters(options), chain.from_iterable(taught))
+    options.fit.write_text(write_parameters(fitted), encoding="utf-8")
 
 
 def _heard(reads: list[Read]) -> Iterator[Observation]:
@@ -150,35 +191,49 @@ class Score:
 
     counts: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     details: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by run and heading
+    claims: Counter[tuple[str, float, str]] = field(default_factory=Counter)  # by kind and band
     misses: list[str] = field(default_factory=list)
 
     def add(self, other: "Score") -> None:
         self.counts.update(other.counts)
         self.details.update(other.details)
+        self.claims.update(other.claims)
+
+    def claim(self, kind: str, probability: float | None, is_true: bool) -> None:
+        if probability is not None:
+            band = next(edge for edge in CLAIMS if probability >= edge)
+            for key, amount in (("made", 1), ("claimed", probability), ("true", is_true)):
+                self.claims[kind, band, key] += amount
+
+    def _calibration(self) -> Iterator[str]:
+        yield f"\n{'claim':10}{'at least':>9}{'made':>9}{'claimed':>9}{'observed':>9}"
+        for kind, band in sorted({key[:2] for key in self.claims}, reverse=True):
+            made, claimed, true = (self.claims[kind, band, key] for key in ("made", "claimed", "true"))
+            yield f"{kind:10}{band:9}{made:9}{claimed / made:9.4f}{true / made:9.4f}"
 
     def __str__(self) -> str:
         lines = []
         for mode in MODES:
             lines += ["", f"{mode:17}" + "".join(f"{title:>{width}}" for title, width in _COLUMNS)]
-            games = sorted({game for _, game, _ in self.counts})
-            for name, chosen in [*((game, [game]) for game in games), ("all", games)]:
+            games = sorted({game for _, game, _ in self.counts} - {HELD_OUT})
+            for name, chosen in [*((game, [game]) for game in games), ("all", games), (HELD_OUT, [HELD_OUT])]:
                 count: Counter[str] = Counter()
                 for (run, game, key), number in self.counts.items():
                     count[key] += number if run == mode and game in chosen else 0
                 cells = zip(_cells(count), _COLUMNS, strict=True)
                 lines.append(f"{name:17}" + "".join(f"{cell:>{width}}" for cell, (_, width) in cells))
-            for heading in ("missed", "false", "warned", "withdrawn", "unverified", "aside"):
+            for heading in ("missed", "false", "wrong", "warned", "withdrawn", "unverified", "aside"):
                 lines += [
                     f"  {heading} {number}: {text}"
                     for (run, kind, text), number in self.details.most_common()
                     if (run, kind) == (mode, heading)
                 ]
-        return "\n".join([*lines, "", LEGEND])
+        return "\n".join([*lines, *self._calibration(), "", LEGEND])
 
 
 _COLUMNS = (
-    ("rounds", 7), ("aside", 6), ("exact", 20), ("caught", 18), ("false", 6), ("on clean", 11),
-    ("unverified", 14), ("warned", 7), ("withdrawn", 10), ("invented", 9),
+    ("rounds", 7), ("aside", 6), ("exact", 20), ("caught", 18), ("false", 6), ("on clean", 11), ("wrong", 6),
+    ("unverified", 14), ("warned", 7), ("withdrawn", 10), ("invented", 9), ("CPU ms", 7),
 )  # fmt: skip
 
 
@@ -193,34 +248,45 @@ def _cells(count: Counter[str]) -> list[object]:
         f"{count['exact']}/{counted} {share(count['exact'], counted)}",
         f"{count['caught']}/{count['errors']} {share(count['caught'], count['errors'])}",
         count["false"],
-        f"{count['on clean']}/{count['rounds'] - count['errors']}",
+        f"{count['on clean']}/{count['clean']}",
+        count["wrong"],
         f"{count['unverified']} {share(count['unverified'], counted)}",
         *(count[key] for key in ("warned", "withdrawn", "invented")),
+        f"{count['microseconds'] / 1000 / max(count['rounds'], 1):.1f}",
     ]
 
 
-def score(watched: Watched) -> Score:
+def score(watched: Watched, parameters: Parameters = SHIPPED) -> Score:
     result = Score()
-    events = track(watched, with_shoe=False)
+    alone = track(watched, False, parameters)
     for mode, with_shoe in MODES.items():
-        grade(result, watched, mode, track(watched, True) if with_shoe and watched.shoe else events)
+        grade(
+            result,
+            watched,
+            mode,
+            *(track(watched, True, parameters) if with_shoe and watched.shoe else alone),
+        )
     return result
 
 
-def grade(result: Score, watched: Watched, mode: str, events: list[Event]) -> None:
+def grade(result: Score, watched: Watched, mode: str, events: list[Event], seconds: float = 0) -> None:
     """Hold each round against the reports whose cards fell in its time."""
-    rounds = watched.truth["rounds"]
+    rounds, groups = (
+        watched.truth["rounds"],
+        [watched.plan.rules.name, *[HELD_OUT] * watched.style.is_held_out],
+    )
     reports: dict[int, list[RoundEnded]] = defaultdict(list)
+    all_alerts = [event for event in events if isinstance(event, Alert)]
     for event in events:
         if isinstance(event, RoundEnded):
             time = median(event.times or [event.time])
             reports[next((real for real in rounds if time < real["end"]), rounds[-1])["round"]].append(event)
+    result.counts.update({(mode, group, "microseconds"): round(seconds * 1e6) for group in groups})
     for real in rounds:
         found = sorted(reports[real["round"]], key=lambda ended: -len(ended.moves))
-        numbers = {ended.round for ended in found}
-        alerts = [e for e in events if isinstance(e, Alert | Withdrawal) and e.round in numbers]
-        counts, details = _marks(real, found, alerts, MODES[mode])
-        result.counts.update({(mode, watched.plan.rules.name, key): int(n) for key, n in counts.items()})
+        alerts = [alert for alert in all_alerts if any(alert.round == ended.round for ended in found)]
+        counts, details = _marks(result, watched, real, found, alerts, MODES[mode])
+        result.counts.update({(mode, group, key): int(n) for key, n in counts.items() for group in groups})
         result.details.update((mode, heading, text) for heading, text in details)
         faults = [f"{heading}: {text}" for heading, text in details if heading != "aside"]
         if faults or counts["invented"] or not (counts["exact"] or counts["aside"]):
@@ -228,40 +294,58 @@ def grade(result: Score, watched: Watched, mode: str, events: list[Event]) -> No
 
 
 def _marks(
-    real: Json, found: list[RoundEnded], alerts: list[Alert | Withdrawal], with_shoe: bool
+    score: Score, watched: Watched, real: Json, found: list[RoundEnded], alerts: list[Alert], with_shoe: bool
 ) -> tuple[dict[str, int], list[tuple[str, str]]]:
-    fault = real["shoe_fault"] if with_shoe else None
-    aside = "joined in mid-round" if real["joined_late"] else fault and f"shoe message {fault}"
-    report = found[0].report.as_json(0) if found else None
-    verdict = report["verdict"] if report else "no report"
+    rules, fault = watched.plan.rules, real["shoe_fault"] if with_shoe else None
     errors = Counter(finding["code"] for finding in real["findings"])
-    findings = Counter(
-        finding.code
+    unseeable = _is_unseeable(watched, errors, with_shoe)
+    aside = "joined in mid-round" if real["joined_late"] else "an error out of sight" if unseeable else None
+    aside = aside or (fault and f"shoe message {fault}")
+    report = found[0].report if found else None
+    verdict = report.verdict if report else "no report"
+    raised = [
+        each
         for ended in found
-        for finding in ended.report.findings
-        if not (fault and finding.severity == "discrepancy")
-    )
-    same_cards = report is not None and _placed(report) == _placed(real)
-    raised = [] if errors else [alert for alert in alerts if isinstance(alert, Alert)]
-    warned = {alert.finding.code for alert in raised if alert.provisional}
-    accused = {a.finding.code for a in raised if not a.provisional and a.finding.severity != "discrepancy"}
+        for each in ended.report.findings
+        if not (fault and each.severity == "discrepancy")
+    ]
+    findings = Counter(finding.code for finding in raised)
+    truth = _as_cards_show(real["notation"], rules)
+    nets = not errors and verdict == "clean"
+    is_same = report is not None and _record(report, rules, nets) == _record(truth, rules, nets)
+    is_open = report is not None and not is_same and _leaves_suits_open(report, truth, rules)
+    wrong = verdict == "clean" and not unseeable and (bool(errors) or not (is_same or is_open))
+    if report and verdict != "error" and not (unseeable or is_open):
+        score.claim("record", report.probability, is_same)
+    for finding in raised:
+        score.claim("finding", finding.probability, finding.code in errors)
+    warned = {alert.finding.code for alert in alerts if alert.provisional and not errors}
+    accused = {
+        a.finding.code
+        for a in alerts
+        if not (a.provisional or errors) and a.finding.severity != "discrepancy"
+    }
     withdrawn = accused - findings.keys()
     unverified = verdict in ("unverified", "no report") and not aside
-    details = [("missed", code) for code in errors - findings]
+    errors_seen = Counter() if unseeable else errors
+    details = [("missed", code) for code in errors_seen - findings]
     details += [("false", code) for code in (findings - errors).elements()]
+    details += [("wrong", "an error" if errors else "the cards")] * wrong
     details += [("warned", code) for code in warned] + [("withdrawn", code) for code in withdrawn]
     if unverified:
-        details.append(("unverified", _general(report["reason"]) if report else "(no report at all)"))
+        details.append(("unverified", _general(report.reason or "") if report else "(no report at all)"))
     if aside:
-        details.append(("aside", f"{aside}: {verdict}, {'all' if same_cards else 'not all'} cards right"))
+        details.append(("aside", f"{aside}: {verdict}, {'all' if is_same else 'not all'} cards right"))
     counts = {
         "rounds": 1,
+        "clean": not errors,
         "aside": bool(aside),
-        "exact": not aside and same_cards and verdict == ("error" if errors else "clean"),
-        "errors": errors.total(),
-        "caught": (errors & findings).total(),
+        "exact": not aside and is_same and findings == errors and verdict == ("error" if errors else "clean"),
+        "errors": errors_seen.total(),
+        "caught": (errors_seen & findings).total(),
         "false": (findings - errors).total(),
         "on clean": bool(findings and not errors),
+        "wrong": wrong,
         "unverified": unverified,
         "warned": bool(warned),
         "withdrawn": bool(withdrawn),
@@ -270,10 +354,53 @@ def _marks(
     return counts, details
 
 
-def _placed(report: Json) -> Counter[tuple[object, ...]]:
-    """Each hand with its owner. The order of cards in a hand, and of hands in a box, does not count."""
-    hands = [(box["box"], *sorted(hand["cards"])) for box in report["boxes"] for hand in box["hands"]]
-    return Counter([*(hand for hand in hands if len(hand) > 1), ("D", *sorted(report["dealer"]))])
+def _is_unseeable(watched: Watched, errors: Counter[str], with_shoe: bool) -> bool:
+    """The order of backs that nothing tells apart, or a back under the up card with no shoe to count it."""
+    rules = watched.plan.rules
+    if "deal_out_of_order" in errors:
+        return rules.first_cards == "down"
+    return "hole_card_error" in errors and not rules.hole_card and watched.style.tucks_hole and not with_shoe
+
+
+def _as_cards_show(notation: str, rules: Rules) -> Report:
+    moves = [
+        move
+        for move in parse_round(notation)
+        if move.action not in ("insure", "even", "fee", "match", "side")
+    ]
+    return judge(moves, rules, camera=True)
+
+
+def _record(report: Report, rules: Rules, nets: bool, length: int = 2) -> object:
+    """What `exact` compares, with this many letters of each card."""
+    held = 2 * (rules.first_cards == "down")
+
+    def cards(hand: HandView) -> list[str]:
+        names = [str(card)[:length] for card in hand.cards]
+        return sorted(names[:held]) + names[held:]
+
+    boxes = [
+        (
+            box.box,
+            box.net if nets else None,
+            sorted((cards(hand), hand.doubled, hand.surrendered) for hand in box.hands),
+        )
+        for box in report.boxes
+    ]
+    return [str(card)[:length] for card in report.dealer], boxes
+
+
+def _leaves_suits_open(report: Report, truth: Report, rules: Rules) -> bool:
+    """Whether it is right as far as it goes, which is not exact, but is not wrong."""
+    ours, true = (
+        Counter([*each.dealer, *(card for box in each.boxes for hand in box.hands for card in hand.cards)])
+        for each in (report, truth)
+    )
+    return (
+        all(card.suit == "?" for card in ours - true)
+        and bool(ours - true)
+        and _record(report, rules, False, 1) == _record(truth, rules, False, 1)
+    )
 
 
 def _general(reason: str) -> str:
@@ -291,12 +418,17 @@ def _miss(watched: Watched, mode: str, real: Json, found: list[RoundEnded], faul
     lines = [
         f"table {plan.number} ({plan.rules.name}) round {real['round']}, {real['start']} to {real['end']} s, "
         f"{mode}: {'; '.join(faults) or 'not exact'}",
-        f"  table {watched.note.strip()}",
+        f"  table {watched.note}{_described(watched.style)}",
         f"  truth {real['notation']}  # {errors or 'clean'}, shoe fault: {real['shoe_fault']}",
     ]
     for ended in found:
         report = ended.report
-        said = [report.verdict, report.reason or "", *(f"{f.code}: {f.message}" for f in report.findings)]
+        said = [
+            report.verdict,
+            str(report.probability),
+            report.reason or "",
+            *(f"{f.code}: {f.message}" for f in report.findings),
+        ]
         lines.append(f"  got   {write_round(ended.moves)}  # {' '.join(said)}")
     return "\n".join(lines)
 

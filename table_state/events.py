@@ -1,6 +1,6 @@
 """What the tracker concludes. Events hold only what is public."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from table_state.moves import Move
 from table_state.report import Finding, Report
@@ -28,6 +28,7 @@ class RoundEnded:
     report: Report
     moves: tuple[Move, ...]
     times: tuple[float, ...]
+    memory: str = field(default="", compare=False, repr=False)  # for `Tracker.recall`
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Every kind of finding, how grave it is, and what to do about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from table_state.cards import UNKNOWN, Card
@@ -71,6 +71,7 @@ class Finding:
     card: Card | None = None  # the face-up card that proves it
     favoured: Side | None = None
     remedy: str = ""
+    probability: float | None = field(default=None, compare=False)  # where sensors are the evidence
 
     @property
     def against_dealer(self) -> bool:
@@ -87,4 +88,4 @@ class Finding:
             "favoured": self.favoured,
             "remedy": self.remedy,
             "against_dealer": self.against_dealer,
-        }
+        } | ({} if self.probability is None else {"probability": self.probability})

@@ -1,7 +1,7 @@
 """The referee's word on a round."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from table_state.cards import Card
@@ -20,6 +20,8 @@ class Report:
     dealer: tuple[Card, ...]
     boxes: tuple[BoxView, ...]
     findings: tuple[Finding, ...]
+    # Where sensors are the evidence: of the likeliest finding if there was an error, else of these cards.
+    probability: float | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, view: View, findings: Iterable[Finding] = (), reason: str | None = None) -> "Report":
@@ -44,4 +46,4 @@ class Report:
             "reason": self.reason,
             **View(self.dealer, self.boxes).as_json(),
             "findings": [finding.as_json() for finding in self.findings],
-        }
+        } | ({} if self.probability is None else {"probability": self.probability})

@@ -1,140 +1,165 @@
 """Observations in, public events out: where rounds begin and end, and when to speak."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from table_state.cards import parse_card
-from table_state.events import CardPlayed, Event, RoundEnded, RoundStarted, ShoeShuffled
+from table_state.events import Event, RoundEnded, RoundStarted, ShoeShuffled
 from table_state.felt import Felt
-from table_state.findings import Finding
-from table_state.judging.dealer_play import must_draw
-from table_state.observations import Clear, Covered, Drawn, Gone, Observation, Seen, Sensor, Shuffled, Tick
+from table_state.findings import ERRORS
+from table_state.observations import (
+    Clear,
+    Covered,
+    DealerChanged,
+    Drawn,
+    Gone,
+    Observation,
+    Point,
+    Seen,
+    Sensor,
+    Shuffled,
+    Tick,
+)
 from table_state.public import BoxView, HandView, View
 from table_state.report import Report
 from table_state.rules import Rules
 from table_state.tracking.alerts import Alerts
-from table_state.tracking.between import BetweenRounds
-from table_state.tracking.draws import Draw
-from table_state.tracking.hands import Hand
+from table_state.tracking.between import BetweenRounds, Shoe
+from table_state.tracking.evidence import Draw, Evidence
+from table_state.tracking.following import Following, is_a_round, next_round_began
+from table_state.tracking.habits import Habits
 from table_state.tracking.lanes import lanes
-from table_state.tracking.proof import BY_ABSENCE, STOPPED_SHORT, prove
-from table_state.tracking.reading import Evidence, Reading, weigh
-from table_state.tracking.spots import NEVER, Spot, is_spread
+from table_state.tracking.parameters import BRIEF, SHIPPED, Parameters
+from table_state.tracking.reading import Reading
+from table_state.tracking.shoe import IN_FLIGHT
+from table_state.tracking.sightings import Sightings
+from table_state.tracking.spots import NEVER, Spot
+from table_state.tracking.verdict import Weighing, rounded, weigh
 
-PAUSE = 3.0  # seconds on a hand that must draw, before the warning
-_SECOND_LOOK = 0.5  # seconds to wait for one
-_MAY_TURN_UP = 2.0
-_SETTLE = 1.0  # seconds that the felt must stay empty
-_LINGER = 2.5  # and that players' cards may outstay the dealer's
 _BRIEF_GAP = 0.7  # seconds without a picture in which no card can come and go
-_MOST_SPOTS, _MOST_DRAWS = 400, 200  # in one round; far more than nine boxes of splits
+_MOST_SPOTS, _MOST_STRAYS, _MOST_DRAWS = 160, 8, 200  # in one round; far more than nine boxes of splits
+_UNVERIFIED_RUN, _PASSED_OVER = 5, 24  # rounds, and cards, at which the table counts as not followed
+_MID_ROUND = "Watching began in the middle of the round."
+
+
+class Memory(BaseModel):
+    """What one round hands on to the next. None of it is secret."""
+
+    version: int = 1
+    habits: dict[str, list[float]]
+    shoe: Shoe
+    dealer: str | None
+    left_over: dict[int, Point]
+    shoe_in_service: bool
 
 
 class Tracker:
-    def __init__(self, rules: Rules, felt: Felt, first_round: int = 1) -> None:
-        self._rules, self._lanes = rules, lanes(felt)
+    def __init__(
+        self,
+        rules: Rules,
+        felt: Felt,
+        first_round: int = 1,
+        parameters: Parameters = SHIPPED,
+        on_round: Callable[[Evidence], object] = lambda evidence: None,
+    ) -> None:
+        """`on_round` is given the evidence of each round as it ends, the shoe's secrets included."""
+        self.parameters = parameters
+        self._rules, self._lanes, self._on_round = rules, lanes(felt), on_round
         self._number = first_round
-        self._between = BetweenRounds(rules)
-        self._spots: dict[int, Spot] = {}
-        self._left_over: set[int] = set()  # spots from earlier rounds, which stay out of this one
-        self._spread: set[int] = set()
+        self._between, self._habits = BetweenRounds(rules), Habits(parameters)
+        self._sightings = Sightings([lane.origin for lane in self._lanes.values()])
         self._draws: list[Draw] = []
+        self._dealer: str | None = None
         self._shoe_since = self._blind_since = NEVER
-        self._saw_again = -NEVER
-        self._gap: str | None = None  # why this round cannot be verified, whatever its cards
+        self._gaps: list[tuple[float, float]] = []
+        self._unverified: list[str] = []  # the reasons of the latest rounds, as far back as they run
         self._begin_round()
+
+    @property
+    def trouble(self) -> str:
+        """Why this table is not being followed, whatever its sensors say; empty if it is."""
+        if self._sightings.passed_over >= _PASSED_OVER:
+            return "Cards come and go, but they make no round. Check the layout."
+        if len(self._unverified) >= _UNVERIFIED_RUN:
+            return f"The last {_UNVERIFIED_RUN} rounds or more were unverified. {self._unverified[-1]}"
+        return ""
 
     def observe(self, observation: Observation) -> list[Event]:
         time = observation.time
         match observation:
-            case Tick():
-                return self._update(time)
             case Seen():
                 self._see(observation)
                 return self._update(time) if self._due == time else []
+            case Tick():
+                return self._update(time)
             case Covered() | Gone() | Clear():
-                self._lose_sight(observation)
+                self._sightings.lose(observation)
+                if isinstance(observation, Gone):
+                    self._following.notice_departures()
             case Drawn():
                 self._draws = [*self._draws[-_MOST_DRAWS:], Draw(time, parse_card(observation.card))]
-                self._expect_change(time)
             case Sensor():
                 self._sense(observation)
             case Shuffled():
-                self._between.shuffled(time)
+                self._between.shoe.shuffled = time
                 return [ShoeShuffled(time)]
+            case DealerChanged() if observation.dealer != self._dealer:
+                self._dealer, self._between.shoe.dealer_changed = observation.dealer, time
+                self._habits = Habits(self.parameters)
         return []
 
     def finish(self, time: float) -> list[Event]:
         """No more is coming: close the round, if one is open."""
         self._due = -NEVER
         events = self._update(time)
-        if self._alerts and self._reading:
-            if self._reading.hands.dealer.gone == NEVER:
-                self._gap = self._gap or "Watching stopped before the round was over."
-            events += self._end_round(time, self._alerts)
+        if self._alerts and (reading := self._following.reading):
+            is_swept = reading.dealer.gone < NEVER and (
+                reading.dealers_turn < NEVER or all(hand.gone < NEVER for hand in reading.players)
+            )
+            flaw = None if is_swept else "Watching stopped before the round was over."
+            events += self._end_round(time, time, self._alerts, flaw)
         return events
 
     def view(self) -> View:
         """The hands that are on the felt now."""
-        if not self._reading or self._blind_since < NEVER:
+        reading = self._following.reading
+        if not reading or self._blind_since < NEVER:
             return View()
-        hands = self._reading.hands
-        boxes = [BoxView(box, _on_felt(hands.boxes[box])) for box in sorted(hands.boxes) if box]
-        dealer = self._reading.report.dealer if hands.dealer.gone == NEVER else ()
-        return View(dealer, tuple(box for box in boxes if box.hands))
+        boxes: dict[int, tuple[HandView, ...]] = {}
+        for hand in reading.players:
+            if hand.gone == NEVER or hand.hidden:
+                boxes[hand.box] = (*boxes.get(hand.box, ()), HandView(tuple(map(reading.card, hand.cards))))
+        dealer = reading.report.dealer if reading.dealer.gone == NEVER else ()
+        return View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items()))
+
+    def recall(self, memory: str) -> None:
+        """Go on as the tracker did that ended a round with this `RoundEnded.memory`."""
+        kept = Memory.model_validate_json(memory)
+        self._between, self._habits = (
+            BetweenRounds(self._rules, kept.shoe),
+            Habits(self.parameters, kept.habits),
+        )
+        self._dealer, self._shoe_since = kept.dealer, -NEVER if kept.shoe_in_service else NEVER
+        self._sightings.carry_over(
+            [spot for spot in self._sightings.spots if spot.number not in kept.left_over]
+        )
+        self._sightings.leave_over(
+            Spot(Seen(0, number, at, 0, "up")) for number, at in kept.left_over.items()
+        )
 
     def _begin_round(self) -> None:
-        self._reading: Reading | None = None
+        self._following = Following(self._evidence)
         self._alerts: Alerts | None = None  # there once the round has been announced
-        self._findings: list[Finding] = []
-        self._announced: set[tuple[bool, int]] = set()
-        self._gap = None
-        self._rivals: list[Reading] = []
-        self._next_pause_check, self._missed_since = -NEVER, NEVER
-        self._due = -NEVER  # when to rebuild the round
+        self._due = -NEVER  # when to follow the cards again
+        self._next_began = NEVER  # when this round was swept, once the next is known to have begun
 
     def _see(self, look: Seen) -> None:
-        if self._spread & self._left_over:
-            self._spread.add(look.spot)
-            self._left_over.add(look.spot)
-        if look.spot in self._left_over:
-            return
-        if look.spot not in self._spots:
-            if len(self._spots) >= _MOST_SPOTS:
-                self._gap = "There were more cards on the felt than a round can have."
-                return
-            self._forget_preliminaries(look.time)
-            self._spots[look.spot] = Spot.of(look)
-            if self._spots[look.spot].since < self._saw_again - _BRIEF_GAP < look.time < self._saw_again + 1:
-                self._gap = "Cards were dealt while the camera was out of service."
-        spot = self._spots[look.spot]
-        before = spot.likeliest, spot.covered
-        spot.add(look)
-        # The second look is the one that can prove something, or the third where that left a doubt.
-        if spot.looks == 2 or (spot.looks == 3 and self._reading and self._reading.report.findings):
-            self._due = look.time
-        elif spot.looks == 1 or before != (spot.likeliest, NEVER):
-            self._due = min(self._due, look.time + _SECOND_LOOK)
-        self._expect_change(look.time)
-
-    def _expect_change(self, time: float) -> None:
-        """Lesser news is worth a rebuild only while something hangs on it."""
-        if self._rivals and self._rivals[0].report.findings:
-            self._due = min(self._due, time + _SECOND_LOOK)
-
-    def _lose_sight(self, news: Covered | Gone | Clear) -> None:
-        if isinstance(news, Clear):
-            for number, spot in self._spots.items():
-                if spot.clear != (number in news.spots):
-                    spot.set_clear(news.time, not spot.clear)
-            return
-        self._expect_change(news.time)
-        if isinstance(news, Gone):
-            self._left_over.discard(news.spot)
-            if news.spot in self._spots:
-                self._spots[news.spot].gone = news.time
-                self._spots[news.spot].set_clear(news.time, False)
-        elif news.spot in self._spots:
-            self._spots[news.spot].covered = news.time
+        sightings = self._sightings
+        if not self._alerts and sightings.spots:
+            sightings.forget_preliminaries(look.time, backs_stay=self._rules.first_cards == "down")
+        self._due = min(self._due, look.time + sightings.see(look))
 
     def _sense(self, news: Sensor) -> None:
         if news.sensor == "shoe":
@@ -143,160 +168,171 @@ class Tracker:
             self._blind_since = min(self._blind_since, news.time)
         elif self._blind_since < NEVER:
             if news.time - self._blind_since > _BRIEF_GAP:
-                self._saw_again = news.time
-                if any(spot.gone == NEVER for spot in self._spots.values()):
-                    self._gap = "The camera was out of service during the round."
+                self._gaps = [*self._gaps[-_MOST_SPOTS:], (self._blind_since, news.time)]
             self._blind_since = NEVER
 
-    def _forget_preliminaries(self, time: float) -> None:
-        """Cards that came and went with no round begun were a burn or a wash, unless players hold them."""
-        spots = self._spots.values()
-        held = self._rules.first_cards == "down" and all(spot.face == "down" for spot in spots)
-        if not self._alerts and spots and max(spot.gone for spot in spots) < time - (3 if held else 0.3):
-            self._spots, self._gap = {}, None
-
-    def _set_spread_aside(self) -> None:
-        """Nothing is followed while a deck lies spread for inspection."""
-        lying = {number: spot for number, spot in self._spots.items() if spot.gone == NEVER}
-        if is_spread(list(lying.values())):
-            self._spread = set(lying)
-            self._left_over |= self._spread
-            if self._alerts:
-                self._gap = "Cards were spread on the felt."
-                for spot in lying.values():
-                    spot.gone = spot.last_seen
-            else:
-                self._spots = {}
-
-    def _evidence(self, time: float, *, swept: bool) -> Evidence:
-        spots = list(self._spots.values())
-        start = min((spot.seen for spot in spots), default=time)
-        return Evidence(self._rules, self._lanes, spots, self._draws, self._shoe_since < start, time, swept)
+    def _evidence(self, time: float, swept: bool) -> Evidence:
+        spots, left_over = list(self._sightings.spots), self._sightings.left_over
+        is_heard = self._shoe_since < min([spot.seen for spot in spots], default=time)
+        draws = self._draws if is_heard else None
+        return Evidence(self._rules, self._lanes, self._habits.model, spots, draws, time, swept, left_over)
 
     def _update(self, time: float) -> list[Event]:
-        if self._blind_since < NEVER or not self._spots:
+        if self._blind_since < NEVER or not (self._sightings.spots or self._alerts):
             return []
-        events = self._reread(time) if time >= self._due else []
-        if not (self._alerts and self._reading):
+        events = self._follow(time) if time >= self._due else []
+        if not (self._alerts and (reading := self._following.reading)):
             return events
-        if self._is_over(time, self._reading):
-            return events + self._end_round(time, self._alerts)
-        return events + self._alert(time, self._reading, self._alerts)
+        spots = self._sightings.spots
+        if len(spots) > _MOST_SPOTS or len(reading.account.strays) > _MOST_STRAYS:
+            flaw = "There were more cards on the felt than the round could account for."
+            return events + self._end_round(time, time, self._alerts, flaw)
+        if time > self._following.over_at and self._due < NEVER:
+            events += self._follow(time)  # a card that has just come may be one that was only moved
+        swept = self._following.swept if time > self._following.over_at else NEVER
+        if (swept := min(swept, self._next_began)) < NEVER:
+            return events + self._end_round(time, swept, self._alerts)
+        return events + self._alert(time, self._following.reading or reading, self._alerts)
 
-    def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
-        if not self._gap:  # what was proved before a gap stands; nothing after it can be
-            self._findings = prove(reading, self._rivals).findings if reading.report.findings else []
-        pause = self._pause_warning(time, reading, alerts)
-        drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
-        why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
-        # A card that seems to be missing may yet turn up. It is given a moment, and then only a warning.
-        missing = [finding for finding in self._findings if finding.code in BY_ABSENCE]
-        self._missed_since = min(self._missed_since, time) if missing else NEVER
-        warnings = missing if time > self._missed_since + _MAY_TURN_UP else []
-        proved = [finding for finding in self._findings if finding not in missing]
-        return alerts.update(time, proved, [*warnings, pause] if pause else warnings, why)
-
-    def _reread(self, time: float) -> list[Event]:
-        self._set_spread_aside()
-        first = Reading(self._evidence(time, swept=False), {})
-        reading, self._rivals = weigh(first) if first.report.findings else (first, [first])
-        self._reading = reading
-        # Some doubts only time removes, such as whether a card is staying.
-        self._due = time + 1.6 if first.report.findings and time - first.steps[-1].seen < 1.6 else NEVER
+    def _follow(self, time: float) -> list[Event]:
+        sightings, before = self._sightings, self._following.reading
+        if sightings.set_spread_aside(time):
+            self._between.shoe.was_spread = True
+        if not self._alerts and len(sightings.spots) > _MOST_SPOTS:
+            sightings.passed_over += len(sightings.spots)
+            sightings.carry_over([])
+        self._due, self._next_began = NEVER, NEVER
+        if self._alerts and before and (fresh := next_round_began(before, sightings.spots, time)):
+            # It is kept out of this round until it has stayed long enough to end it.
+            swept, is_sure = fresh
+            self._due, self._next_began = time + BRIEF / 4, swept if is_sure else NEVER
+            return []
+        if not self._alerts and sightings.may_be_spreading(time):
+            self._due = time + BRIEF / 4
+            return []
+        reading = self._following.follow(time)
         events: list[Event] = []
         if not self._alerts:
-            if not _is_a_round(reading):
+            if not is_a_round(reading):
                 return []
             self._alerts = Alerts(self._number)
-            events.append(RoundStarted(min(step.seen for step in reading.steps), self._number))
-        return events + self._announce(reading)
+            events.append(RoundStarted(min(step.seen for step in reading.played), self._number))
+        return events + self._following.announce(reading, self._number)
 
-    def _announce(self, reading: Reading) -> list[Event]:
-        events: list[Event] = []
-        for step, move in zip(reading.steps, reading.moves, strict=True):
-            if step.dealt and step.action != "discard":
-                piece = step.dealt.first if step.face_down else step.dealt.latest
-                if (key := (step.face_down, piece.number)) not in self._announced:
-                    self._announced.add(key)
-                    events.append(CardPlayed(step.seen, self._number, move))
-        return events
+    def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
+        following = self._following
+        if self._gaps and self._gap(reading):  # what was proved before a gap stands; nothing after it can be
+            return alerts.update(time, alerts.confirmed, [], "The camera was out of service.")
+        if not following.is_worth_weighing or reading.dealer.gone < NEVER or self._is_late(reading):
+            return []
+        following.weigh(time)
+        pause = following.pause_warning(time, alerts)
+        drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
+        why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
+        return alerts.update(time, following.proved, following.warnings + ([pause] if pause else []), why)
 
-    def _pause_warning(self, time: float, reading: Reading, alerts: Alerts) -> Finding | None:
-        """The finding that a sweep now would bring, once the dealer has paused."""
-        dealer = reading.hands.dealer
-        if self._gap or reading.hands.dealers_turn == NEVER or dealer.face_down:
-            return None
-        if time - dealer.last_seen < PAUSE and reading.sweep_began > time:
-            return None
-        if alerts.pause_warning and alerts.pause_warning.card == dealer.cards[-1].card:
-            return alerts.pause_warning  # an arm over the row is no reason to take it back
-        if not must_draw(reading.report.dealer, self._rules) or time < self._next_pause_check:
-            return None
-        self._next_pause_check = time + 0.9
-        as_if_swept = Reading(self._evidence(time, swept=True), {})
-        if not any(finding.code in STOPPED_SHORT for finding in as_if_swept.report.findings):
-            return None
-        findings = prove(*weigh(as_if_swept)).findings
-        return next((finding for finding in findings if finding.code in STOPPED_SHORT), None)
+    def _gap(self, reading: Reading) -> list[tuple[float, float]]:
+        """The times when the camera was out while this round's cards may have been on the felt."""
+        spots = [
+            card.shown.first
+            for hand in (reading.dealer, *reading.players)
+            for card in hand.cards
+            if card.shown
+        ]
+        first = min(spots, key=lambda spot: spot.seen, default=None)
+        if not first:
+            return []
+        swept = max(hand.gone for hand in (reading.dealer, *reading.players))
+        return [
+            (start, end)
+            for start, end in self._gaps
+            if start < swept
+            and (first.seen < end or (first.since < end - _BRIEF_GAP and first.seen < end + 2 * BRIEF))
+        ]
 
-    def _is_over(self, time: float, reading: Reading) -> bool:
-        dealer = reading.hands.dealer
-        if not dealer.cards:  # what began the round proved to be no card
-            return all(spot.gone < time - _SETTLE for spot in self._spots.values())
-        played = reading.hands.dealers_turn < NEVER
-        cards = [dealt for dealt in reading.cards if dealt.first.seen < dealer.gone]
-        emptied = max(dealt.latest.gone for dealt in cards)
-        if played:
-            return time > min(emptied + _SETTLE, dealer.gone + _LINGER)
-        # The up card may only have been lifted for the peek.
-        unread = any(spot.seen > reading.evidence.time for spot in self._spots.values())
-        held = any(hand.face_down for hand in reading.hands.players)
-        return not unread and time > min(NEVER if held else emptied + _SETTLE, dealer.gone + 6 * _LINGER)
+    def _is_late(self, reading: Reading) -> bool:
+        """Whether cards lay there before the camera had ever seen their places bare."""
+        hands = (reading.dealer, *reading.players)
+        return (
+            sum([card.shown.first.since == -NEVER for hand in hands for card in hand.cards if card.shown]) > 1
+        )
 
-    def _end_round(self, time: float, alerts: Alerts) -> list[Event]:
+    def _end_round(self, time: float, swept: float, alerts: Alerts, flaw: str | None = None) -> list[Event]:
         # A quick dealer has the next round's first card down already.
-        swept = self._reading.hands.dealer.gone if self._reading else NEVER
-        next_spots = {n: spot for n, spot in self._spots.items() if spot.seen > swept and spot.gone == NEVER}
-        self._spots = {n: spot for n, spot in self._spots.items() if n not in next_spots}
-        reading, rivals = weigh(Reading(self._evidence(time, swept=True), {}))
-        report = self._verdict(reading, rivals, alerts)
+        sightings = self._sightings
+        coming = [spot for spot in sightings.spots if spot.first.seen > swept and spot.gone == NEVER]
+        evidence = self._evidence(time, True)
+        evidence = replace(evidence, spots=[spot for spot in evidence.spots if spot not in coming])
+        self._on_round(evidence)
+        weighing = weigh(evidence)
+        best = weighing.best
+        report = self._verdict(weighing, alerts, flaw)
         events = alerts.update(
             time, report.findings, [], report.reason or "The finished round does not bear it out."
         )
-        times = tuple(step.seen for step in reading.steps)
-        events.append(RoundEnded(time, self._number, report, tuple(reading.moves), times))
-        self._left_over |= {number for number, spot in self._spots.items() if spot.gone == NEVER}
-        self._spots = next_spots
-        self._draws = [draw for draw in reading.matching.spare if draw.time > min(swept, time) - _LINGER]
+        sightings.carry_over(coming)
+        sightings.passed_over = 0
+        last_read = (
+            max((read.time for read in best.pairing.reads.values()), default=-NEVER)
+            if best.pairing
+            else -NEVER
+        )
+        self._draws = [draw for draw in self._draws if draw.time > max(swept - IN_FLIGHT, last_read)]
+        self._gaps = [gap for gap in self._gaps if gap[1] > swept - BRIEF]
+        self._unverified = (
+            [*self._unverified[-_UNVERIFIED_RUN:], report.reason or ""]
+            if report.verdict == "unverified"
+            else []
+        )
+        if report.verdict == "clean":
+            self._habits.learn(term for hand in (best.dealer, *best.players) for term in hand.terms)
+        times = tuple(step.seen for step in best.played)
+        events.append(RoundEnded(time, self._number, report, tuple(best.moves), times, self._memory()))
         self._number += 1
         self._begin_round()
         return events
 
-    def _verdict(self, reading: Reading, rivals: list[Reading], alerts: Alerts) -> Report:
-        proof = prove(reading, rivals)
-        findings, reason = (alerts.confirmed, self._gap) if self._gap else (proof.findings, proof.reason)
-        if reading.steps:
-            findings = findings + self._between.check(reading, sure=not (reason or reading.discrepancies))
-        view = View(reading.report.dealer, reading.report.boxes)
-        return Report.of(_unsettled(view) if reason else view, findings, reason or reading.report.reason)
+    def _verdict(self, weighing: Weighing, alerts: Alerts, flaw: str | None) -> Report:
+        best = weighing.best
+        findings, reason = weighing.findings(), weighing.reason()
+        if (gaps := self._gap(best)) and (
+            findings or reason or any(_hid_something(gap, best) for gap in gaps)
+        ):
+            flaw = "The camera was out of service during the round."
+        elif self._is_late(best):
+            flaw = _MID_ROUND
+        if flaw:
+            findings, reason = alerts.confirmed, flaw
+        else:
+            findings += weighing.discrepancies()
+        if best.played:
+            of_deck = self._between.check(best, sure=not (reason or best.discrepancies))
+            findings += [replace(finding, probability=rounded(weighing.record())) for finding in of_deck]
+        view = View(best.report.dealer, best.report.boxes)
+        report = Report.of(_unsettled(view) if reason else view, findings, reason or best.report.reason)
+        errors = [finding.probability or 0 for finding in findings if finding.severity in ERRORS]
+        # With part of the round unseen, the model has no odds to give on its cards.
+        return replace(report, probability=max(errors, default=None if flaw else rounded(weighing.record())))
+
+    def _memory(self) -> str:
+        left_over = {spot.number: (spot.place.real, spot.place.imag) for spot in self._sightings.left_over}
+        return Memory(
+            habits=self._habits.values,
+            shoe=self._between.shoe,
+            dealer=self._dealer,
+            left_over=left_over,
+            shoe_in_service=self._shoe_since < NEVER,
+        ).model_dump_json()
 
 
-def _is_a_round(reading: Reading) -> bool:
-    hands = reading.hands
-    if len(hands.strays) >= 3 or any(map(_is_fanned, hands.players)):
-        return False
-    return any(dealt.shown for dealt in hands.dealer.cards) and bool(hands.players)
-
-
-def _is_fanned(hand: Hand) -> bool:
-    """Laid faster than anyone deals, as the first cards of a spread deck are."""
-    faces = [dealt.first for dealt in hand.cards if dealt.first.face == "up"]
-    return len(faces) > 3 and faces[-1].seen - min(face.since for face in faces) < 2
-
-
-def _on_felt(hands: list[Hand]) -> tuple[HandView, ...]:
-    lying = [hand for hand in hands if hand.cards and (hand.gone == NEVER or hand.face_down)]
-    return tuple(HandView(tuple(dealt.card for dealt in hand.cards)) for hand in lying)
+def _hid_something(gap: tuple[float, float], reading: Reading) -> bool:
+    """A gap is harmless only if the felt was the same after it as before."""
+    start, end = gap
+    return any(
+        (spot.first.since < end and spot.seen > start) or start < spot.gone < end + 2 * BRIEF
+        for spot in reading.evidence.spots
+        if spot.side == "up"
+    )
 
 
 def _unsettled(view: View) -> View:

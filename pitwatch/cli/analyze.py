@@ -69,5 +69,6 @@ def show_round(event: "Event", as_json: bool) -> bool:
         return False
     report = event.report
     lines = [f"Round {event.round}: {report.verdict}", *tell(report)]
-    show(report.as_json(event.round), "\n  ".join(lines), as_json)
+    span = {"start": round(min(event.times, default=event.time), 2), "end": round(event.time, 2)}
+    show(report.as_json(event.round) | span, "\n  ".join(lines), as_json)
     return True

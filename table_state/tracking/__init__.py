@@ -1,14 +1,11 @@
-"""From uncertain sightings and shoe reads to the round that was played.
+"""From uncertain sightings and shoe reads to the round that was played. docs/tracking.md works one through.
 
-The round is rebuilt from all its evidence whenever there is more, so hindsight needs no code of its own:
-
-    spots    looks at a card lying in one place, pooled
-    pieces   spots joined where a card was moved
-    laying   pieces given to `hands`, with `dealers_row` and `rearranging` for what is done there
-    draws    the shoe's reads matched with the cards
-    order    the hands' steps merged into moves
-    reading  one such account, judged; and the search for a kinder one
-    proof    which findings survive what the camera could not see
-
-Wherever a stage has to guess it asks `Choices`, which remembers the other answers and what they cost.
+parameters  every number, with `habits` for what is learnt at the table and `fitting` for the rest
+spots       the looks at a card in one place, pooled into `faces`; `sightings` keeps a table's
+laying      the grammar: what one more spot may be, as a change to some `hands`
+search      the likeliest accounts of all the spots
+reading     one account put in `order`, paired with the `shoe` and judged; `rivals` are its variants
+verdict     the probability of each claim, over all the readings
+following   a round as it goes on: what to announce, which `alerts` stand, and when it is over
+between     shuffles, burns and the cut card
 """

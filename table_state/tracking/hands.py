@@ -1,153 +1,137 @@
-"""A round as the camera saw it: cards, the hands that hold them, and what was done to each."""
+"""A hand in one account of a round. Accounts share hands, so none is ever changed."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from table_state.cards import RANKS, SUITS, UNKNOWN, Card
-from table_state.moves import DEALER, Action
-from table_state.observations import Point
-from table_state.totals import count
-from table_state.tracking.pieces import Piece
-from table_state.tracking.spots import NEVER
+from table_state.cards import UNKNOWN, Card
+from table_state.moves import Action
+from table_state.tracking.faces import Face
+from table_state.tracking.parameters import Model, Terms
+from table_state.tracking.spots import NEVER, Spot
+
+_REACH_IN = 2.0  # seconds for which the dealer's own arm may hide a hand as it is played or swept
 
 
-@dataclass(slots=True, eq=False)
-class Dealt:
-    """One card from the shoe, whichever side it showed."""
+class Laid(NamedTuple):
+    """One card from the shoe."""
 
-    first: Piece
-    latest: Piece
-    card: Card = UNKNOWN
-    doubtful: bool = False
-
-    @classmethod
-    def of(cls, piece: Piece) -> "Dealt":
-        dealt = cls(piece, piece)
-        dealt.becomes(piece)
-        return dealt
-
-    def becomes(self, piece: Piece) -> None:
-        self.latest = piece
-        if piece.face == "up":
-            self.card = Card(RANKS[piece.rank], SUITS[piece.suit])
+    id: int
+    spot: Spot | None = None  # where it last lay; None for a card that was never seen
+    place: complex = 0j
+    face: Face | None = None  # once it has been seen face up
+    shown: Spot | None = None  # where that was
+    shift: complex = 0j  # by which it was last moved
+    terms: Terms = ()  # of its being a card, and of its value
 
     @property
-    def shown(self) -> bool:
-        return self.latest.face == "up"
-
-    def place(self, time: float) -> Point:
-        return (self.latest if self.latest.seen <= time else self.first).place(time)
+    def card(self) -> Card:
+        return self.face.card if self.face else UNKNOWN
 
 
-@dataclass(slots=True, eq=False)
-class Hand:
-    box: int
-    cards: list[Dealt] = field(default_factory=list)
-    split: bool = False
-    changed: bool = False  # by a switch or a discard
-    left_early: bool = False
-
-    @property
-    def total(self) -> int:
-        return count([dealt.card for dealt in self.cards])[0]
-
-    @property
-    def natural(self) -> bool:
-        return len(self.cards) == 2 and self.total == 21 and not (self.split or self.changed)
-
-    @property
-    def live(self) -> bool:
-        return bool(self.cards) and self.total <= 21 and not (self.natural or self.left_early)
-
-    @property
-    def face_down(self) -> list[Dealt]:
-        return [dealt for dealt in self.cards if not dealt.shown]
-
-    @property
-    def gone(self) -> float:
-        """When the last of its cards left the felt."""
-        return max((dealt.latest.gone for dealt in self.cards), default=NEVER)
-
-    @property
-    def scattered(self) -> bool:
-        """Whether, once complete, its cards lay too far apart to be one hand."""
-        if self.changed:  # a switched card began at another box
-            return False
-        places = [dealt.place(self.last_seen + 0.5) for dealt in self.cards if dealt.shown]
-        return len(places) > 1 and any(sorted(math.dist(a, b) for b in places)[1] > 120 for a in places)
-
-    def missing(self, time: float) -> int:
-        """How many of its faces left the felt well before the rest."""
-        return sum(dealt.shown and dealt.latest.gone < min(self.gone, time) - 1.5 for dealt in self.cards)
-
-    @property
-    def last_seen(self) -> float:
-        """When its latest card came into view."""
-        return max((dealt.latest.seen for dealt in self.cards), default=-NEVER)
-
-    @property
-    def last_clear(self) -> float:
-        """Until when the camera knows that it held no card but these."""
-        return min((dealt.latest.last_clear for dealt in self.cards), default=-NEVER)
-
-
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(NamedTuple):
     """A move whose time is known only to lie between `since` and `seen`."""
 
     action: Action
-    box: int
-    hand: int
-    dealt: Dealt | None
+    card: int | None  # its `Laid.id`
     since: float
     seen: float
-    face_down: bool = False
+    is_face_down: bool = False
 
 
-class Hands:
-    """The dealer's hand and each box's, and the steps that made them."""
+class Hand(NamedTuple):
+    box: int
+    cards: tuple[Laid, ...] = ()
+    steps: tuple[Step, ...] = ()
+    terms: Terms = ()
+    cost: float = 0.0
+    slips: int = 0  # the dealer's errors that `cost` includes
+    split: bool = False
+    doubled: bool = False
+    changed: bool = False  # by a switch or a discard
+    discards: tuple[Laid, ...] = ()
+    before: "Hand | None" = None  # as it was before its last card, if nothing else has happened since
 
-    def __init__(self, boxes: Iterable[int]) -> None:
-        self.boxes = {box: [Hand(box)] for box in boxes}
-        self.dealer = self.boxes[DEALER][0]
-        self.steps: list[Step] = []
-        self.strays: list[Piece] = []  # face up among the hands, and in none of them
-        self.dealers_turn = NEVER  # when a second card of the dealer's first showed
-        self.hole_exposed = False
+    def after(
+        self, model: Model, terms: Terms, cards: tuple[Laid, ...], *steps: Step, slip: bool = False
+    ) -> "Hand":
+        """The hand with these cards, once these steps have been taken."""
+        terms = (*terms, model.slip) if slip else terms
+        action = steps[-1].action if steps else None
+        return Hand(
+            self.box,
+            cards,
+            self.steps + steps,
+            self.terms + terms,
+            self.cost + model.cost(terms),
+            self.slips + slip,
+            self.split or action == "split",
+            self.doubled or action == "double",
+            self.changed or action in ("switch", "discard"),
+            self.discards,
+            self if action in ("deal", "double") else None,
+        )
+
+    def with_card(self, place: int, card: Laid) -> tuple[Laid, ...]:
+        return (*self.cards[:place], card, *self.cards[place + 1 :])
 
     @property
-    def players(self) -> list[Hand]:
-        return [hand for box, hands in self.boxes.items() if box for hand in hands if hand.cards]
+    def total(self) -> tuple[int, bool]:
+        """Of the cards that have been seen, and whether it is soft."""
+        values = [card.face.card.value for card in self.cards if card.face]
+        hard = sum(values)
+        return (hard + 10, True) if hard < 12 and 1 in values else (hard, False)
 
     @property
-    def cards(self) -> list[Dealt]:
-        """Every card, in the order seen."""
-        return [step.dealt for step in self.steps if step.dealt and step.action in ("deal", "double")]
+    def hidden(self) -> int:
+        """How many of its cards have not been seen face up."""
+        return sum([card.face is None for card in self.cards])
 
-    def add_step(self, action: Action, hand: Hand, dealt: Dealt | None, since: float, seen: float) -> None:
-        down = dealt is not None and not dealt.shown
-        self.steps.append(Step(action, hand.box, self.boxes[hand.box].index(hand), dealt, since, seen, down))
+    @property
+    def was_held(self) -> bool:
+        """Whether its first two cards were the player's own, dealt face down."""
+        return bool(self.steps) and self.steps[0].action == "down"
 
-    def deal(self, hand: Hand, piece: Piece, action: Action = "deal") -> None:
-        # Cards that come into view together may have been slid there, and so have landed long before.
-        if hand.box and hand.cards and piece.since < hand.cards[-1].first.seen < piece.seen + 1.5:
-            self.step_of(hand.cards[-1]).since = -NEVER
-        moves = (spot for dealt in hand.cards for spot in dealt.latest.spots[1:])
-        slid = hand.box and any(abs(spot.since - piece.since) < 0.5 for spot in moves)
-        hand.cards.append(dealt := Dealt.of(piece))
-        # The order of face-down cards is never judged: they are picked up, pitched and tucked away.
-        self.add_step(action, hand, dealt, piece.since if dealt.shown and not slid else -NEVER, piece.seen)
+    @property
+    def natural(self) -> bool:
+        return len(self.cards) == 2 and not (self.split or self.changed) and self.total[0] == 21
 
-    def show(self, hand: Hand, piece: Piece, dealt: Dealt) -> None:
-        since = max(piece.since, min(dealt.latest.ended, piece.seen) - 1)
-        dealt.becomes(piece)
-        self.add_step("show", hand, dealt, since, piece.seen)
+    @property
+    def kind(self) -> str:
+        """The kind of total, as `Parameters.chances` names it; or `finished`, if it may take no card."""
+        total, soft = self.total
+        if self.doubled or total > 21 or (total == 21 and not soft):
+            return "finished"
+        if self.hidden:
+            return "on blind"
+        if soft:
+            return "on soft" if total < 19 else "on pat"
+        return (
+            "on low"
+            if total < 9
+            else "on nine to eleven"
+            if total < 12
+            else "on stiff"
+            if total < 17
+            else "on pat"
+        )
 
-    def step_of(self, dealt: Dealt) -> Step:
-        return next(step for step in self.steps if step.dealt is dealt)
+    @property
+    def spots(self) -> list[Spot]:
+        """Where its faces last lay."""
+        return [card.spot for card in self.cards if card.face and card.spot]
 
-    def exchange(self, one: Dealt, other: Dealt) -> None:
-        """Let each of two cards have been dealt when the other was."""
-        for step in self.steps:
-            step.dealt = other if step.dealt is one else one if step.dealt is other else step.dealt
+    @property
+    def gone(self) -> float:
+        """When the last of its faces left the felt."""
+        return max([spot.gone for spot in self.spots], default=NEVER)
+
+    @property
+    def last_dealt(self) -> float:
+        return max([step.seen for step in self.steps], default=-NEVER)
+
+    def view(self, until: float, reach_in: float = _REACH_IN) -> str:
+        """How well it was seen between its last card and the end of its chance of another."""
+        spots, dealt = self.spots, self.last_dealt
+        clear = min([NEVER if spot.clear else spot.last_clear for spot in spots], default=-NEVER)
+        if clear > dealt and clear >= min(until, self.gone) - reach_in:
+            return "clear"
+        return "glimpsed" if clear > dealt or any(spot.last_seen > until for spot in spots) else "hidden"

@@ -1,56 +1,75 @@
-"""Merging each hand's steps into one sequence: the proper order, unless the sensors proved another."""
+"""Merging the hands' steps into one sequence: the proper order, unless the sensors proved another."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from table_state.cards import UNKNOWN
-from table_state.moves import DEALER, Move
-from table_state.rules import UP_VALUES, Rules
-from table_state.tracking.draws import Matching
-from table_state.tracking.hands import Hand, Step
-
-_FIRST, _UP, _SECOND, _HOLE, _PEEK, _PLAY, _DEALER_PLAYS = range(7)
-
-_Turn = tuple[int, float]
+from table_state.cards import UNKNOWN, Card
+from table_state.moves import Action, Move
+from table_state.tracking.hands import Laid
+from table_state.tracking.spots import NEVER
 
 
-def in_order(steps: Sequence[Step], dealer: Hand, matching: Matching, rules: Rules) -> list[Step]:
-    peeked = dealer.natural and any(dealt.card.value in UP_VALUES[rules.peek] for dealt in dealer.cards)
-    shown = max((step.since for step in steps if step.box == DEALER), default=0)
-    queues: dict[int, deque[tuple[_Turn, Step]]] = {}
-    for step in steps:
-        queue = queues.setdefault(step.box, deque())
-        peeked &= step.box == DEALER or len(queue) < 2 or step.seen > shown
-        queue.append((_turn(step, len(queue), peeked), step))
-    landed = {step: time for step in steps if (time := matching.landed(step)) is not None}
+class Played(NamedTuple):
+    """A step, with where it stands in the round."""
+
+    action: Action
+    box: int
+    hand: int
+    laid: Laid | None
+    due: tuple[float, float]  # the stage and the box
+    since: float
+    seen: float
+    is_face_down: bool = False
+
+    @property
+    def is_draw(self) -> bool:
+        return self.action in ("deal", "down", "double")
+
+    @property
+    def id(self) -> int | None:
+        return self.laid.id if self.laid else None
+
+    def move(self, card: Card) -> Move:
+        action = "deal" if self.action == "down" else self.action
+        return Move(action, self.box, UNKNOWN if self.is_face_down else card, self.hand)
+
+
+def merged(queues: Sequence[Sequence[Played]], read: Mapping[int | None, float]) -> list[Played]:
+    """Each queue keeps its order. `read` is when the shoe read a card, by `Laid.id`, where that is sure."""
+    proper = sorted([step for queue in queues for step in queue], key=lambda step: step.due)
+    if not read and _may_be(proper) and all(a.due <= b.due for queue in queues for a, b in pairwise(queue)):
+        return proper  # the usual case, at little cost
+    waiting = [
+        list(zip(reversed(queue), accumulate(map(_by, reversed(queue)), min), strict=True))
+        for queue in queues
+    ]
     ordered = []
-    while heads := [queue[0] for queue in queues.values() if queue]:
-        waiting = [step for _, step in sorted(heads, key=lambda head: head[0])]
-        free = (step for step in waiting if not any(_came_first(other, step, landed) for other in waiting))
-        step = next(free, None) or min(waiting, key=lambda step: step.seen)
-        ordered.append(queues[step.box].popleft()[1])
+    while waiting := [queue for queue in waiting if queue]:
+        waiting.sort(key=lambda queue: queue[-1][0].due)
+        heads = [queue[-1] for queue in waiting]
+        free = (
+            n
+            for n, (step, _) in enumerate(heads)
+            if not any(_came_first(*head, step, read) for head in heads)
+        )
+        ordered.append(waiting[next(free, 0)].pop()[0])
     return ordered
 
 
-def as_move(step: Step) -> Move:
-    card = step.dealt.card if step.dealt and not step.face_down else UNKNOWN
-    return Move(step.action, step.box, card, step.hand)
+def _may_be(steps: Sequence[Played]) -> bool:
+    after = accumulate([step.since for step in steps], max)
+    return all(_by(step) >= since for step, since in zip(steps[1:], after, strict=False))
 
 
-def _came_first(one: Step, other: Step, landed: dict[Step, float]) -> bool:
-    if one in landed and other in landed:
-        return landed[one] < landed[other]
-    return one.seen < min(other.since, landed.get(other, other.seen))
+def _by(step: Played) -> float:
+    """When the step had been taken for certain. Nothing is proved by a card that was only supposed."""
+    return step.seen if step.action != "down" and (step.laid is None or step.laid.spot) else NEVER
 
 
-def _turn(step: Step, place: int, peeked: bool) -> _Turn:
-    """When the step is due in a proper round, given its place among its box's steps."""
-    if step.box != DEALER:
-        if place < 2 and step.action == "deal":
-            return (_FIRST, _SECOND)[place], step.box
-        return _PLAY, step.box - 0.5 * (step.action == "switch")
-    if place == 0:
-        return _UP, 0
-    if step.face_down:
-        return _HOLE, 0
-    return (_PEEK if peeked else _DEALER_PLAYS), 0
+def _came_first(one: Played, by: float, other: Played, read: Mapping[int | None, float]) -> bool:
+    if one is other:
+        return False
+    if one.is_draw and other.is_draw and one.id in read and other.id in read:
+        return read[one.id] < read[other.id]
+    return by < other.since

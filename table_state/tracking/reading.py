@@ -1,173 +1,332 @@
-"""One account of a round, and the search for a kinder one."""
+"""An account written out as moves, with the costs that only the whole round shows, and judged."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Literal, NamedTuple
 
-from table_state.cards import UNKNOWN
+from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding
+from table_state.judging.standing import won_at_once
+from table_state.moves import DEALER, Move
 from table_state.public import View
 from table_state.referee import judge
 from table_state.report import Report
-from table_state.rules import Rules
-from table_state.tracking.choices import Choices
-from table_state.tracking.dealers_row import hole_fault
-from table_state.tracking.draws import SHOE_WEIGHT, Draw, disagreement, match, name
-from table_state.tracking.hands import Dealt, Hand
-from table_state.tracking.lanes import Lane
-from table_state.tracking.laying import lay_out
-from table_state.tracking.order import as_move, in_order
-from table_state.tracking.pieces import follow
+from table_state.rules import UP_VALUES
+from table_state.tracking.evidence import Draw, Evidence
+from table_state.tracking.faces import Face
+from table_state.tracking.hands import Hand, Laid
+from table_state.tracking.laying import DEALER_PLAYS, FIRST, HOLE, PLAY, SECOND, UP, shape, unseen_id
+from table_state.tracking.order import Played, merged
+from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, Term, Terms
+from table_state.tracking.search import Account
+from table_state.tracking.shoe import IN_FLIGHT, Pairing
 from table_state.tracking.spots import NEVER, Spot
 
-# How much less likely an account is for each of these. Dealers err less often than this, but an account
-# is only adopted on that ground when the camera nearly preferred it anyway.
-FINDING, _DISCREPANCY, _LOOSE_END = 3.5, 5.0, 2.0
-MOST_TRIES = 40
-_IN_FLIGHT = 2.5  # seconds in which a read or a card may still be waiting for the other
+# How the dealer's second card came: as the game has it, or in error as a back, a face, or with a spare back.
+Hole = Literal["proper", "down", "up", "spare"]
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    rules: Rules
-    lanes: Mapping[int, Lane]
-    spots: Sequence[Spot]
-    draws: Sequence[Draw]
-    shoe_whole: bool  # the shoe was in service throughout, so a missing read means something
-    time: float
-    swept: bool
+class Doubt(NamedTuple):
+    reason: str
+    box: int
 
 
 class Reading:
-    def __init__(self, evidence: Evidence, forced: Mapping[Hashable, Hashable]) -> None:
-        self.evidence, rules = evidence, evidence.rules
-        self.choices = Choices(forced)
-        self.pieces = follow(evidence.spots, evidence.time, rules, self.choices)
-        self.hands = lay_out(self.pieces, evidence.lanes, rules, self.choices)
-        self.cards = self.hands.cards
-        self.matching = match(self.cards, evidence.draws)
-        for dealt in self.cards:
-            if dealt.shown:
-                name(dealt, self.matching.draws.get(dealt), self.choices)
-        # A shoe that has missed or misread many cards is out of order, which says nothing about the cards.
-        agreed = sum(not self._differs(dealt) for dealt in self.matching.draws)
-        self.shoe_heard = evidence.shoe_whole and agreed >= max(len(self.cards) * 0.66, 1)
-        self.vanished = [
-            hand for hand in self.hands.players if self._left_early(hand) and not self._surrenders(hand)
-        ]
-        self.steps = in_order(self.hands.steps, self.hands.dealer, self.matching, rules)
-        self.moves = [as_move(step) for step in self.steps]
-        self.report = judge(self.moves, rules, swept=evidence.swept, camera=True)
-        if fault := hole_fault(self.hands, self.matching, rules):
-            self.report = _with_hole_fault(self.report, fault)
-        self.discrepancies = self._discrepancies() if self.shoe_heard else []
+    def __init__(
+        self,
+        account: Account,
+        evidence: Evidence,
+        draws: Sequence[Draw] | None = None,
+        hole: Hole = "proper",
+        terms: Terms = (),
+    ) -> None:
+        self.account, self.evidence, self.hole = account, evidence, hole
+        self.dealer, self.players = account.dealer, account.players
+        self._draws, self.given, self._rules = draws, terms, evidence.rules
+        self._has_hole = self._rules.hole_card and self._rules.hole_card_face == "down"
+        plays = 2 if self._rules.hole_card and (hole == "up" or not self._has_hole) and hole != "down" else 1
+        self.dealers_turn = self.dealer.steps[plays].seen if len(self.dealer.steps) > plays else NEVER
+        self.left_early = [hand for hand in self.players if self._has_left_early(hand)]
 
     @cached_property
-    def trouble(self) -> float:
-        unshown = sum(len(hand.face_down) > 1 for hand in self.hands.players) * self.evidence.swept
-        missing = sum(hand.missing(self.evidence.time) for hand in (self.hands.dealer, *self.hands.players))
-        loose_ends = len(self.vanished) + len(self.hands.strays) + 2 * unshown + 1.5 * missing
-        return (
-            FINDING * len(self.report.findings)
-            + _DISCREPANCY * len(self.discrepancies)
-            + _LOOSE_END * loose_ends
+    def terms(self) -> list[Term]:
+        """Beyond the account's own."""
+        terms = [*self.given, *(term for hand in (self.dealer, *self.players) for term in self.ending(hand))]
+        return terms + (self.pairing.terms(self.reads_end) if self.pairing else [])
+
+    @cached_property
+    def cost(self) -> float:
+        """The search has paid for the errors that it could see coming, and the referee finds the others."""
+        slips = self.account.slips + sum(hand.slips for hand in (self.dealer, *self.players))
+        unpaid = max(len(self.report.findings) - slips, 0)
+        return self.account.cost + self.evidence.model.cost(
+            [*self.terms, *[self.evidence.model.slip] * unpaid]
         )
 
-    @property
-    def sweep_began(self) -> float:
-        hands = [
-            self.hands.dealer,
-            *(hand for hand in self.hands.players if hand.live and not hand.face_down),
+    @cached_property
+    def pairing(self) -> Pairing | None:
+        return None if self._draws is None else Pairing(self._unread_order, self._draws, self.evidence)
+
+    @cached_property
+    def played(self) -> list[Played]:
+        times = self.pairing.times() if self.pairing else {}
+        drawn = [times[step.id] for step in self._unread_order if step.is_draw and step.id in times]
+        return self._unread_order if drawn == sorted(drawn) else merged(self._queues, times)
+
+    @cached_property
+    def faces(self) -> dict[int, Face]:
+        return {
+            step.laid.id: step.laid.face for step in self.steps if step.laid and step.laid.face
+        } | self._by_shoe
+
+    @cached_property
+    def steps(self) -> list[Played]:
+        """In no order."""
+        return [step for queue in self._queues for step in queue]
+
+    @cached_property
+    def _by_shoe(self) -> dict[int, Face]:
+        return self.pairing.faces() if self.pairing else {}
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        return [step.move(self.card(step.laid)) for step in self.played]
+
+    @cached_property
+    def report(self) -> Report:
+        report = judge(self.moves, self._rules, swept=self.evidence.swept, camera=True)
+        if self.hole != "up":
+            return report
+        # The moves alone cannot show this, since a hole card may lie out of sight; only the timing can.
+        card = self.card(self.dealer.cards[1])
+        message = f"Dealer's hole card, {card.pretty}, was dealt face up."
+        fault = self._rules.finding("hole_card_error", message, card=card, favoured="player")
+        others = [each for each in report.findings if each.code not in (fault.code, "dealer_played_early")]
+        return Report.of(View(report.dealer, report.boxes), [fault, *others], report.reason)
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        """What keeps this account from being a whole round, whatever the referee makes of it."""
+        hands = [self.dealer, *self.players]
+        doubts = [
+            Doubt("A card lay where no hand was.", min(hands, key=lambda hand: distance(hand, stray)).box)
+            for stray in self.account.strays
+            if stray.seen < self.sweep_began and not stray.passing
         ]
-        return min(hand.gone for hand in hands)
+        doubts += [
+            Doubt(f"The hand at box {hand.box} was taken away before its last card was seen.", hand.box)
+            for hand in self.left_early
+            if not self._may_surrender(hand)
+        ]
+        doubts += [
+            Doubt(f"The hand at box {hand.box} was taken away before all its cards were seen.", hand.box)
+            for hand in self.players
+            if hand.hidden and hand.gone < self.dealers_turn < NEVER and hand.was_held
+        ]
+        if ("seldom", "dealt after sweep") in self.account.terms:
+            doubts.append(Doubt("A card came while the round was being swept.", DEALER))
+        return doubts + [
+            Doubt(f"Only one card was seen in a hand at box {hand.box}.", hand.box)
+            for hand in self.players
+            if len(hand.cards) == 1 and self.evidence.swept
+        ]
 
     @property
-    def unseen_draws(self) -> list[Draw]:
-        """Reads in the course of the round whose cards the camera never saw."""
-        if not self.matching.draws:
-            return []
-        first = min(self.matching.draws.values())
-        # The first card's twin may have been burned just before it.
-        twins = [draw.time for draw in self.matching.spare if draw.card == first.card]
-        start = next((time for time in twins if 0 < time - first.time < 2), first.time)
-        end = min(
-            self.sweep_began - self.matching.lag, self.evidence.time - _IN_FLIGHT * (not self.evidence.swept)
-        )
-        tucked = self.evidence.rules.hole_card and len(self.hands.dealer.cards) < 2
-        return [draw for draw in self.matching.spare if start < draw.time < end][tucked:]
+    def has_missed(self) -> bool:
+        return any(step.action == "deal" and not (step.laid and step.laid.spot) for step in self.steps)
 
-    def _differs(self, dealt: Dealt) -> bool:
-        return dealt.shown and disagreement(dealt.latest, self.matching.draws[dealt].card) > SHOE_WEIGHT
+    @cached_property
+    def sweep_began(self) -> float:
+        staying = [hand for hand in self.players if self.is_live(hand) and hand not in self.left_early]
+        return min(hand.gone for hand in (self.dealer, *staying))
 
-    def _left_early(self, hand: Hand) -> bool:
-        """Whether a hand that was still live was taken away before the dealer played."""
-        if not hand.live or hand.face_down or hand.gone == NEVER:
-            return False
-        turn = self.hands.dealers_turn
-        went_on = any(step.seen > hand.gone for step in self.hands.steps)
-        never_played = self.evidence.swept and turn == NEVER and self.evidence.rules.hole_card
-        hand.left_early = hand.gone < turn and (went_on or never_played)
-        return hand.left_early
+    @property
+    def reads_end(self) -> float:
+        """After which a read is not expected to have a card in this round, or not yet."""
+        return min(self.sweep_began, self.evidence.time - IN_FLIGHT * (not self.evidence.swept))
 
-    def _surrenders(self, hand: Hand) -> bool:
-        """Two cards that vanish are a surrender, unless a third, unseen, may have bust them."""
-        unseen = any(hand.last_seen - 1 < draw.time < hand.gone for draw in self.unseen_draws)
-        offered = self.evidence.rules.surrender != "none" and not (hand.split or hand.changed)
-        if len(hand.cards) == 2 and not unseen and (offered or self.shoe_heard):
-            self.hands.add_step("surrender", hand, None, -NEVER, hand.gone)
-            return True
-        return False
-
-    def _discrepancies(self) -> list[Finding]:
+    @cached_property
+    def discrepancies(self) -> list[Finding]:
         """They name only cards that lay face up: the shoe's read may be of one that never did."""
-        finding, found = self.evidence.rules.finding, []
-        for step in self.steps:
-            dealt = step.dealt
-            if not dealt or step.action not in ("deal", "double"):
-                continue
-            card = dealt.card.pretty if dealt.card != UNKNOWN else "A face-down card"
-            where = f"at box {step.box}" if step.box else "in the dealer's hand"
-            if dealt not in self.matching.draws:
-                if self.evidence.swept or step.seen < self.evidence.time - _IN_FLIGHT:
-                    message = f"{card} {where} was not read by the shoe."
-                    found.append(finding("card_not_from_shoe", message, box=step.box, card=dealt.card))
-            elif self._differs(dealt):
-                message = f"{card} {where} is not the card that the shoe read."
-                found.append(finding("shoe_mismatch", message, box=step.box, card=dealt.card))
+        if not self.pairing:
+            return []
+        finding, found = self._rules.finding, []
+        for code, steps, fault in (
+            ("card_not_from_shoe", self.pairing.unread(), "was not read by the shoe"),
+            ("shoe_mismatch", self.pairing.mismatched(), "is not the card that the shoe read"),
+        ):
+            for step in steps[:1]:
+                card, where = (
+                    self.card(step.laid),
+                    f"at box {step.box}" if step.box else "in the dealer's hand",
+                )
+                name = "A face-down card" if card == UNKNOWN else card.pretty
+                found.append(finding(code, f"{name} {where} {fault}.", box=step.box, card=card))
         message = "A card left the shoe and never reached the felt."
-        return found + [finding("card_unaccounted", message) for _ in self.unseen_draws]
+        return found + [finding("card_unaccounted", message) for _ in self.pairing.unseen(self.reads_end)[:1]]
+
+    def card(self, laid: Laid | None) -> Card:
+        return named(self._by_shoe.get(laid.id, laid.face), self.evidence) if laid else UNKNOWN
+
+    def is_live(self, hand: Hand) -> bool:
+        cards = [card.card for card in hand.cards]
+        return not (hand.hidden or hand.natural or hand.total[0] > 21 or won_at_once(cards, self._rules))
+
+    def ending(self, hand: Hand) -> Iterator[Term]:
+        """What became of a hand after its last card."""
+        yield from _lost_cards(hand, self.evidence.time)
+        if not (hand.box and self.evidence.swept):
+            return
+        if len(hand.cards) == 1:
+            yield "seldom", "one card"
+        if len(hand.cards) > 2 and shape(hand, self.evidence) == "parted":
+            yield "seldom", "hand scattered"
+        if hand.was_held:
+            yield from self._held_ending(hand)
+        has_choice = len(hand.cards) > 1 and not (hand.split and hand.cards[0].card.rank == "A")
+        if hand in self.left_early:
+            yield ("option", "surrender") if self._may_surrender(hand) else ("seldom", "hand vanished")
+        elif has_choice and hand.kind != "finished" and not self.dealer.natural:
+            yield hand.kind, "stand"
+
+    def _held_ending(self, hand: Hand) -> Iterator[Term]:
+        """With the player's own cards known, so are the totals that were hit."""
+        shown = [step.seen for step in hand.steps if step.action == "show"]
+        if len(shown) < 2:
+            yield from [("seldom", "never shown")] * (2 - len(shown))
+            return
+        hits = [step.seen for step in hand.steps if step.action == "deal"]
+        yield from [("seldom", "hit once shown")] * (not hand.split and any(shown[1] <= hit for hit in hits))
+        blind = sum(hit < shown[1] for hit in hits)
+        for held in range(2, min(2 + blind, len(hand.cards))):
+            kind = Hand(hand.box, hand.cards[:held]).kind
+            yield ("seldom", "hit when finished") if kind == "finished" else (kind, "deal")
+        has_cause = hand.split or hand.doubled or not self.is_live(hand) or hand in self.left_early
+        if shown[0] < self.dealers_turn and not has_cause:
+            yield "seldom", "shown for nothing"
+
+    def _has_left_early(self, hand: Hand) -> bool:
+        """Whether a hand that was still live was taken away before the dealer played."""
+        gone = hand.gone
+        if gone >= self.dealers_turn or gone == NEVER or not self.is_live(hand):
+            return False
+        went_on = any(other.last_dealt > gone for other in (self.dealer, *self.players))
+        never_played = len(self.dealer.cards) < 2 and (self._has_hole or self._may_surrender(hand))
+        return went_on or (self.evidence.swept and never_played)
+
+    def _may_surrender(self, hand: Hand) -> bool:
+        if hand.doubled:
+            return self._rules.rescue
+        return len(hand.cards) == 2 and self._rules.surrender != "none" and not (hand.split or hand.changed)
+
+    @cached_property
+    def _unread_order(self) -> list[Played]:
+        """By the camera alone."""
+        return merged(self._queues, {})
+
+    @cached_property
+    def _queues(self) -> list[list[Played]]:
+        cards = {card.id: card for hand in self.players for card in (*hand.cards, *hand.discards)}
+        queues = [
+            list(self._box_steps(hands, cards))
+            for box, hands in self.account.boxes.items()
+            if box and hands[0].cards
+        ]
+        return [list(self._dealer_steps([step for queue in queues for step in queue])), *queues]
+
+    def _box_steps(self, hands: Sequence[Hand], cards: dict[int, Laid]) -> Iterator[Played]:
+        for place, hand in enumerate(hands):
+            for number, (action, card, since, seen, is_face_down) in enumerate(hand.steps):
+                stage = (FIRST, SECOND)[number] if not place and number < 2 else PLAY
+                stage = (
+                    DEALER_PLAYS + 1
+                    if action == "show" and seen > self.dealers_turn and hand is hands[-1]
+                    else stage
+                )
+                due = stage, hand.box - 0.5 * (action == "switch")
+                yield Played(
+                    action,
+                    hand.box,
+                    place,
+                    None if card is None else cards[card],
+                    due,
+                    since,
+                    seen,
+                    is_face_down,
+                )
+            if hand in self.left_early and self._may_surrender(hand):
+                yield Played("surrender", hand.box, place, None, (PLAY, hand.box), -NEVER, hand.gone)
+
+    def _dealer_steps(self, others: list[Played]) -> Iterator[Played]:
+        cards, steps = self.dealer.cards, self.dealer.steps
+        if not cards:
+            return
+        # The hole card may have come first, which counts the same.
+        since = -NEVER if self._has_hole or self.hole == "down" else steps[0].since
+        yield Played("deal", DEALER, 0, cards[0], (UP, 0), since, steps[0].seen)
+        plays = [step for step in others if step.due[0] == PLAY and step.action != "show"]
+        is_down = self.hole in ("down", "spare") or (self._has_hole and self.hole != "up")
+        if is_down and (
+            len(cards) > 1 or plays or self.evidence.swept or backs_in_row(self.dealer, self.evidence)
+        ):
+            dealt = max([steps[0].seen, *(step.seen for step in others if step.due[0] < HOLE)])
+            second = cards[1] if len(cards) > 1 else Laid(unseen_id(DEALER, 0))
+            for card in [second, Laid(unseen_id(DEALER, 1))][: 1 + (self.hole == "spare")]:
+                later = [*(step.seen for step in plays), *(step.seen for step in steps[1:])]
+                by = min(dealt + IN_FLIGHT, self.evidence.time, *later)
+                yield Played("down", DEALER, 0, card, (HOLE, 0), -NEVER, by, True)
+        for place, (card, step) in enumerate(zip(cards[1:], steps[1:], strict=True), 1):
+            stage: float = DEALER_PLAYS if step.seen >= self.dealers_turn else HOLE
+            if place == 1 and self._peeked() and all(play.seen > step.seen for play in plays):
+                stage = min(stage, HOLE + 0.5)
+            if place > 1 or not is_down:
+                yield Played("deal", DEALER, 0, card, (stage, 0), step.since, step.seen)
+            elif card.face or len(cards) > 2:
+                yield Played("show", DEALER, 0, card, (stage, 0), step.since, step.seen)
+
+    def _peeked(self) -> bool:
+        return self.dealer.natural and any(
+            card.card.value in UP_VALUES[self._rules.peek] for card in self.dealer.cards
+        )
 
 
-def _with_hole_fault(report: Report, fault: Finding) -> Report:
-    others = [
-        finding for finding in report.findings if finding.code not in (fault.code, "dealer_played_early")
+def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:
+    """A card stays in view until its hand goes. One that does not was likely moved, or was never a card."""
+    spots = hand.spots
+    gone, latest = min(hand.gone, now), max([spot.seen for spot in spots], default=NEVER)
+    for spot in spots:
+        lost = min(spot.covered, spot.gone)
+        if spot.gone < gone - 2 * BRIEF:
+            yield "seldom", "card left early"
+        elif lost < gone - BRIEF / 2 and (spot.looks == 1 or _was_displaced(spot, spots, latest)):
+            yield "seldom", "card buried"
+
+
+def _was_displaced(spot: Spot, hand: list[Spot], latest: float) -> bool:
+    """Whether it was lost from view as the hand's latest spot came, for more than a passing arm."""
+    if spot.last_seen >= latest or min(spot.covered, spot.gone) > latest + BRIEF / 2:
+        return False
+    return spot.gone < latest + BRIEF or any(0 < abs(it.place - spot.place) < OVERLAPPING for it in hand)
+
+
+def named(face: Face | None, evidence: Evidence) -> Card:
+    if not face:
+        return UNKNOWN
+    return face.card if max(face.suits) >= evidence.model.parameters.record else Card(face.card.rank, "?")
+
+
+def distance(hand: Hand, spot: Spot) -> float:
+    return min((abs(each.place - spot.place) for each in hand.spots), default=math.inf)
+
+
+def backs_in_row(dealer: Hand, evidence: Evidence) -> list[Spot]:
+    """Backs that were laid beside the dealer's cards, and stayed."""
+    return [
+        spot
+        for spot in evidence.spots
+        if spot.side == "down" and spot.since > -NEVER and spot.life(evidence.time) == "lasting"
+        if any(
+            card.shown and abs(card.shown.place - spot.place) < REACH - OVERLAPPING for card in dealer.cards
+        )
     ]
-    return Report.of(View(report.dealer, report.boxes), [fault, *others], report.reason)
-
-
-def weigh(first: Reading) -> tuple[Reading, list[Reading]]:
-    """The likeliest account and, if `first` holds any trouble, the others that cannot be ruled out.
-
-    Each of its guesses is changed in turn, cheapest first. A change that lessens the trouble is built on.
-    """
-    readings = [first]
-    waiting = _changes(first) if first.trouble else []
-    tried = set()
-    while waiting and len(readings) < MOST_TRIES:
-        _, forced, parent = waiting.pop()
-        if (key := frozenset(forced.items())) not in tried:
-            tried.add(key)
-            readings.append(reading := Reading(first.evidence, forced))
-            if 0 < reading.trouble < parent.trouble:
-                waiting[:0] = _changes(reading)
-    return min(readings, key=lambda reading: reading.choices.cost + reading.trouble), readings
-
-
-def _changes(reading: Reading) -> list[tuple[float, dict[Hashable, Hashable], Reading]]:
-    """Dearest first."""
-    choices = reading.choices
-    changes = [
-        (choices.cost + cost, {**choices.forced, question: answer}, reading)
-        for cost, question, answer in set(choices.alternatives)
-    ]
-    return sorted(changes, key=lambda change: (-change[0], str(change[1])))

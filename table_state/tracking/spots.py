@@ -1,49 +1,63 @@
-"""All the looks at one card while it lay in one place."""
+"""All the looks at a card while it lay in one place, and the words that the model has for them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 
-from table_state.observations import Face, Point, Seen
+from table_state.observations import Seen
+from table_state.tracking.faces import Face
+from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, SHORT
 
 NEVER = math.inf
-_FLOOR = 1e-6
+STILL_THERE = ("together", "over", "beside")  # the fates of a spot that outlasted the new one's coming
+_MOST_LOOKS = 12  # that are pooled: the latest
+_FAIR, _SURE = 0.85, 0.97  # how likely the reader found it that this is a card
+_BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
+_RIBBON_GAP, _RIBBON_CARDS = 45.0, 6  # millimetres to its neighbours, for this many of a spread deck's cards
 
 
-@dataclass(slots=True, eq=False)
 class Spot:
-    number: int
-    face: Face
-    center: Point
-    angle: float
-    since: float  # it landed after this
-    seen: float  # and by this
-    ranks: list[float]  # log-probabilities, summed over looks
-    suits: list[float]
-    looks: int = 0
-    doubts: list[float] = field(default_factory=list)  # that it is a card at all: logs, of its best looks
-    last_seen: float = 0.0
-    covered: float = NEVER
-    gone: float = NEVER
-    clear: bool = False
-    last_clear: float = -NEVER
+    """A place is x + yj, so that a direction turns by multiplying."""
 
-    @classmethod
-    def of(cls, look: Seen) -> "Spot":
-        since = -NEVER if look.since is None else look.since
-        ranks, suits = [0.0] * len(look.ranks), [0.0] * len(look.suits)
-        return cls(look.spot, look.face, look.center, look.angle, since, look.time, ranks, suits)
+    def __init__(self, look: Seen, marks: Iterable[complex] = ()) -> None:
+        self.number, self.side, self.place, self.angle = (
+            look.spot,
+            look.face,
+            complex(*look.center),
+            look.angle,
+        )
+        self.from_marks = min([abs(self.place - mark) for mark in marks], default=0)
+        self.since = -NEVER if look.since is None else look.since  # it landed after this
+        self.seen = self.last_seen = look.time  # and by this
+        self.first = self  # or where the card stopped briefly on its way here, which is when it was dealt
+        self.went_on = False  # it was such a stop
+        self.covered = self.gone = NEVER
+        self.clear, self.last_clear = False, -NEVER
+        self.looks, self.presence = 0, 0.0
+        self._looks: list[Seen] = []
+        self._ranks: set[int] = set()
+        self._face: Face | None = None
 
-    def add(self, look: Seen) -> None:
-        self.looks += 1
-        sure = look.presence > 0.85 and max(look.ranks, default=1) * max(look.suits, default=1) > 0.5
-        # A poor look may be at something else that has come to lie there.
-        if sure or self.looks <= 2 or self.covered == NEVER:
-            self.covered = NEVER
-            self.last_seen = look.time if sure or self.looks == 1 else self.last_seen
-        self.doubts = sorted([*self.doubts, math.log(max(1 - look.presence, 0.01))])[:3]
-        self.ranks = _with(self.ranks, look.ranks)
-        self.suits = _with(self.suits, look.suits)
+    def add(self, look: Seen) -> bool:
+        """Take in a look, and say whether it may change what the spot was taken for."""
+        rank = look.ranks.index(max(look.ranks)) if look.ranks else -1
+        is_same = self.looks == 0 or rank in self._ranks
+        is_news = self.gone < NEVER or self.covered < self.seen + BRIEF
+        # Once a card is covered, a poor look may be at something else that has come to lie there.
+        if self.gone < NEVER or (is_same and (look.presence >= _FAIR or self.covered == NEVER)):
+            self.last_seen, self.covered, self.gone = look.time, NEVER, NEVER
+        self.looks, self.presence = self.looks + 1, max(self.presence, look.presence)
+        self._ranks.add(rank)
+        self._looks = [*self._looks[1 - _MOST_LOOKS :], look]
+        if self._face and (len(self._ranks) > 1 or self._face.sureness < _BEYOND_DOUBT):
+            is_news |= len(self._ranks) > 1 or self._face.sureness < _SURE
+            self._face = None
+        return is_news
+
+    def follow(self, stop: "Spot") -> None:
+        """This card is the one that stopped there."""
+        self.first, self._face, stop.went_on = stop.first, None, True
+        self._looks = [*stop._looks[-2:], *self._looks]
+        self.looks, self.presence = self.looks + stop.looks, max(self.presence, stop.presence)
 
     def set_clear(self, time: float, clear: bool) -> None:
         if self.clear:
@@ -51,36 +65,78 @@ class Spot:
         self.clear = clear
 
     @property
-    def likeliest(self) -> tuple[int, ...]:
-        return tuple(logs.index(max(logs)) for logs in (self.ranks, self.suits) if logs)
+    def face(self) -> Face:
+        self._face = self._face or Face.pooled(self._looks)
+        return self._face
 
     @property
-    def ended(self) -> float:
-        """When the camera lost it for good, so far as is known."""
-        return min(self.covered, self.gone)
+    def sureness(self) -> str:
+        if self.looks < 2:
+            return "glimpsed"
+        return "sure" if self.presence >= _SURE else "fair" if self.presence >= _FAIR else "weak"
 
+    @property
+    def passing(self) -> bool:
+        return self.gone < self.seen + BRIEF
 
-def _with(logs: list[float], probabilities: Sequence[float]) -> list[float]:
-    return [total + math.log(max(chance, _FLOOR)) for total, chance in zip(logs, probabilities, strict=True)]
+    def life(self, now: float) -> str | None:
+        """None while it is too soon to tell."""
+        if self.passing:
+            return "gone"
+        if self.covered < self.seen + BRIEF:
+            return "covered"
+        return "lasting" if now >= self.seen + BRIEF else None
 
-
-def pooled(logs: Sequence[Sequence[float]], looks: int) -> list[float]:
-    """The cost of each face against the likeliest. Looks at one card err alike, so they add up slowly."""
-    totals = logs[0] if len(logs) == 1 else [sum(column) for column in zip(*logs, strict=True)]
-    best, weight = max(totals, default=0), min(looks, 4) ** 0.3 / looks
-    return [(best - total) * weight for total in totals]
-
-
-def is_spread(spots: Sequence[Spot]) -> bool:
-    """Whether these cards lie in a ribbon, closer and more together than any hands that were dealt."""
-    faces = [spot for spot in spots if spot.face == "up" and spot.covered == NEVER]
-    if len(faces) < 8:
-        return False
-    ribbon = sum(
-        sum(
-            abs(spot.seen - other.seen) < 1.5 and math.dist(spot.center, other.center) < 45 for other in faces
+    def went_on_to(self, other: "Spot") -> bool:
+        """Whether this was a stop on the way there. Nobody takes a card back at once and deals its twin."""
+        distance = abs(self.place - other.place)
+        left = self.gone if self.passing or distance < OVERLAPPING else self.covered
+        return (
+            left < min(self.seen + BRIEF, self.first.seen + 2 * BRIEF)
+            and distance < SHORT
+            and self.side == other.side
+            and self.last_seen < other.seen
+            and left - GONE_LAG < other.seen < left + (2 if other.since > self.seen else 1) * BRIEF
+            and (self.side != "up" or self.face.card == other.face.card)
         )
-        > 3
-        for spot in faces
+
+
+def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
+    """What had become of the old spot when the new one came into view."""
+    if old.last_seen >= new.seen:
+        backs = (spot for spot in spots if spot.side == "down" and spot.seen < new.seen < spot.gone + BRIEF)
+        is_new = new.first.since > old.seen or any(
+            abs(back.place - new.place) < OVERLAPPING / 2 for back in backs
+        )
+        return "beside" if is_new else "together" if new.seen < old.seen + BRIEF else "over"
+    if old.gone < new.seen + GONE_LAG:
+        return "left" if old.gone > max(new.first.since, new.seen - 4 * BRIEF) - 2 * BRIEF else "long gone"
+    if now < new.seen + GONE_LAG or abs(old.place - new.place) < OVERLAPPING:
+        return "buried"
+    since = -NEVER if old.covered < NEVER else old.last_seen
+    on_it = (spot for spot in spots if since < spot.seen < new.seen + BRIEF and spot.gone > new.seen)
+    if any(0 < abs(spot.place - old.place) < OVERLAPPING for spot in on_it):
+        return "buried"
+    return "beside" if min(now if old.clear else old.last_clear, old.gone) > new.seen + BRIEF else "stayed"
+
+
+def was_swept(spot: Spot, spots: Sequence[Spot]) -> bool:
+    """Whether a card that lay under it left when it did."""
+    return any(
+        abs(it.gone - spot.gone) < BRIEF / 2
+        and it.seen < spot.since
+        and abs(it.place - spot.place) < OVERLAPPING
+        for it in spots
     )
-    return ribbon >= 6
+
+
+def ribbon(spots: Sequence[Spot]) -> list[Spot]:
+    """The cards of a spread deck: closer, and more together in time, than any hands that were dealt."""
+    faces = [spot for spot in spots if spot.side == "up" and min(spot.covered, spot.gone) == NEVER]
+    packed = [
+        spot
+        for spot in faces
+        if sum([abs(spot.seen - it.seen) < 1.5 and abs(spot.place - it.place) < _RIBBON_GAP for it in faces])
+        > 3
+    ]
+    return packed if len({spot.face.card for spot in packed}) >= _RIBBON_CARDS else []

@@ -149,7 +149,7 @@ def test_the_shoe_tips_a_close_read():
 def test_a_late_better_read_withdraws_the_alert():
     table = Script("monte-carlo")
     table.first_deal("TD", b1="TS 9H")
-    second = table.deal(D, "8S", rival="6", doubt=0.001)
+    second = table.deal(D, "8S", rival="6", doubt=0.0001)
     table.deal(D, "3C")
     assert table.alerts == ["dealer_overdrew"]
     for _ in range(4):

@@ -88,14 +88,13 @@ def test_a_hole_card_dealt_face_up_leaves_the_rest_of_the_round_readable():
     assert (codes(report), hands(report)[1]) == (["hole_card_error"], ["8S TD", "8H 9H"])
 
 
-def test_two_slips_among_the_players_are_taken_for_our_own():
+def test_a_second_error_at_another_box_leaves_the_first_standing():
     table = Script("monte-carlo")
     table.first_deal("9D", b1="TS 8H", b2="TD 7H", b3="KD QH")
     for box, card in ((1, "9C"), (1, "2C"), (2, "8C"), (2, "3C"), (D, "KC")):
         table.deal(box, card)
         table.wait(1)
-    report = table.sweep()
-    assert (codes(report), report.reason) == ([], "The players' cards could not be followed.")
+    assert codes(table.sweep()) == table.alerts == ["card_to_finished_hand"] * 2
 
 
 def test_a_box_seen_with_one_card_accuses_nobody():

@@ -19,13 +19,31 @@ MISMATCH = RULES.finding("shoe_mismatch", "")
 OVERDREW = RULES.finding("dealer_overdrew", "")
 
 
+def with_first_box(report, **changes):
+    return replace(report, boxes=(replace(report.boxes[0], **changes), *report.boxes[1:]))
+
+
+def with_first_hand(report, **changes):
+    first, *others = report.boxes[0].hands
+    return with_first_box(report, hands=(replace(first, **changes), *others))
+
+
 @pytest.mark.parametrize(
     ("errors", "fault", "change", "expected"),
     [
         (0, None, lambda report: [report], {"exact"}),
         (1, None, lambda report: [report], {"exact", "errors", "caught"}),
-        (1, None, lambda report: [replace(report, findings=(), verdict="clean")], {"errors"}),
-        (0, None, lambda report: [replace(report, dealer=report.dealer[1:])], set()),
+        (1, None, lambda report: [replace(report, findings=(), verdict="clean")], {"errors", "wrong"}),
+        (0, None, lambda report: [replace(report, dealer=report.dealer[1:])], {"wrong"}),
+        (0, None, lambda report: [replace(report, dealer=report.dealer[::-1])], {"wrong"}),
+        (0, None, lambda report: [with_first_box(report, net=7)], {"wrong"}),
+        (0, None, lambda report: [with_first_hand(report, doubled=None)], {"wrong"}),
+        (
+            0,
+            None,
+            lambda report: [with_first_hand(report, cards=report.boxes[0].hands[0].cards[::-1])],
+            {"wrong"},
+        ),
         (0, None, lambda report: [], {"unverified"}),
         (0, None, lambda report: [report, report], {"exact", "invented"}),
         (0, None, lambda report: [report.amended([MISMATCH])], {"false", "on clean", "unverified"}),
@@ -39,7 +57,7 @@ def test_each_kind_of_miss_is_counted(errors, fault, change, expected):
     watched = Watched.of(plan, simulation, [(round_, replace(scene, shoe_fault=fault))], [])
     events = [RoundEnded(5, 1, report, (), ()) for report in change(judge(round_.moves, RULES))]
     grade(score := Score(), watched, "with the shoe", events)
-    assert {key for (_, _, key), count in score.counts.items() if count} == {"rounds", *expected}
+    assert {key for (_, _, key), count in score.counts.items() if count} - {"clean"} == {"rounds", *expected}
 
 
 @pytest.mark.parametrize("game", PROFILES)

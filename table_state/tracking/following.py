@@ -1,0 +1,193 @@
+"""One round as it goes on: what to announce, which alerts stand, and when it is over."""
+
+from collections.abc import Callable
+
+from table_state.events import CardPlayed, Event
+from table_state.findings import Finding
+from table_state.judging.dealer_play import must_draw
+from table_state.moves import DEALER
+from table_state.tracking.alerts import Alerts
+from table_state.tracking.evidence import Evidence
+from table_state.tracking.parameters import BRIEF
+from table_state.tracking.reading import Reading
+from table_state.tracking.rivals import readings
+from table_state.tracking.search import NARROW, Account, bare_felt, extended, in_order
+from table_state.tracking.spots import NEVER, Spot
+from table_state.tracking.verdict import BY_ABSENCE, STOPPED_SHORT, weigh
+
+# Seconds.
+PAUSE = 3.0  # on a hand that must draw, before the warning
+_MAY_TURN_UP = 2.0  # for a card that seems to be missing
+_THINK_AGAIN = (0.1, 0.5, 1.2, 3.0)  # between tries at an error that is likely but not proved
+_SETTLE = 1.0  # that the felt must stay empty
+_LINGER = 2.5  # and that a card may outstay the dealer's
+_ABANDONED = 15.0  # with part of the round swept, and nothing happening
+
+
+class Following:
+    """A narrow search keeps up with the cards. Nothing is claimed without a fresh, wider one."""
+
+    def __init__(self, evidence: Callable[[float, bool], Evidence]) -> None:
+        self.reading: Reading | None = None
+        self.proved: list[Finding] = []
+        self.warnings: list[Finding] = []
+        self.swept = self.over_at = NEVER  # when the cards were taken up, and when that will have been proved
+        self._evidence = evidence
+        self._trail: list[tuple[object, list[Account]]] = []  # each spot as it was taken, and what came of it
+        self._announced: set[tuple[bool, int | None]] = set()
+        self._suspected: tuple[Finding, ...] = ()
+        self._suspected_at, self._tries, self._next_try = NEVER, 0, NEVER
+        self._next_pause_check = -NEVER
+        self._judged = 0  # the key of the account that `_suspected` is of
+        self._must_draw = False
+
+    @property
+    def is_worth_weighing(self) -> bool:
+        return self._next_try < NEVER or self._must_draw or self._next_pause_check > -NEVER
+
+    def follow(self, time: float) -> Reading:
+        evidence = self._evidence(time, False)
+        account = self._narrow_search(evidence)
+        reading = self.reading = Reading(account, evidence)
+        if account.key != self._judged:
+            self._judged = account.key
+            self._suspect(self._findings(reading), time)
+            dealer = [card.card for card in reading.dealer.cards]
+            self._must_draw = reading.dealers_turn < NEVER and must_draw(dealer, evidence.rules)
+        self.notice_departures()
+        return reading
+
+    def notice_departures(self) -> None:
+        if self.reading:
+            self.swept, wait = _sweep(self.reading, self._must_draw)
+            self.over_at = self.swept + wait
+
+    def announce(self, reading: Reading, number: int) -> list[Event]:
+        """The cards that are new. They go by the camera alone, so the shoe can give nothing away."""
+        events: list[Event] = []
+        for step in reading.steps:
+            is_hole = step.box == DEALER and step.action == "down"
+            key = step.is_face_down, None if is_hole else step.id
+            if step.laid and step.action != "discard" and key not in self._announced:
+                self._announced.add(key)
+                events.append(CardPlayed(step.seen, number, step.move(reading.card(step.laid))))
+        return sorted(events, key=lambda event: event.time)
+
+    def weigh(self, time: float) -> None:
+        """Bring `proved` and `warnings` up to date, if that is due."""
+        if time < self._next_try:
+            return
+        weighing = weigh(self._evidence(time, False))
+        findings = weighing.findings()
+        self.proved = [finding for finding in findings if finding.code not in BY_ABSENCE]
+        # A card that seems to be missing may yet turn up. It is given a moment, and then only a warning.
+        is_due = time >= self._suspected_at + _MAY_TURN_UP
+        self.warnings = [
+            each for each in findings if each.code in BY_ABSENCE and (is_due or each in self.warnings)
+        ]
+        is_open = any(
+            finding not in (*self.proved, *self.warnings) for finding in weighing.best.report.findings
+        )
+        self._next_try = (
+            time + _THINK_AGAIN[self._tries] if is_open and self._tries < len(_THINK_AGAIN) else NEVER
+        )
+        self._tries += 1
+        if self._trail and len(self._trail) == len(in_order(weighing.best.evidence)):
+            self._trail[-1] = (
+                self._trail[-1][0],
+                [weighing.best.account],
+            )  # it knows better than the narrow search
+
+    def _narrow_search(self, evidence: Evidence) -> Account:
+        """It goes back only as far as the first spot that has changed."""
+        accounts = bare_felt(evidence)
+        for place, spot in enumerate(spots := in_order(evidence)):
+            state = spot, spot.passing, spot.looks > 1, spot.side == "up" and spot.face.card
+            if place >= len(self._trail) or self._trail[place][0] != state:
+                self._trail[place:] = [(state, extended(accounts, spot, evidence, NARROW))]
+            accounts = self._trail[place][1]
+        del self._trail[len(spots) :]
+        return accounts[0]
+
+    def _findings(self, reading: Reading) -> tuple[Finding, ...]:
+        is_first_deal = len(reading.dealer.cards) < 2 and all(len(hand.steps) < 3 for hand in reading.players)
+        if is_first_deal and not (reading.account.slips or reading.evidence.rules.removed_ranks):
+            return ()  # with every card in its turn, there is nothing yet for the referee to find
+        others = readings(reading.account, reading.evidence, None, reading)
+        return (min(others, key=lambda each: each.cost) if len(others) > 1 else others[0]).report.findings
+
+    def _suspect(self, findings: tuple[Finding, ...], time: float) -> None:
+        if findings != self._suspected:
+            self._suspected, self._suspected_at, self._tries = findings, time, 0
+            is_urgent = self.proved or self.warnings or any(each.code not in BY_ABSENCE for each in findings)
+            self._next_try = time if is_urgent else time + _MAY_TURN_UP if findings else NEVER
+
+    def pause_warning(self, time: float, alerts: Alerts) -> Finding | None:
+        """The finding that a sweep now would bring, once the dealer has paused."""
+        reading = self.reading
+        if not reading or not (self._must_draw or alerts.pause_warning):
+            return None
+        waited = (hand for hand in reading.players if reading.is_live(hand))
+        is_sweeping = any(reading.dealers_turn < hand.gone < time for hand in waited)
+        # An arm over the row is no reason to take a warning back, and nor is a pile that stops there.
+        warned = alerts.pause_warning
+        if warned and (
+            is_sweeping or any(warned.card == reading.card(it) for it in reading.dealer.cards[-1:])
+        ):
+            return warned
+        paused = time - reading.dealer.last_dealt
+        if not self._must_draw:
+            return None
+        if time < self._next_pause_check or (paused < PAUSE and not is_sweeping):
+            return None
+        self._next_pause_check = time + max(PAUSE, paused) / 3
+        evidence = self._evidence(time, True)
+        if not evidence.draws and reading.dealer.view(min(reading.sweep_began, time)) != "clear":
+            return None
+        if not any(each.code in STOPPED_SHORT for each in Reading(reading.account, evidence).report.findings):
+            return None
+        return next((each for each in weigh(evidence).findings() if each.code in STOPPED_SHORT), None)
+
+
+def is_a_round(reading: Reading) -> bool:
+    is_shown = any(spot.looks > 1 for spot in reading.dealer.spots)
+    return is_shown and bool(reading.players) and len(reading.account.strays) < 3
+
+
+def _sweep(reading: Reading, must_draw: bool) -> tuple[float, float]:
+    """When the round's cards were taken up, or NEVER, and how long that must last to be believed."""
+    dealer, players = reading.dealer, reading.players
+    if not dealer.spots:  # what began the round proved to be no card
+        return max([spot.gone for spot in reading.evidence.spots], default=-NEVER), _SETTLE
+    lying = [hand for hand in players if hand.spots and hand.gone == NEVER]
+    is_held = any(hand.hidden for hand in players)
+    if dealer.gone == NEVER and (lying or is_held or not players):
+        return NEVER, 0
+    # Either the row or every hand has gone. That may be the sweep, or cards that are being moved.
+    played = reading.dealers_turn < NEVER or len(dealer.cards) > 1
+    left = max([spot.gone for hand in (dealer, *players) for spot in hand.spots if spot.gone < NEVER])
+    if dealer.gone == NEVER:
+        return left, _ABANDONED * (1 if played else 2)
+    if not lying and (played or not is_held):
+        return left, _SETTLE * (1.5 if must_draw else 1)
+    is_whole = any(all(spot.gone == NEVER for spot in hand.spots) for hand in lying)
+    return left, _LINGER if played and not is_whole else _ABANDONED
+
+
+def next_round_began(reading: Reading, spots: list[Spot], time: float) -> tuple[float, bool] | None:
+    """When the row or every hand left, if a new face has come to a box since; and whether it stayed."""
+    is_held = reading.evidence.rules.first_cards == "down" and reading.dealers_turn == NEVER
+    emptied = max([NEVER if hand.hidden or is_held else hand.gone for hand in reading.players], default=NEVER)
+    swept = min(emptied, reading.dealer.gone if reading.dealers_turn < NEVER else NEVER)
+    if swept > time:
+        return None
+    lanes = reading.evidence.lanes
+    known = {spot.face.card for spot in spots if spot.side == "up" and spot.seen < swept}
+    fresh = [
+        spot
+        for spot in spots
+        if spot.side == "up" and spot.first.since > swept - BRIEF / 2 and spot.life(time) in ("lasting", None)
+        if spot.face.card not in known
+        if min(lanes, key=lambda box: abs(lanes[box].origin - spot.place)) != DEALER
+    ]
+    return (swept, any(spot.life(time) for spot in fresh)) if fresh else None

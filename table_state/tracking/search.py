@@ -1,0 +1,219 @@
+"""A beam search over the accounts of a round, one spot at a time."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from table_state.moves import DEALER
+from table_state.table import partner
+from table_state.tracking.evidence import Evidence
+from table_state.tracking.hands import Hand
+from table_state.tracking.laying import HOLE, PLAY, UP, Hands, Laying, Option, Turn
+from table_state.tracking.parameters import TOGETHER, Terms
+from table_state.tracking.spots import NEVER, Spot
+
+
+class Width(NamedTuple):
+    margin: float  # the most that an account may cost beyond the cheapest
+    accounts: int
+    least_chance: float  # of a card's value
+
+
+# To follow the cards as they come; to stand by a round; and to find the innocent account, if there is one.
+NARROW, USUAL, WIDE = Width(3, 3, 0.05), Width(8, 8, 0.001), Width(14, 30, 0.0001)
+
+
+_LEAST_TURN = 2.5  # the least that a new card's angle costs
+
+
+class Account(NamedTuple):
+    """One explanation of every spot so far."""
+
+    boxes: dict[int, Hands]  # the dealer's too
+    cost: float = 0.0
+    terms: Terms = ()  # those that belong to no hand
+    slips: int = 0  # cards out of turn
+    latest: tuple[tuple[float, Turn], ...] = ()  # when each later turn was first seen to have come
+    strays: tuple[Spot, ...] = ()
+    key: int = 0  # the same for accounts that differ only in what they take for a moved card or clutter
+
+    @property
+    def dealer(self) -> Hand:
+        return self.boxes[DEALER][0]
+
+    @property
+    def players(self) -> list[Hand]:
+        return [hand for box, hands in self.boxes.items() if box for hand in hands if hand.cards]
+
+
+def bare_felt(evidence: Evidence) -> list[Account]:
+    return [Account({box: (Hand(box),) for box in evidence.lanes})]
+
+
+def in_order(evidence: Evidence) -> list[Spot]:
+    """As they came into view. Of those that came at once, faces that were seen before are tried first, and
+    then the ones nearest to a bet circle or the dealer's mark."""
+    known: dict[object, float] = {}
+    keys, start = {}, -NEVER
+    for spot in sorted(evidence.spots, key=lambda spot: spot.first.seen):
+        if spot.side != "cut":
+            start = start if spot.first.seen <= start + TOGETHER else spot.first.seen
+            is_new = spot.side == "up" and known.setdefault(spot.face.card, start) == start
+            keys[spot] = start, is_new, spot.from_marks
+    return sorted(keys, key=keys.__getitem__)
+
+
+def search(evidence: Evidence, width: Width) -> list[Account]:
+    """The likeliest accounts of all the evidence, cheapest first."""
+    accounts = bare_felt(evidence)
+    for spot in in_order(evidence):
+        accounts = extended(accounts, spot, evidence, width)
+    return accounts
+
+
+def extended(accounts: list[Account], spot: Spot, evidence: Evidence, width: Width) -> list[Account]:
+    return _Step(spot, evidence, width).take(accounts)
+
+
+class _Step:
+    """Each account, with each thing that one more spot may be."""
+
+    def __init__(self, spot: Spot, evidence: Evidence, width: Width) -> None:
+        self._spot, self._evidence, self._width, self._model = spot, evidence, width, evidence.model
+        self._laying = Laying(spot, evidence, width.least_chance)
+        # By a box's hands, which accounts share.
+        self._known: dict[int, tuple[list[tuple[float, Option]], float]] = {}
+        self._new: dict[int, list[tuple[float, Option]]] = {}
+        self._found: dict[int, Account] = {}
+        self._limit = NEVER
+
+    def take(self, accounts: list[Account]) -> list[Account]:
+        clutter, stray = self._model.cost(self._laying.as_nobodys), self._model.cost(self._laying.as_stray)
+        for account in accounts:
+            self._try_hands(account)
+            if account.cost + clutter < self._limit:
+                self._keep(
+                    account._replace(
+                        cost=account.cost + clutter, terms=account.terms + self._laying.as_nobodys
+                    )
+                )
+            if account.cost + stray < self._limit and self._spot.side == "up":
+                self._keep(
+                    account._replace(
+                        cost=account.cost + stray,
+                        terms=account.terms + self._laying.as_stray,
+                        strays=(*account.strays, self._spot),
+                        key=hash((account.key, self._spot.number)),
+                    )
+                )
+        kept = [account for account in self._found.values() if account.cost < self._limit]
+        is_held = self._evidence.rules.first_cards == "down"
+        kept.sort(key=self._outlook if is_held else lambda account: account.cost)
+        return kept[: self._width.accounts]
+
+    def _outlook(self, account: Account) -> float:
+        """With what the account will have to pay for hands that were collected with their cards unshown."""
+        unshown = sum([hand.hidden for hand in account.players if hand.gone < self._spot.seen])
+        return account.cost + self._model.cost([("seldom", "never shown")] * unshown)
+
+    def _try_hands(self, account: Account) -> None:
+        nearest = []
+        for box, hands in account.boxes.items():
+            if id(hands) not in self._known:
+                known = _costed(self._laying.known_cards(hands), hands) if hands[0].cards else []
+                self._known[id(hands)] = known, self._laying.least_cost(hands) + _LEAST_TURN
+            known, least = self._known[id(hands)]
+            for added, option in known:
+                self._try(account, box, added, option)
+            nearest.append((least, box))
+        for least, box in sorted(nearest):
+            if account.cost + least >= self._limit:
+                break
+            if id(hands := account.boxes[box]) not in self._new:
+                self._new[id(hands)] = _costed(self._laying.new_cards(hands), hands)
+            overdue = [self._try(account, box, added, option) for added, option in self._new[id(hands)]]
+            if any(overdue):
+                self._try_missed(account, box)
+        for switched in self._switches(account) if self._evidence.rules.switch else ():
+            self._keep(switched)
+
+    def _try(self, account: Account, box: int, added: float, option: Option) -> bool:
+        """Keep the account with this option, if it is likely enough. Say if it is a first card, overdue."""
+        if account.cost + added >= self._limit:
+            return False
+        terms, latest, is_slip = (
+            self._in_turn(account, option.turn) if option.turn else ((), account.latest, False)
+        )
+        cost = account.cost + added + self._model.cost(terms)
+        if cost < self._limit:
+            key = account.key if option.is_same else hash((account.key, box, _shape(option.hands)))
+            boxes, slips = {**account.boxes, box: option.hands}, account.slips + is_slip
+            self._keep(Account(boxes, cost, account.terms + terms, slips, latest, account.strays, key))
+        return is_slip and option.turn is not None and option.turn[0] < PLAY
+
+    def _try_missed(self, account: Account, box: int) -> None:
+        hands = account.boxes[box]
+        for card in self._laying.cards:
+            for option in self._laying.after_missed(hands, 0, card):
+                self._try(account, box, option.hands[0].cost - hands[0].cost, option)
+
+    def _in_turn(self, account: Account, turn: Turn) -> tuple[Terms, tuple[tuple[float, Turn], ...], bool]:
+        """A card is out of turn only if one that was due later was seen while its place was still bare."""
+        spot, rules, latest = self._spot.first, self._evidence.rules, account.latest
+        due = (HOLE, DEALER) if turn[0] == UP and rules.hole_card else turn  # the hole card may come first
+        overtaken = next((seen for seen, later in latest if later > due), NEVER)
+        terms: Terms = ()
+        if turn[0] >= PLAY and _is_being_swept(account, spot.seen, 1 + (rules.hole_card_face == "up")):
+            terms = (("seldom", "dealt after sweep"),)
+        if overtaken == NEVER or (rules.magic and account.dealer.natural):
+            return terms, latest if latest and latest[-1][1] >= turn else (*latest, (spot.seen, turn)), False
+        if overtaken < spot.since:
+            return (
+                (*terms, self._model.slip),
+                (*(each for each in latest if each[1] < turn), (spot.seen, turn)),
+                True,
+            )
+        late = self._model.likelier((self._model.unread(spot.seen - overtaken),), (("seldom", "read late"),))
+        return terms + late, latest, False
+
+    def _switches(self, account: Account) -> Iterator[Account]:
+        for box, ours in account.boxes.items() if self._spot.side == "up" else ():
+            if box and len(ours[0].cards) == 2 and (theirs := account.boxes.get(partner(box))):
+                for one, other in self._laying.switches(ours, theirs):
+                    yield account._replace(
+                        boxes={**account.boxes, box: one, partner(box): other},
+                        cost=account.cost + one[0].cost - ours[0].cost,
+                        key=hash((account.key, box, -1)),
+                    )
+
+    def _keep(self, account: Account) -> None:
+        if like := self._found.get(account.key):
+            account, other = (account, like) if account.cost < like.cost else (like, account)
+            account = account._replace(cost=account.cost - math.log1p(math.exp(account.cost - other.cost)))
+        self._found[account.key] = account
+        self._limit = min(self._limit, account.cost + self._width.margin)
+
+
+def _costed(options: Iterator[Option], hands: Hands) -> list[tuple[float, Option]]:
+    before = sum([hand.cost for hand in hands])
+    return [(sum([hand.cost for hand in option.hands]) - before, option) for option in options]
+
+
+def _shape(hands: Hands) -> tuple[object, ...]:
+    return tuple(
+        (hand.doubled, *[(card.id, card.face.card.value if card.face else 0) for card in hand.cards])
+        for hand in hands
+    )
+
+
+def _is_being_swept(account: Account, time: float, dealt: int) -> bool:
+    """Whether a hand that waited for the dealer has been taken away since the dealer began to play.
+
+    `dealt` is how many faces the dealer has before that.
+    """
+    if len(account.dealer.cards) <= dealt:
+        return False
+    began = account.dealer.steps[dealt].seen
+    return any(
+        began < hand.gone < time and hand.total[0] < 21 and not hand.hidden for hand in account.players
+    )

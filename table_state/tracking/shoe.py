@@ -1,0 +1,173 @@
+"""Pairing the shoe's reads with an account's cards, without giving away one that may be face down."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import median
+
+from table_state.cards import RANKS, SUITS, UNKNOWN, Card
+from table_state.moves import DEALER
+from table_state.tracking.evidence import Draw, Evidence
+from table_state.tracking.faces import Face
+from table_state.tracking.order import Played
+from table_state.tracking.parameters import GIVEN, OVERLAPPING, Term
+from table_state.tracking.spots import NEVER
+
+# Seconds.
+_USUAL_LAG = 0.5  # from the read to the first look at the card; a slow line makes it negative
+_SLACK = 1.0  # by which one card's lag may differ from the round's
+IN_FLIGHT = 2.5  # for which a read or a card may still be waiting for the other
+_SURE = 0.99  # of a face, for it to find its own read
+
+
+class Pairing:
+    """A sure face takes a read that equals it. The other cards take theirs by order and time alone."""
+
+    def __init__(self, played: Sequence[Played], draws: Sequence[Draw], evidence: Evidence) -> None:
+        self._evidence = evidence
+        self.cards = [step for step in played if step.is_draw]
+        self.reads: dict[int, Draw] = {}  # by place in `cards`
+        dealers = [step for step in self.cards if step.box == DEALER]
+        self._is_open = [self._may_open(step, dealers) for step in self.cards]
+        self._lag = self._find_lag(draws)
+        self.spare = self._pair_by_order(self._pair_by_face(draws))
+
+    def opened(self) -> list[Draw]:
+        """The reads, with every one blanked that is not of a card which has surely been face up."""
+        known = [read if self._is_open[n] else read._replace(card=UNKNOWN) for n, read in self.reads.items()]
+        return sorted([*known, *(read._replace(card=UNKNOWN) for read in self.spare)])
+
+    @property
+    def is_heard(self) -> bool:
+        """A shoe that misses or misreads a third of the cards is out of order, which says nothing of them."""
+        return len(self.reads) - len(self.mismatched()) >= max(0.66 * len(self.cards), 1)
+
+    def unread(self) -> list[Played]:
+        until = NEVER if self._evidence.swept else self._evidence.time - IN_FLIGHT
+        return [step for n, step in enumerate(self.cards) if n not in self.reads and step.seen < until]
+
+    def unseen(self, until: float) -> list[Draw]:
+        """Reads in the course of the round that have no card."""
+        start = min((read.time for read in self.reads.values()), default=NEVER)
+        return [read for read in self.spare if start < read.time < until - self._lag]
+
+    def mismatched(self) -> list[Played]:
+        misread = self._evidence.model.parameters.chances["shoe"]["misread"]
+        return [step for step, face, card in self._compared() if 52 * _chance(face, card) < misread]
+
+    def terms(self, until: float) -> list[Term]:
+        misread = self._evidence.model.parameters.chances["shoe"]["misread"]
+        # Against a read that says nothing, so that a card costs the same whether or not its read is opened.
+        agreement = [_chance(face, card) + misread / 52 for _, face, card in self._compared()]
+        faults = [("shoe", "lost")] * len(self.unread()) + [("shoe", "extra")] * len(self.unseen(until))
+        return [(GIVEN, -math.log(math.prod(agreement))), *faults]
+
+    def faces(self) -> dict[int, Face]:
+        """By `Laid.id`: what the cards are on the word of both the camera and the shoe."""
+        mismatched = self.mismatched()
+        odds = 52 / self._evidence.model.parameters.chances["shoe"]["misread"]
+        return {
+            step.laid.id: face.joined(_favouring(RANKS, card.rank, odds), _favouring(SUITS, card.suit, odds))
+            for step, face, card in self._compared()
+            if step.laid and step not in mismatched
+        }
+
+    def times(self) -> dict[int | None, float]:
+        """By `Laid.id`: when players' cards were read, where no other read could be taken for theirs."""
+        others = [*self.spare, *self.reads.values()]
+        return {
+            step.laid.id: read.time
+            for n, read in self.reads.items()
+            if (step := self.cards[n]).box and step.laid and read.card == step.laid.card != UNKNOWN
+            if not step.is_face_down
+            and not any(
+                other is not read and other.card in (read.card, UNKNOWN) and not self._off(step, other)
+                for other in others
+            )
+        }
+
+    def _compared(self) -> list[tuple[Played, Face, Card]]:
+        return [
+            (step, step.laid.face, read.card)
+            for n, read in self.reads.items()
+            if (step := self.cards[n]).laid and step.laid.face and self._is_open[n] and read.card != UNKNOWN
+        ]
+
+    def _may_open(self, step: Played, dealers: list[Played]) -> bool:
+        """Where cards lie face down, what the camera takes for a face may be a back."""
+        laid, evidence = step.laid, self._evidence
+        if not (laid and laid.face and laid.shown):
+            return False
+        is_dealers = evidence.rules.hole_card and step in dealers[:2]
+        backs = (spot for spot in evidence.spots if spot.side == "down" and not spot.passing)
+        on_back = any(abs(back.place - laid.shown.place) < OVERLAPPING / 2 for back in backs)
+        if not (is_dealers or on_back or step.is_face_down or step.action == "double"):
+            return True
+        drew = is_dealers and any(each.laid and each.laid.face for each in dealers[2:])
+        return evidence.swept and (
+            drew or (laid.shown.sureness == "sure" and laid.shown.face.sureness > _SURE)
+        )
+
+    def _sure(self) -> list[tuple[int, Played, Card]]:
+        return [
+            (n, step, step.laid.card)
+            for n, step in enumerate(self.cards)
+            if self._is_open[n] and step.laid and step.laid.shown and step.laid.shown.face.sureness > _SURE
+        ]
+
+    def _find_lag(self, draws: Sequence[Draw]) -> float:
+        lags = [
+            min(lags, key=lambda lag: abs(lag - _USUAL_LAG))
+            for _, step, card in self._sure()
+            if not step.is_face_down and (lags := [step.seen - time for time, read in draws if read == card])
+        ]
+        return median([lag for lag in lags if abs(lag) < 2 * IN_FLIGHT] or [_USUAL_LAG])
+
+    def _off(self, step: Played, read: Draw) -> float:
+        """Seconds by which the read misses the time in which the card may have been dealt."""
+        landed = read.time + self._lag
+        return max(landed - step.seen - _SLACK / 2, step.since - landed, 0)
+
+    def _pair_by_face(self, draws: Sequence[Draw]) -> list[Draw]:
+        fits = sorted(
+            (self._off(step, read), abs(step.seen - read.time - self._lag), n, number)
+            for n, step, card in self._sure()
+            for number, read in enumerate(draws)
+            if read.card == card and read.time + self._lag < step.seen + IN_FLIGHT
+            # However long ago, for the dealer's: a hole card may have been tucked out of sight.
+            if step.box == DEALER or self._off(step, read) < IN_FLIGHT
+        )
+        free = dict(enumerate(draws))
+        for _, _, n, number in fits:
+            if number in free and n not in self.reads:
+                self.reads[n] = free.pop(number)
+        return list(free.values())
+
+    def _pair_by_order(self, free: list[Draw]) -> list[Draw]:
+        left = [n for n in range(len(self.cards)) if n not in self.reads]
+        start = min((step.seen for step in self.cards), default=0) - self._lag - _SLACK / 2
+
+        @cache
+        def best(card: int, read: int) -> tuple[float, tuple[tuple[int, int], ...]]:
+            """The seconds amiss, with a card or a read that is left out counting as `IN_FLIGHT`."""
+            if card == len(left) or read == len(free):
+                return IN_FLIGHT * (len(left) - card), ()
+            (paired, pairs), (lost, others) = best(card + 1, read + 1), best(card + 1, read)
+            off = self._off(self.cards[left[card]], free[read]) + _SLACK * (free[read].time < start)
+            return min(
+                (paired + off, ((card, read), *pairs)), (lost + IN_FLIGHT, others), best(card, read + 1)
+            )
+
+        pairs = best(0, 0)[1]
+        self.reads |= {left[card]: free[read] for card, read in pairs}
+        return [read for number, read in enumerate(free) if all(number != each for _, each in pairs)]
+
+
+def _chance(face: Face, card: Card) -> float:
+    return face.ranks[RANKS.index(card.rank)] * (
+        1 if card.suit == "?" else face.suits[SUITS.index(card.suit)]
+    )
+
+
+def _favouring(names: str, name: str, odds: float) -> list[float]:
+    return [odds if each == name else 1 for each in names]

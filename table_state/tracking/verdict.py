@@ -1,0 +1,234 @@
+"""From all the readings of a round to what can be claimed, and how surely."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from table_state.findings import Finding
+from table_state.tracking.evidence import Draw, Evidence
+from table_state.tracking.parameters import REACH
+from table_state.tracking.reading import Reading, distance
+from table_state.tracking.rivals import missed_cards, readings
+from table_state.tracking.search import USUAL, WIDE, Width, search
+from table_state.tracking.spots import NEVER
+
+STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
+# These say that a card is missing, which it may not be for long.
+BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn", "illegal_discard"}
+# These rest on one hand's cards alone, so confusion at another does not touch them.
+_OF_ONE_HAND = frozenset(
+    {"card_to_finished_hand", "illegal_split", "illegal_double", "illegal_discard", "foreign_card"}
+    | {"dealer_overdrew", "dealer_hit_soft_17"}
+)
+_NEGLIGIBLE = 9.0  # a cost beyond the best reading's: odds of 8,000 to 1
+
+
+def weigh(evidence: Evidence) -> "Weighing":
+    """A round with anything amiss is searched more widely, since an innocent account may be far-fetched."""
+    usual = Weighing(evidence, USUAL)
+    best = usual.best
+    is_amiss = best.report.findings or (
+        evidence.swept and (best.doubts or best.discrepancies or best.has_missed)
+    )
+    return Weighing(evidence, WIDE) if is_amiss else usual
+
+
+class Weighing:
+    def __init__(self, evidence: Evidence, width: Width) -> None:
+        self._evidence, self._parameters = evidence, evidence.model.parameters
+        self.accounts = search(evidence, width)
+        self._draws = self._opened_draws()
+        self.readings: list[Reading] = []
+        self._least = NEVER
+        self._unread: list[
+            float
+        ] = []  # the costs of readings with a missed card that were not worth writing out
+        for account in self.accounts:
+            for reading in readings(account, evidence, self._draws):
+                self._add(reading)
+        for reading in sorted(self.readings, key=lambda reading: reading.cost):
+            self._add_missed(reading, 2)
+        self.readings.sort(key=lambda reading: reading.cost)
+        self.best = self.readings[0]
+        self._total = sum(map(self._weight, [*self._unread, *(reading.cost for reading in self.readings)]))
+
+    def findings(self) -> list[Finding]:
+        """Those that are proved, each with its probability."""
+        found = []
+        for finding in self.best.report.findings:
+            itself, any_error = self._chances(finding)
+            if (
+                any_error >= self._parameters.proof
+                and itself >= self._parameters.record
+                and not self._veto(finding)
+            ):
+                found.append(replace(finding, probability=rounded(itself)))
+        return found
+
+    def discrepancies(self) -> list[Finding]:
+        if self.best.doubts or not self.best.discrepancies or not self._was_seen_whole():
+            return []
+        chances = [
+            (finding, self._share(partial(_disagrees, finding.code))) for finding in self.best.discrepancies
+        ]
+        return [
+            replace(it, probability=rounded(chance))
+            for it, chance in chances
+            if chance >= self._parameters.proof
+        ]
+
+    def record(self) -> float:
+        """The probability that the best reading has every card right and in its place."""
+        best = self.best
+        faces = best.faces.values()
+        named = math.prod(max(face.suits) for face in faces if max(face.suits) >= self._parameters.record)
+        return self._same_ranks() * named
+
+    def reason(self) -> str | None:
+        """What the evidence leaves open."""
+        best, proved = self.best, self.findings()
+        if best.doubts:
+            return best.doubts[0].reason
+        if best.has_missed:
+            return "The shoe dealt a card that the camera did not see." if best.pairing else _HIDDEN
+        for finding in best.report.findings:
+            if finding not in proved:
+                return self._veto(finding) or self._what_else()
+        if best.discrepancies and not self.discrepancies():
+            return "The shoe and the camera disagree, and the camera's view was not sure."
+        more_errors = self._share(lambda reading: len(reading.report.findings) > len(proved))
+        if 1 - more_errors < self._parameters.proof or self._same_ranks() < self._parameters.record:
+            return self._what_else()
+        return None
+
+    def _opened_draws(self) -> list[Draw] | None:
+        """Which reads may be looked at is settled once, so that no rival reading can look at others."""
+        if self._evidence.draws is None:
+            return None
+        by_camera = min(
+            (Reading(account, self._evidence) for account in self.accounts[:3]),
+            key=lambda reading: reading.account.cost + self._evidence.model.cost(reading.terms),
+        )
+        pairing = Reading(by_camera.account, self._evidence, self._evidence.draws).pairing
+        return pairing.opened() if pairing and pairing.is_heard else None
+
+    def _add(self, reading: Reading) -> None:
+        if reading.account.cost + self._evidence.model.cost(reading.terms) < self._least + _NEGLIGIBLE:
+            self.readings.append(reading)
+            self._least = min(self._least, reading.cost)
+
+    def _add_missed(self, reading: Reading, cards: int) -> None:
+        if reading.cost > self._least + _NEGLIGIBLE:
+            return
+        errors = self._evidence.model.slip[1] * len(reading.report.findings)
+        for added, account in missed_cards(reading) if errors or self._evidence.swept else ():
+            if reading.cost + added - errors > self._least + _NEGLIGIBLE:
+                continue
+            if errors or added < 0:
+                self._add(other := Reading(account, self._evidence, self._draws, reading.hole, reading.given))
+                if cards > 1 and other.cost < self._least + 3:
+                    self._add_missed(other, cards - 1)
+            else:
+                self._unread.append(reading.cost + added)
+
+    def _weight(self, cost: float) -> float:
+        return math.exp(self._least - cost)
+
+    def _share(self, holds: Callable[[Reading], object]) -> float:
+        return sum(self._weight(reading.cost) for reading in self.readings if holds(reading)) / self._total
+
+    def _same_ranks(self) -> float:
+        record = _record(self.best)
+        ranks = math.prod(max(face.ranks) for face in self.best.faces.values())
+        return ranks * self._share(lambda reading: not reading.doubts and _record(reading) == record)
+
+    def _chances(self, finding: Finding) -> tuple[float, float]:
+        """Of this very finding, and of it or another error in its place."""
+
+        def has_it(reading: Reading) -> bool:
+            return any(
+                (each.code, each.box) == (finding.code, finding.box) for each in reading.report.findings
+            )
+
+        def errs(reading: Reading) -> bool:
+            return has_it(reading) or len(reading.report.findings) >= len(self.best.report.findings)
+
+        def is_sound(reading: Reading) -> bool:
+            boxes = {doubt.box for doubt in reading.doubts}
+            return (finding.box or 0) not in boxes if finding.code in _OF_ONE_HAND else not boxes
+
+        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
+        if finding.code == "foreign_card":  # cards of one value share an account, so the rank is still open
+            foreseen *= max(
+                max(face.ranks)
+                for face in self.best.faces.values()
+                if face.card.rank in self._evidence.rules.removed_ranks
+            )
+        return (
+            foreseen * self._share(lambda reading: has_it(reading) and is_sound(reading)),
+            foreseen * self._share(lambda reading: errs(reading) and is_sound(reading)),
+        )
+
+    def _veto(self, finding: Finding) -> str | None:
+        """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
+        best = self.best
+        hands = [hand for hand in (best.dealer, *best.players) if hand.box == (finding.box or 0)]
+        if any(
+            distance(hand, spot) < REACH / 2 and spot.gone > hand.steps[0].seen
+            for hand in hands
+            for spot in self._evidence.left_over
+            if hand.steps
+        ):
+            return "A card from before this round lay beside the hand."
+        if (
+            finding.code in STOPPED_SHORT
+            and not best.pairing
+            and best.dealer.view(min(best.sweep_began, self._evidence.time)) != "clear"
+        ):
+            return _HIDDEN
+        return None
+
+    def _what_else(self) -> str:
+        """Why the best reading is in doubt, going by its chief rival."""
+        record = _record(self.best)
+        rival = next(
+            (reading for reading in self.readings if _record(reading) != record or reading.doubts), None
+        )
+        if any(max(face.ranks) < self._parameters.record for face in self.best.faces.values()):
+            return _UNREAD
+        if not rival or rival.has_missed or min(self._unread, default=NEVER) < rival.cost:
+            return _HIDDEN
+        if rival.faces.keys() == self.best.faces.keys() and any(
+            face.card != rival.faces[card].card for card, face in self.best.faces.items()
+        ):
+            return _UNREAD
+        return "The cards can be read in more than one way."
+
+    def _was_seen_whole(self) -> bool:
+        return all(hand.view(hand.last_dealt) == "clear" for hand in (self.best.dealer, *self.best.players))
+
+
+_HIDDEN = "Part of the felt was hidden when it mattered."
+_UNREAD = "A card could not be read for sure."
+
+
+def rounded(probability: float) -> float:
+    """Downward, so that nothing is ever called certain."""
+    return min(math.floor(probability * 10_000), 9_999) / 10_000
+
+
+def _disagrees(code: str, reading: Reading) -> bool:
+    return any(finding.code == code for finding in reading.discrepancies)
+
+
+def _record(reading: Reading) -> object:
+    """All that a report says, but for suits. Nobody can tell which of a player's own two cards came first."""
+    report, held = reading.report, 2 * (reading.evidence.rules.first_cards == "down")
+    hands = [
+        (box.box, sorted(values[:held]), values[held:], hand.doubled, hand.surrendered)
+        for box in report.boxes
+        for hand in box.hands
+        if (values := [card.rank for card in hand.cards])
+    ]
+    return [card.rank for card in report.dealer], hands, [finding.code for finding in report.findings]
