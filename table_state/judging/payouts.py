@@ -57,19 +57,17 @@ class Payouts:
         won = sorted({rounded(net, self._rules) for net in nets if net > 0})
         if hand.settled == "paid" and won:
             return self._wrong_amount(number, name, hand.payments[-1], won)
-        fates = {_FATES.get(result.outcome or "", "won") for _, result in possible}
-        fate = " or ".join(sorted(fates))
-        if hand.settled == "taken" and "lost" in fates:
-            fate = "lost to a blackjack that takes only one stake from a box"
-        elif fates <= {"won", "lost", "pushed"} and self._dealer.finished:
-            fate += f" against {spoken(self._dealer.cards)}"
-        did = {"paid": f"paid {name}", "taken": f"took the wager of {name}"}
-        deed = did.get(hand.settled or "", f"left {name} unsettled")
-        favoured: Side | None = "player" if hand.settled == "paid" or max(nets) < 0 else "house"
-        if hand.settled == "left" and min(nets) < 0 < max(nets):
-            favoured = None
+        deed = {"paid": f"paid {name}", "taken": f"took the wager of {name}"}.get(hand.settled or "")
+        message = f"Dealer {deed or f'left {name} unsettled'}, which {self._fate(hand, possible)}."
         code = _CODES[hand.settled or ""]
-        return self._rules.finding(code, f"Dealer {deed}, which {fate}.", box=number, favoured=favoured)
+        return self._rules.finding(code, message, box=number, favoured=_favoured(hand, nets))
+
+    def _fate(self, hand: Hand, possible: list[tuple[int, Result]]) -> str:
+        fates = {_FATES.get(result.outcome or "", "won") for _, result in possible}
+        if hand.settled == "taken" and "lost" in fates:
+            return "lost to a blackjack that takes only one stake from a box"
+        is_compared = fates <= {"won", "lost", "pushed"} and self._dealer.finished
+        return " or ".join(sorted(fates)) + (f" against {spoken(self._dealer.cards)}" if is_compared else "")
 
     def _results(self, box: Box, hand: Hand, dealer: int) -> Iterator[Result]:
         """A hand that got a card too many may be settled with that card or without it."""
@@ -112,3 +110,9 @@ class Payouts:
         favoured: Side | None = "player" if paid > won[-1] else "house" if paid < won[0] else None
         message = f"Dealer paid {write_money(paid)} to {name}, which won {owed}."
         return self._rules.finding("wrong_amount", message, box=number, favoured=favoured)
+
+
+def _favoured(hand: Hand, nets: list[Money]) -> Side | None:
+    if hand.settled == "paid" or max(nets) < 0:
+        return "player"
+    return "house" if min(nets) >= 0 else None

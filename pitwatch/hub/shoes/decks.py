@@ -40,6 +40,7 @@ def check(engine: sa.Engine, games: Games, table: str) -> None:
         raised = db.execute(sa.select(deck_notices).filter_by(**place)).all()
         for each in found:
             same = [row for row in raised if each.subject.overlaps(Subject(row.ranks, row.suit))]
+            # One that was closed as the reader's fault must not silence a sure one.
             same = [row for row in same if row.could_be_unread <= each.could_be_unread or not row.closed_by]
             if not same:
                 db.execute(deck_notices.insert(), place | {"time": datetime.now(UTC)} | _figures(each))
