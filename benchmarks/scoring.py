@@ -12,7 +12,8 @@ from statistics import median
 from time import process_time
 from typing import Any, NamedTuple
 
-from pitwatch.parameters import labelled, load_parameters, write_parameters
+from pitwatch.fitting import Lessons
+from pitwatch.parameters import load_parameters, write_parameters
 from pitwatch.profiles import load_rules
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.errors import possible_errors
@@ -165,8 +166,11 @@ def lessons(watched: Watched, parameters: Parameters) -> list[Term]:
     """The terms of each round's true account, unless this dealer is held out of the fit."""
     if watched.style.is_held_out:
         return []
-    story, labels = observations(watched, False), watched.truth["rounds"]
-    return labelled(story, watched.plan.rules, watched.felt, labels, parameters).terms
+    taught = Lessons(watched.truth["rounds"])
+    tracker = Tracker(watched.plan.rules, watched.felt, parameters=parameters, on_round=taught.learn)
+    for observation in observations(watched, False):
+        tracker.observe(observation)
+    return taught.terms
 
 
 def starting_parameters(options: argparse.Namespace) -> Parameters:

@@ -9,6 +9,7 @@ from table_state.cards import parse_card
 from table_state.events import Event, RoundEnded, RoundStarted, ShoeShuffled
 from table_state.felt import Felt
 from table_state.findings import ERRORS
+from table_state.moves import DEALER
 from table_state.observations import (
     Clear,
     Covered,
@@ -28,7 +29,8 @@ from table_state.rules import Rules
 from table_state.tracking.alerts import Alerts
 from table_state.tracking.between import BetweenRounds, Shoe
 from table_state.tracking.evidence import Draw, Evidence
-from table_state.tracking.following import Following, is_a_round, next_round_began
+from table_state.tracking.following import Following
+from table_state.tracking.gaps import JOINED_LATE, OUT_OF_SERVICE, Gaps, joined_late
 from table_state.tracking.habits import Habits
 from table_state.tracking.lanes import lanes
 from table_state.tracking.parameters import BRIEF, SHIPPED, Parameters
@@ -36,12 +38,11 @@ from table_state.tracking.reading import Reading
 from table_state.tracking.shoe import IN_FLIGHT
 from table_state.tracking.sightings import Sightings
 from table_state.tracking.spots import NEVER, Spot
+from table_state.tracking.sweep import is_a_round, next_round_began
 from table_state.tracking.verdict import Weighing, rounded, weigh
 
-_BRIEF_GAP = 0.7  # seconds without a picture in which no card can come and go
 _MOST_SPOTS, _MOST_STRAYS, _MOST_DRAWS = 160, 8, 200  # in one round; far more than nine boxes of splits
 _UNVERIFIED_RUN, _PASSED_OVER = 5, 24  # rounds, and cards, at which the table counts as not followed
-_MID_ROUND = "Watching began in the middle of the round."
 
 
 class Memory(BaseModel):
@@ -72,9 +73,8 @@ class Tracker:
         self._sightings = Sightings([lane.origin for lane in self._lanes.values()])
         self._draws: list[Draw] = []
         self._dealer: str | None = None
-        self._shoe_since = self._blind_since = NEVER
-        self._gaps: list[tuple[float, float]] = []
-        self._unverified: list[str] = []  # the reasons of the latest rounds, as far back as they run
+        self._shoe_since, self._gaps = NEVER, Gaps()
+        self._unverified, self._last_reason = 0, ""  # how many rounds in a row, and why
         self._begin_round()
 
     @property
@@ -82,8 +82,8 @@ class Tracker:
         """Why this table is not being followed, whatever its sensors say; empty if it is."""
         if self._sightings.passed_over >= _PASSED_OVER:
             return "Cards come and go, but they make no round. Check the layout."
-        if len(self._unverified) >= _UNVERIFIED_RUN:
-            return f"The last {_UNVERIFIED_RUN} rounds or more were unverified. {self._unverified[-1]}"
+        if self._unverified >= _UNVERIFIED_RUN:
+            return f"The last {_UNVERIFIED_RUN} rounds or more were unverified. {self._last_reason}"
         return ""
 
     def observe(self, observation: Observation) -> list[Event]:
@@ -96,8 +96,7 @@ class Tracker:
                 return self._update(time)
             case Covered() | Gone() | Clear():
                 self._sightings.lose(observation)
-                if isinstance(observation, Gone):
-                    self._following.notice_departures()
+                self._has_lost |= isinstance(observation, Gone)
             case Drawn():
                 self._draws = [*self._draws[-_MOST_DRAWS:], Draw(time, parse_card(observation.card))]
             case Sensor():
@@ -125,34 +124,31 @@ class Tracker:
     def view(self) -> View:
         """The hands that are on the felt now."""
         reading = self._following.reading
-        if not reading or self._blind_since < NEVER:
+        if not reading or self._gaps.is_blind:
             return View()
         boxes: dict[int, tuple[HandView, ...]] = {}
         for hand in reading.players:
             if hand.gone == NEVER or hand.hidden:
                 boxes[hand.box] = (*boxes.get(hand.box, ()), HandView(tuple(map(reading.card, hand.cards))))
-        dealer = reading.report.dealer if reading.dealer.gone == NEVER else ()
+        dealers = [step for step in reading.steps if step.box == DEALER and step.is_draw]
+        dealer = tuple(reading.card(step.laid) for step in dealers if reading.dealer.gone == NEVER)
         return View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items()))
 
     def recall(self, memory: str) -> None:
         """Go on as the tracker did that ended a round with this `RoundEnded.memory`."""
         kept = Memory.model_validate_json(memory)
-        self._between, self._habits = (
-            BetweenRounds(self._rules, kept.shoe),
-            Habits(self.parameters, kept.habits),
-        )
+        self._between = BetweenRounds(self._rules, kept.shoe)
+        self._habits = Habits(self.parameters, kept.habits)
         self._dealer, self._shoe_since = kept.dealer, -NEVER if kept.shoe_in_service else NEVER
-        self._sightings.carry_over(
-            [spot for spot in self._sightings.spots if spot.number not in kept.left_over]
-        )
-        self._sightings.leave_over(
-            Spot(Seen(0, number, at, 0, "up")) for number, at in kept.left_over.items()
-        )
+        sightings, left_over = self._sightings, kept.left_over
+        sightings.carry_over([spot for spot in sightings.spots if spot.number not in left_over])
+        sightings.leave_over(Spot(Seen(0, number, place, 0, "up")) for number, place in left_over.items())
 
     def _begin_round(self) -> None:
         self._following = Following(self._evidence)
         self._alerts: Alerts | None = None  # there once the round has been announced
         self._due = -NEVER  # when to follow the cards again
+        self._has_lost = False  # whether a card has gone since the last tick
         self._next_began = NEVER  # when this round was swept, once the next is known to have begun
 
     def _see(self, look: Seen) -> None:
@@ -164,12 +160,8 @@ class Tracker:
     def _sense(self, news: Sensor) -> None:
         if news.sensor == "shoe":
             self._shoe_since = min(self._shoe_since, news.time) if news.ok else NEVER
-        elif not news.ok:
-            self._blind_since = min(self._blind_since, news.time)
-        elif self._blind_since < NEVER:
-            if news.time - self._blind_since > _BRIEF_GAP:
-                self._gaps = [*self._gaps[-_MOST_SPOTS:], (self._blind_since, news.time)]
-            self._blind_since = NEVER
+        else:
+            self._gaps.hear(news)
 
     def _evidence(self, time: float, swept: bool) -> Evidence:
         spots, left_over = list(self._sightings.spots), self._sightings.left_over
@@ -178,13 +170,15 @@ class Tracker:
         return Evidence(self._rules, self._lanes, self._habits.model, spots, draws, time, swept, left_over)
 
     def _update(self, time: float) -> list[Event]:
-        if self._blind_since < NEVER or not (self._sightings.spots or self._alerts):
+        if self._gaps.is_blind or not (self._sightings.spots or self._alerts):
             return []
         events = self._follow(time) if time >= self._due else []
         if not (self._alerts and (reading := self._following.reading)):
             return events
-        spots = self._sightings.spots
-        if len(spots) > _MOST_SPOTS or len(reading.account.strays) > _MOST_STRAYS:
+        if self._has_lost:
+            self._has_lost = False
+            self._following.notice_departures()
+        if len(self._sightings.spots) > _MOST_SPOTS or len(reading.account.strays) > _MOST_STRAYS:
             flaw = "There were more cards on the felt than the round could account for."
             return events + self._end_round(time, time, self._alerts, flaw)
         if time > self._following.over_at and self._due < NEVER:
@@ -221,9 +215,9 @@ class Tracker:
 
     def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
         following = self._following
-        if self._gaps and self._gap(reading):  # what was proved before a gap stands; nothing after it can be
-            return alerts.update(time, alerts.confirmed, [], "The camera was out of service.")
-        if not following.is_worth_weighing or reading.dealer.gone < NEVER or self._is_late(reading):
+        if self._gaps.during(reading):  # what was proved before a gap stands; nothing after it can be
+            return alerts.update(time, alerts.confirmed, [], OUT_OF_SERVICE)
+        if not following.is_worth_weighing or reading.dealer.gone < NEVER or joined_late(reading):
             return []
         following.weigh(time)
         pause = following.pause_warning(time, alerts)
@@ -231,83 +225,50 @@ class Tracker:
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
         return alerts.update(time, following.proved, following.warnings + ([pause] if pause else []), why)
 
-    def _gap(self, reading: Reading) -> list[tuple[float, float]]:
-        """The times when the camera was out while this round's cards may have been on the felt."""
-        spots = [
-            card.shown.first
-            for hand in (reading.dealer, *reading.players)
-            for card in hand.cards
-            if card.shown
-        ]
-        first = min(spots, key=lambda spot: spot.seen, default=None)
-        if not first:
-            return []
-        swept = max(hand.gone for hand in (reading.dealer, *reading.players))
-        return [
-            (start, end)
-            for start, end in self._gaps
-            if start < swept
-            and (first.seen < end or (first.since < end - _BRIEF_GAP and first.seen < end + 2 * BRIEF))
-        ]
-
-    def _is_late(self, reading: Reading) -> bool:
-        """Whether cards lay there before the camera had ever seen their places bare."""
-        hands = (reading.dealer, *reading.players)
-        return (
-            sum([card.shown.first.since == -NEVER for hand in hands for card in hand.cards if card.shown]) > 1
-        )
-
     def _end_round(self, time: float, swept: float, alerts: Alerts, flaw: str | None = None) -> list[Event]:
         # A quick dealer has the next round's first card down already.
-        sightings = self._sightings
-        coming = [spot for spot in sightings.spots if spot.first.seen > swept and spot.gone == NEVER]
+        coming = [spot for spot in self._sightings.spots if spot.first.seen > swept and spot.gone == NEVER]
         evidence = self._evidence(time, True)
         evidence = replace(evidence, spots=[spot for spot in evidence.spots if spot not in coming])
         self._on_round(evidence)
         weighing = weigh(evidence)
-        best = weighing.best
-        report = self._verdict(weighing, alerts, flaw)
-        events = alerts.update(
-            time, report.findings, [], report.reason or "The finished round does not bear it out."
-        )
-        sightings.carry_over(coming)
-        sightings.passed_over = 0
-        last_read = (
-            max((read.time for read in best.pairing.reads.values()), default=-NEVER)
-            if best.pairing
-            else -NEVER
-        )
-        self._draws = [draw for draw in self._draws if draw.time > max(swept - IN_FLIGHT, last_read)]
-        self._gaps = [gap for gap in self._gaps if gap[1] > swept - BRIEF]
-        self._unverified = (
-            [*self._unverified[-_UNVERIFIED_RUN:], report.reason or ""]
-            if report.verdict == "unverified"
-            else []
-        )
-        if report.verdict == "clean":
-            self._habits.learn(term for hand in (best.dealer, *best.players) for term in hand.terms)
+        best, report = weighing.best, self._verdict(weighing, alerts, flaw)
+        why = report.reason or "The finished round does not bear it out."
+        events = alerts.update(time, report.findings, [], why)
+        self._go_on(best, report, swept, coming)
         times = tuple(step.seen for step in best.played)
         events.append(RoundEnded(time, self._number, report, tuple(best.moves), times, self._memory()))
         self._number += 1
         self._begin_round()
         return events
 
+    def _go_on(self, ended: Reading, report: Report, swept: float, coming: list[Spot]) -> None:
+        self._sightings.carry_over(coming)
+        self._sightings.passed_over = 0
+        self._gaps.forget_before(swept)
+        used = [read.time for read in ended.pairing.reads.values()] if ended.pairing else []
+        self._draws = [draw for draw in self._draws if draw.time > max([swept - IN_FLIGHT, *used])]
+        self._unverified = self._unverified + 1 if report.verdict == "unverified" else 0
+        self._last_reason = report.reason or ""
+        if report.verdict == "clean":
+            self._habits.learn(term for hand in (ended.dealer, *ended.players) for term in hand.terms)
+
     def _verdict(self, weighing: Weighing, alerts: Alerts, flaw: str | None) -> Report:
-        best = weighing.best
-        findings, reason = weighing.findings(), weighing.reason()
-        if (gaps := self._gap(best)) and (
-            findings or reason or any(_hid_something(gap, best) for gap in gaps)
-        ):
-            flaw = "The camera was out of service during the round."
-        elif self._is_late(best):
-            flaw = _MID_ROUND
+        best, findings, reason = weighing.best, weighing.findings(), weighing.reason()
+        if self._gaps.during(best) and (findings or reason or self._gaps.hid_something(best)):
+            flaw = OUT_OF_SERVICE
+        elif joined_late(best):
+            flaw = JOINED_LATE
         if flaw:
-            findings, reason = alerts.confirmed, flaw
+            findings, reason = list(alerts.confirmed), flaw
         else:
             findings += weighing.discrepancies()
         if best.played:
-            of_deck = self._between.check(best, sure=not (reason or best.discrepancies))
-            findings += [replace(finding, probability=rounded(weighing.record())) for finding in of_deck]
+            sure = not (reason or best.discrepancies)
+            for finding in self._between.check(best, sure=sure, heard_since=self._shoe_since):
+                findings.append(
+                    replace(finding, probability=rounded((finding.probability or 0) * weighing.record()))
+                )
         view = View(best.report.dealer, best.report.boxes)
         report = Report.of(_unsettled(view) if reason else view, findings, reason or best.report.reason)
         errors = [finding.probability or 0 for finding in findings if finding.severity in ERRORS]
@@ -315,7 +276,11 @@ class Tracker:
         return replace(report, probability=max(errors, default=None if flaw else rounded(weighing.record())))
 
     def _memory(self) -> str:
-        left_over = {spot.number: (spot.place.real, spot.place.imag) for spot in self._sightings.left_over}
+        left_over = {
+            spot.number: (spot.place.real, spot.place.imag)
+            for spot in self._sightings.left_over
+            if spot.side == "up"
+        }
         return Memory(
             habits=self._habits.values,
             shoe=self._between.shoe,
@@ -323,16 +288,6 @@ class Tracker:
             left_over=left_over,
             shoe_in_service=self._shoe_since < NEVER,
         ).model_dump_json()
-
-
-def _hid_something(gap: tuple[float, float], reading: Reading) -> bool:
-    """A gap is harmless only if the felt was the same after it as before."""
-    start, end = gap
-    return any(
-        (spot.first.since < end and spot.seen > start) or start < spot.gone < end + 2 * BRIEF
-        for spot in reading.evidence.spots
-        if spot.side == "up"
-    )
 
 
 def _unsettled(view: View) -> View:

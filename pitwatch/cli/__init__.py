@@ -18,6 +18,7 @@ from pitwatch.cli import (
     enrol,
     evaluate,
     evidence,
+    fit,
     hub,
     learn,
     read,
@@ -44,7 +45,7 @@ app = typer.Typer(
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Try it": [demo.demo, simulate.simulate],
-    "Rounds and rules": [analyze.analyze, audit.audit, rules.rules],
+    "Rounds and rules": [analyze.analyze, audit.audit, rules.rules, fit.fit],
     "At a table": [calibrate.calibrate, doctor.doctor, run.run],
     "At the hub": [hub.hub, enrol.enrol, enrol.retire],
     "Records": [replay.replay, verify.verify, verify.export, backup.backup, backup.restore],

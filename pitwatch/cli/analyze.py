@@ -1,5 +1,6 @@
 """`pitwatch analyze`: judge the rounds in a recording."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,13 +31,18 @@ def analyze(
     models: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Other models than the shipped ones.")
     ] = None,
+    parameters: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The tracker's parameters, as `fit` writes them.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording through the same pipeline as a live table, and report each round."""
     from pitwatch.layouts import load_layout
+    from pitwatch.parameters import load_parameters
     from pitwatch.profiles import load_rules
     from pitwatch.station import analysis
     from pitwatch.station.pipeline import CardWatchers
+    from table_state.tracker import Tracker
 
     if (shoe_log is None) != (shoe_protocol is None):
         raise InputError("--shoe-log and --shoe-protocol go together; give both or neither")
@@ -54,6 +60,7 @@ def analyze(
             codes=shoe_codes,
             on_frame=lambda time: show_progress(time, seconds),
             make_watcher=CardWatchers(models),
+            make_tracker=partial(Tracker, parameters=load_parameters(parameters)) if parameters else Tracker,
         )
         rounds = sum(show_round(event, as_json) for event in events)
     if not rounds:

@@ -91,7 +91,7 @@ def _told(outcome: dict[str, Any]) -> str:
     words = {
         "same": "the same",
         "differs": "DIFFERS",
-        "expired": "its inputs have expired",
+        "expired": "some or all of its inputs have expired",
         "new": "NOT SEEN LIVE",
     }
     lines = [f"Table {outcome['table']}, round {outcome['round'] or '?'}: {words[outcome['result']]}"]
@@ -100,7 +100,7 @@ def _told(outcome: dict[str, Any]) -> str:
             briefly = [each["message"] for each in value] if name == "findings" and value else value
             lines.append(f"{name} {when}: {json.dumps(briefly, ensure_ascii=False)}")
     if outcome["differences"] and not outcome["exact"]:
-        lines.append("Earlier inputs have expired, which may be why.")
+        lines.append("What the tracker knew from earlier rounds is not on record, which may be why.")
     return "\n  ".join(lines)
 
 

@@ -60,6 +60,8 @@ def _through_station(config: TableDraft) -> Checks:
 def _station(report: running.Report) -> Check:
     if fault := report.storage.reason or report.recorder.reason:
         return Check("bad", fault, "See the disk's check, and `journalctl -u pitwatch-station`.")
+    if fault := report.tracking.reason:
+        return Check("warn", fault, "See `pitwatch replay` for the latest rounds, and check the layout.")
     if fault := report.clock.reason or report.uploads.reason:
         return Check("warn", fault, "See the checks of the hub and the clock.")
     return Check("good", "It is running, and reports on its camera, shoe and broker.")

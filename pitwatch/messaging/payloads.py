@@ -150,6 +150,10 @@ class Health(Message):
     storage: Condition = Field(default=Condition(status="absent"), description="The journal and its disk.")
     clock: Condition = Condition(status="absent")
     uploads: Condition = Field(default=Condition(status="absent"), description="Evidence, to the hub.")
+    tracking: Condition = Field(
+        default=Condition(status="absent"),
+        description="Whether the cards that are seen make verified rounds.",
+    )
     outbox: Count = Field(description="Events and alerts that the broker has not yet accepted.")
     journal: Identifier
     delivered: dict[Stream, Count] = Field(

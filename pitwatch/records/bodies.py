@@ -13,6 +13,7 @@ class Span(BaseModel):
     start: float
     end: float
     utc: Time  # of `start`
+    memory: str = ""  # what the tracker took on to the next round, so that judging again can begin there
 
 
 class Media(BaseModel):

@@ -13,9 +13,11 @@ from pitwatch.files import load_toml
 from pitwatch.layouts import load_layout
 from pitwatch.messaging.payloads import check_identifier
 from pitwatch.messaging.settings import Broker, ConfigPath, Host, Settings, beside_config
+from pitwatch.parameters import load_parameters
 from pitwatch.profiles import load_rules
 from shoe_driver import PROTOCOLS
 from table_state.rules import Rules
+from table_state.tracking.parameters import SHIPPED, Parameters
 
 VERSION = 1
 
@@ -24,7 +26,7 @@ def _loaded(load: Callable[[str, Path], object]) -> BeforeValidator:
     """In a file the value is a name, to be loaded; from code it may be the thing itself."""
 
     def validate(value: object, info: ValidationInfo) -> object:
-        if isinstance(value, Rules | Layout):
+        if isinstance(value, Rules | Layout | Parameters):
             return value
         if not isinstance(value, str) or "\0" in value:
             raise ValueError("should be a name in quotes")
@@ -34,6 +36,10 @@ def _loaded(load: Callable[[str, Path], object]) -> BeforeValidator:
             raise ValueError(str(error)) from None
 
     return BeforeValidator(validate)
+
+
+def _parameters(name: str, base: Path) -> Parameters:
+    return load_parameters(base / name)
 
 
 def _calibrated(name: str, base: Path) -> Layout:
@@ -142,6 +148,7 @@ class TableSettings(Settings):
     camera: CameraConfig | None = None  # only a station that is handed its frames has none
     shoe: ShoeConfig | None = None
     models: ConfigPath | None = None
+    parameters: Annotated[InstanceOf[Parameters], _loaded(_parameters)] = SHIPPED
     storage: StorageConfig = StorageConfig()
     broker: Broker = Broker()
     hub: HubLink | None = None

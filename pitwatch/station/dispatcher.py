@@ -134,7 +134,9 @@ class Dispatcher:
                     self._request(command.round)
         return news
 
-    def report(self, sensors: Mapping[SensorName, Sensor], *, now: bool = False) -> None:
+    def report(
+        self, sensors: Mapping[SensorName, Sensor], tracking: str | None = None, *, now: bool = False
+    ) -> None:
         """Attend to the journal, health and the broker. Call it often."""
         self._journal.flush()
         if self._uploader and self._connects != self._connection.connects:
@@ -146,6 +148,7 @@ class Dispatcher:
             "storage": self._journal.problem or mishap or self._disk_cleanup.problem,
             "clock": self._clock.problem(),
             "uploads": self._uploader.problem if self._uploader else None,
+            "tracking": tracking,
             "delivery": self.broker_link.problem,
         }
         self.status.show_answers(self.commands.answers())

@@ -48,6 +48,7 @@ class JournalWriter:
         run = {
             "software": version("pitwatch"),
             "models": models,
+            "parameters": config.parameters.model_dump(mode="json"),
             "first_round": self.first_round,
             "dealer_name": self.message_builder.dealer_name,
             "rules": config.rules.model_dump(mode="json"),
@@ -123,7 +124,7 @@ class JournalWriter:
             )
             start = self._record(self.message_builder.start, "round", round_number=event.round)
             flagged = self._flagged == event.round or bool(event.report.findings)
-            self._records += self._summary(self.run, start, ended, flagged)
+            self._records += self._summary(self.run, start, ended, flagged, event.memory)
         self._unseal(event.time)
 
     def _unseal(self, time: float) -> None:
@@ -142,7 +143,9 @@ class JournalWriter:
         if is_finding or any(self._journal.rows("request", round=number)):
             self._add(time, "request", Request(flagged=is_finding).model_dump_json(), number)
 
-    def _summary(self, run: int, start: Record, ended: Record, flagged: bool) -> list[Record]:
+    def _summary(
+        self, run: int, start: Record, ended: Record, flagged: bool, memory: str = ""
+    ) -> list[Record]:
         """The records that close a round whose clip begins at `start`."""
         before = self._journal.highest(
             "SELECT number FROM records NOT INDEXED WHERE number > ? AND kind = 'observations' AND time < ?"
@@ -150,7 +153,9 @@ class JournalWriter:
             run,
             start.time,
         )
-        span = Span(run=run, first=(before or run) + 1, start=start.time, end=ended.time, utc=start.utc)
+        span = Span(
+            run=run, first=(before or run) + 1, start=start.time, end=ended.time, utc=start.utc, memory=memory
+        )
         summary = ended._replace(kind="round", body=span.model_dump_json())
         request = summary._replace(kind="request", body=Request(flagged=True).model_dump_json())
         return [summary, request] if flagged else [summary]

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 
 from pitwatch.errors import InputError
@@ -52,7 +53,7 @@ class Station:
         on_event: Callable[[Event], object] = lambda event: None,
         on_turn: Callable[[], object] = lambda: None,
         make_watcher: MakeWatcher | None = None,
-        make_tracker: MakeTracker = Tracker,
+        make_tracker: MakeTracker | None = None,
     ) -> None:
         source = config.camera if frames is None else frames
         if source is None:
@@ -64,7 +65,8 @@ class Station:
         self._camera: Camera = Camera(source, config.layout.image_size, self._clock)
         self._config, self._on_event, self._on_turn = config, on_event, on_turn
         self._vitals, self._rules = Vitals(), config.rules
-        self._make_watcher, self._make_tracker = make_watcher, make_tracker
+        self._make_watcher = make_watcher
+        self._make_tracker = make_tracker or partial(Tracker, parameters=config.parameters)
         self._decoder = load_decoder(config.shoe.protocol, config.shoe.codes) if config.shoe else None
         self._stopping = False
         self._shoe = config.shoe and ShoeLink(
@@ -169,7 +171,7 @@ class Station:
             self._conclude(self._pipeline.blind(self._clock() - delay, self._camera.fault))
         for news in self._dispatcher.obey():
             self._pipeline.hear(news)
-        self._dispatcher.report(self._pipeline.sensors)
+        self._dispatcher.report(self._pipeline.sensors, self._pipeline.trouble)
         self._vitals.turn(self._dispatcher.status.health)
         self._on_turn()
 
@@ -193,7 +195,7 @@ class Station:
         """Nothing else would: a clean disconnect sends no will."""
         broker_link = self._dispatcher.broker_link
         try:
-            self._dispatcher.report(self._pipeline.sensors, now=True)
+            self._dispatcher.report(self._pipeline.sensors, self._pipeline.trouble, now=True)
         finally:
             broker_link.post("availability", "stopped" if self._stopping or self._camera.ended else "offline")
             broker_link.flush()

@@ -89,6 +89,11 @@ class Pipeline:
         self._has_frames = False
         self._picture = Sensor(0, "camera", ok=True)  # the watcher's opinion, which outlasts a lost link
 
+    @property
+    def trouble(self) -> str | None:
+        """Why the tracker is not following the table. Empty if it is, and None if it cannot tell."""
+        return getattr(self.tracker, "trouble", None)
+
     def hear(self, news: Input) -> None:
         """Queue shoe bytes, or an observation from anywhere but the camera. Any thread may call this."""
         self._heard.append(news)

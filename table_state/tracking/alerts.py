@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from table_state.events import Alert, Event, Withdrawal
 from table_state.findings import Finding
-from table_state.tracking.verdict import STOPPED_SHORT
+from table_state.tracking.vetoes import STOPPED_SHORT
 
 _Mistake = tuple[str, int | None]
 _STOP: _Mistake = ("stopped short", None)

@@ -1,6 +1,6 @@
 """What happens from round to round: shuffles, burns, changes of dealer and the cut card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from table_state.cards import UNKNOWN
 from table_state.findings import Finding
@@ -12,6 +12,7 @@ from table_state.table import Table
 from table_state.tracking.reading import Reading
 
 _SWAP_TAKES, _SHUFFLE_TAKES = 15.0, 90.0  # seconds at least: to swap in cards from a machine, and by hand
+_LATE_WORD = 3  # rounds by which staff may be late with word of a shuffle or a new dealer
 
 
 @dataclass
@@ -24,7 +25,9 @@ class Shoe:
     dealer_changed: float | None = None
     was_spread: bool = False
     last_round: float | None = None  # when it ended
-    spare_burn: bool = False  # one came before the last round, and nothing called for it
+    spare_burn: int = (
+        0  # for how many more rounds a burn that nothing called for may stand for one that is owed
+    )
 
 
 class BetweenRounds:
@@ -39,18 +42,16 @@ class BetweenRounds:
                 parse_round(" ".join(word if word == "cut" else f"D:{word}" for word in line.split()))
             )
 
-    def check(self, reading: Reading, *, sure: bool) -> list[Finding]:
+    def check(self, reading: Reading, *, sure: bool, heard_since: float) -> list[Finding]:
+        """`heard_since` is when the shoe last came into service."""
         shoe, start = self.shoe, min(step.seen for step in reading.played)
-        heard = bool(reading.pairing) and sure
+        heard = bool(reading.pairing) and sure and (shoe.last_round is None or heard_since < shoe.last_round)
         burns = (
             [Move("burn") for draw in reading.pairing.spare if draw.time < start] if reading.pairing else []
         )
         is_explained = self._between(start, bool(burns), heard)
-        shoe.spare_burn, shoe.last_round = bool(burns) and not is_explained, reading.evidence.time
-        cut = any(
-            spot.side == "cut" and spot.sureness == "sure" and spot.seen > start
-            for spot in reading.evidence.spots
-        )
+        shoe.spare_burn = _LATE_WORD if burns and not is_explained else max(shoe.spare_burn - 1, 0)
+        shoe.last_round, cut = reading.evidence.time, _cut_card_came(reading, start)
         # A doubtful round adds nothing to the count of copies, which can then only be too low.
         moves = (
             reading.moves if sure else [Move("deal", card=UNKNOWN) for step in reading.played if step.is_draw]
@@ -59,7 +60,7 @@ class BetweenRounds:
             words = [*["??"] * len(burns), *map(str, Table(moves).faces.values()), *["cut"] * cut]
             shoe.cards = _added(shoe.cards, words, self._rules)
         findings = self._deck.check([*burns, *moves, *[Move("cut")] * cut])
-        return findings if sure else []
+        return [replace(it, probability=_chance(it, reading)) for it in findings] if sure else []
 
     def _between(self, start: float, burnt: bool, heard: bool) -> bool:
         """Follow what happened before a round, and say whether it calls for a burn."""
@@ -69,7 +70,7 @@ class BetweenRounds:
         shoe.dealer_changed, shoe.was_spread = changed if changed and changed > start else None, False
         if shoe.shuffled is not None and shoe.shuffled < start:
             # Staff may press the button rounds late; the burn is only owed after a pause for the shuffle.
-            self._deck.shuffle(burns_seen=heard and pause > _SWAP_TAKES)
+            self._deck.shuffle(burns_seen=heard and pause > _SWAP_TAKES and not shoe.spare_burn)
             shoe.reported, shoe.cards, shoe.shuffled = True, "", None
             return True
         is_change = changed is not None and shoe.last_round is not None and shoe.last_round < changed < start
@@ -78,7 +79,7 @@ class BetweenRounds:
         ):
             self._deck.shuffle(inferred=True)
             shoe.reported, shoe.cards = False, ""
-            return True
+            return False  # staff may yet report it
         if is_change and heard and not shoe.spare_burn:  # staff may have said so a round late
             self._deck.dealer_change()
         return is_change
@@ -89,6 +90,21 @@ class BetweenRounds:
         if burnt or "cut" in words or 2 * len(words) > len(self._rules.deck) * self._rules.decks:
             return True
         return pause > _SHUFFLE_TAKES and not (unburnt and self._rules.burn)
+
+
+def _chance(finding: Finding, reading: Reading) -> float:
+    """Given that the round's cards are right. A burn that seems missing may be a message that was lost."""
+    parameters = reading.evidence.model.parameters
+    innocent = parameters.chances["shoe"]["lost"] if finding.code == "burn_missing" else parameters.unforeseen
+    return parameters.slip / (parameters.slip + innocent)
+
+
+def _cut_card_came(reading: Reading, start: float) -> bool:
+    """One that already lay on the felt may only have been moved."""
+    cuts = [spot for spot in (*reading.evidence.left_over, *reading.evidence.spots) if spot.side == "cut"]
+    return any(spot.sureness == "sure" and spot.seen > start for spot in cuts) and all(
+        spot.seen > start for spot in cuts if spot.gone > start
+    )
 
 
 def _added(cards: str, words: list[str], rules: Rules) -> str:

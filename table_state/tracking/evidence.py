@@ -27,5 +27,5 @@ class Evidence:
     draws: Sequence[Draw] | None  # None unless the shoe was in service throughout
     time: float
     swept: bool
-    left_over: Sequence[Spot] = ()  # faces from before this round that still lay on the felt
+    left_over: Sequence[Spot] = ()  # cards from before this round that still lay on the felt
     wagers: Mapping[int, bool] = field(default_factory=dict)  # whether a bet circle held chips, where known

@@ -8,20 +8,18 @@ from table_state.judging.dealer_play import must_draw
 from table_state.moves import DEALER
 from table_state.tracking.alerts import Alerts
 from table_state.tracking.evidence import Evidence
-from table_state.tracking.parameters import BRIEF
 from table_state.tracking.reading import Reading
 from table_state.tracking.rivals import readings
 from table_state.tracking.search import NARROW, Account, bare_felt, extended, in_order
-from table_state.tracking.spots import NEVER, Spot
-from table_state.tracking.verdict import BY_ABSENCE, STOPPED_SHORT, weigh
+from table_state.tracking.spots import NEVER
+from table_state.tracking.sweep import sweep
+from table_state.tracking.verdict import weigh
+from table_state.tracking.vetoes import BY_ABSENCE, STOPPED_SHORT
 
 # Seconds.
 PAUSE = 3.0  # on a hand that must draw, before the warning
 _MAY_TURN_UP = 2.0  # for a card that seems to be missing
 _THINK_AGAIN = (0.1, 0.5, 1.2, 3.0)  # between tries at an error that is likely but not proved
-_SETTLE = 1.0  # that the felt must stay empty
-_LINGER = 2.5  # and that a card may outstay the dealer's
-_ABANDONED = 15.0  # with part of the round swept, and nothing happening
 
 
 class Following:
@@ -59,7 +57,7 @@ class Following:
 
     def notice_departures(self) -> None:
         if self.reading:
-            self.swept, wait = _sweep(self.reading, self._must_draw)
+            self.swept, wait = sweep(self.reading, is_short=self._must_draw)
             self.over_at = self.swept + wait
 
     def announce(self, reading: Reading, number: int) -> list[Event]:
@@ -77,7 +75,9 @@ class Following:
         """Bring `proved` and `warnings` up to date, if that is due."""
         if time < self._next_try:
             return
-        weighing = weigh(self._evidence(time, False))
+        if self.reading and _is_in_the_air(self.reading, time):
+            return
+        weighing = weigh(self._evidence(time, False), [*self.proved, *self.warnings])
         findings = weighing.findings()
         self.proved = [finding for finding in findings if finding.code not in BY_ABSENCE]
         # A card that seems to be missing may yet turn up. It is given a moment, and then only a warning.
@@ -93,10 +93,7 @@ class Following:
         )
         self._tries += 1
         if self._trail and len(self._trail) == len(in_order(weighing.best.evidence)):
-            self._trail[-1] = (
-                self._trail[-1][0],
-                [weighing.best.account],
-            )  # it knows better than the narrow search
+            self._trail[-1][1][:] = [weighing.best.account]  # it knows better than the narrow search
 
     def _narrow_search(self, evidence: Evidence) -> Account:
         """It goes back only as far as the first spot that has changed."""
@@ -113,7 +110,7 @@ class Following:
         is_first_deal = len(reading.dealer.cards) < 2 and all(len(hand.steps) < 3 for hand in reading.players)
         if is_first_deal and not (reading.account.slips or reading.evidence.rules.removed_ranks):
             return ()  # with every card in its turn, there is nothing yet for the referee to find
-        others = readings(reading.account, reading.evidence, None, reading)
+        others = readings(reading, None)
         return (min(others, key=lambda each: each.cost) if len(others) > 1 else others[0]).report.findings
 
     def _suspect(self, findings: tuple[Finding, ...], time: float) -> None:
@@ -149,45 +146,7 @@ class Following:
         return next((each for each in weigh(evidence).findings() if each.code in STOPPED_SHORT), None)
 
 
-def is_a_round(reading: Reading) -> bool:
-    is_shown = any(spot.looks > 1 for spot in reading.dealer.spots)
-    return is_shown and bool(reading.players) and len(reading.account.strays) < 3
-
-
-def _sweep(reading: Reading, must_draw: bool) -> tuple[float, float]:
-    """When the round's cards were taken up, or NEVER, and how long that must last to be believed."""
-    dealer, players = reading.dealer, reading.players
-    if not dealer.spots:  # what began the round proved to be no card
-        return max([spot.gone for spot in reading.evidence.spots], default=-NEVER), _SETTLE
-    lying = [hand for hand in players if hand.spots and hand.gone == NEVER]
-    is_held = any(hand.hidden for hand in players)
-    if dealer.gone == NEVER and (lying or is_held or not players):
-        return NEVER, 0
-    # Either the row or every hand has gone. That may be the sweep, or cards that are being moved.
-    played = reading.dealers_turn < NEVER or len(dealer.cards) > 1
-    left = max([spot.gone for hand in (dealer, *players) for spot in hand.spots if spot.gone < NEVER])
-    if dealer.gone == NEVER:
-        return left, _ABANDONED * (1 if played else 2)
-    if not lying and (played or not is_held):
-        return left, _SETTLE * (1.5 if must_draw else 1)
-    is_whole = any(all(spot.gone == NEVER for spot in hand.spots) for hand in lying)
-    return left, _LINGER if played and not is_whole else _ABANDONED
-
-
-def next_round_began(reading: Reading, spots: list[Spot], time: float) -> tuple[float, bool] | None:
-    """When the row or every hand left, if a new face has come to a box since; and whether it stayed."""
-    is_held = reading.evidence.rules.first_cards == "down" and reading.dealers_turn == NEVER
-    emptied = max([NEVER if hand.hidden or is_held else hand.gone for hand in reading.players], default=NEVER)
-    swept = min(emptied, reading.dealer.gone if reading.dealers_turn < NEVER else NEVER)
-    if swept > time:
-        return None
-    lanes = reading.evidence.lanes
-    known = {spot.face.card for spot in spots if spot.side == "up" and spot.seen < swept}
-    fresh = [
-        spot
-        for spot in spots
-        if spot.side == "up" and spot.first.since > swept - BRIEF / 2 and spot.life(time) in ("lasting", None)
-        if spot.face.card not in known
-        if min(lanes, key=lambda box: abs(lanes[box].origin - spot.place)) != DEALER
-    ]
-    return (swept, any(spot.life(time) for spot in fresh)) if fresh else None
+def _is_in_the_air(reading: Reading, time: float) -> bool:
+    """Whether a card has just left a hand that stays, so that where it comes down may change the account."""
+    staying = (hand for hand in (reading.dealer, *reading.players) if hand.gone == NEVER)
+    return any(time - _MAY_TURN_UP < spot.gone < NEVER for hand in staying for spot in hand.spots)

@@ -8,7 +8,10 @@ from table_state.tracking.faces import Face
 from table_state.tracking.parameters import Model, Terms
 from table_state.tracking.spots import NEVER, Spot
 
-_REACH_IN = 2.0  # seconds for which the dealer's own arm may hide a hand as it is played or swept
+Turn = tuple[int, int]  # when a card is due in a proper round: the stage, and the box
+FIRST, UP, SECOND, HOLE, PLAY, DEALER_PLAYS = range(6)
+
+_REACH_IN = 1.0  # seconds for which the arm that sweeps a hand may hide it: too few for another card
 
 
 class Laid(NamedTuple):
@@ -70,6 +73,13 @@ class Hand(NamedTuple):
             self if action in ("deal", "double") else None,
         )
 
+    def missing_one(self, model: Model, view: str, until: float) -> "Hand":
+        """The hand with one more card, which the camera never read."""
+        card = Laid(unseen_id(self.box, len(self.cards) + len(self.steps) + 2))
+        return self.after(
+            model, (("missed", view),), (*self.cards, card), Step("deal", card.id, -NEVER, until)
+        )
+
     def with_card(self, place: int, card: Laid) -> tuple[Laid, ...]:
         return (*self.cards[:place], card, *self.cards[place + 1 :])
 
@@ -122,16 +132,39 @@ class Hand(NamedTuple):
     @property
     def gone(self) -> float:
         """When the last of its faces left the felt."""
-        return max([spot.gone for spot in self.spots], default=NEVER)
+        return max([card.spot.gone for card in self.cards if card.face and card.spot] or [NEVER])
 
     @property
     def last_dealt(self) -> float:
         return max([step.seen for step in self.steps], default=-NEVER)
 
-    def view(self, until: float, reach_in: float = _REACH_IN) -> str:
+    def view(self, until: float) -> str:
         """How well it was seen between its last card and the end of its chance of another."""
         spots, dealt = self.spots, self.last_dealt
         clear = min([NEVER if spot.clear else spot.last_clear for spot in spots], default=-NEVER)
-        if clear > dealt and clear >= min(until, self.gone) - reach_in:
+        taken = min([spot.gone for spot in spots], default=NEVER)
+        # A card that busts a hand may be swept up with it at once, but the dealer's own is left to be seen.
+        needed = min(until, taken - _REACH_IN / 2) if self.box else min(until, taken) - _REACH_IN
+        if clear > dealt and clear >= needed:
             return "clear"
         return "glimpsed" if clear > dealt or any(spot.last_seen > until for spot in spots) else "hidden"
+
+
+Hands = tuple[Hand, ...]  # a box's
+
+
+class Option(NamedTuple):
+    """What a box would hold if a spot were explained in one way."""
+
+    hands: Hands
+    turn: Turn | None = None  # for a card that was dealt, and is due at some time
+    is_same: bool = False  # the same cards are in the same hands
+
+
+def with_hands(hands: Hands, place: int, *new: Hand) -> Hands:
+    return (*hands[:place], *new, *hands[place + 1 :])
+
+
+def unseen_id(box: int, place: int) -> int:
+    """For a card that has no spot. Spots count upward from 0."""
+    return -1 - box - 100 * place

@@ -69,8 +69,8 @@ _SPREADS = {
     "skew": _spread("degrees", 0, 8),
     "hit turn": _spread("degrees", 0, 6),
     "crooked turn": _spread("degrees", 38, 12, tails=30),
-    "nearly across turn": _spread("degrees", 66, 5, tails=30),
-    "double turn": _spread("degrees", 90, 5),
+    "nearly across turn": _spread("degrees", 68, 5, tails=30),
+    "double turn": _spread("degrees", 90, 4.5, tails=8),
     # How far a card is moved to a new place, and how far it is carried to a brief stop.
     "move": _spread("ln mm", 3.9, 0.7),
     "carry": _spread("ln mm", 5.2, 1.0),
@@ -110,16 +110,15 @@ _CHANCES: dict[str, dict[str, float]] = {
     "on low": {"deal": 0.95, "double": 0.02, "stand": 0.03},
     "on nine to eleven": {"deal": 0.45, "double": 0.53, "stand": 0.02},
     "on soft": {"deal": 0.6, "double": 0.15, "stand": 0.25},
-    "on stiff": {"deal": 0.55, "double": 0.01, "stand": 0.44},
+    "on stiff": {"deal": 0.55, "double": 0.004, "stand": 0.446},
     "on pat": {"deal": 0.015, "double": 0.005, "stand": 0.98},
     "on blind": {"deal": 0.5, "double": 0.01, "stand": 0.49},
     "option": {"split": 0.5, "switch": 0.3, "surrender": 0.05, "face down": 0.05, "show": 0.3},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
     "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02},
     "whole cards": {"parted": 0.01, "wide": 0.3, "close": 0.69},
-    "split order": {"in turn": 0.95, "out of turn": 0.05},
     "card lies": {"along": 0.9, "across": 0.1},
-    "hit lies": {"along": 0.985, "crooked": 0.01, "nearly across": 0.005},
+    "hit lies": {"along": 0.98, "crooked": 0.012, "nearly across": 0.008},
     "row grows": {"from the last": 0.9, "from another": 0.1},
     # That a box is played, by what the camera saw in its bet circle.
     "box played": {"unknown": 0.4, "wager": 0.98, "no wager": 0.002},
@@ -127,6 +126,9 @@ _CHANCES: dict[str, dict[str, float]] = {
     "seldom": {
         "card left early": 0.0005,
         "card buried": 0.005,
+        "split hand out of turn": 0.05,
+        "double put straight": 0.002,
+        "draw gone at once": 0.02,
         "hand scattered": 0.01,
         "hand vanished": 0.0005,
         "out of rhythm": 0.01,
@@ -140,7 +142,7 @@ _CHANCES: dict[str, dict[str, float]] = {
         "dealt after sweep": 0.0005,
     },
     # That a card which was dealt is never read, by how well its hand was seen. See `hands.Hand.view`.
-    "missed": {"clear": 0.00002, "glimpsed": 0.001, "hidden": 0.02},
+    "missed": {"clear": 0.00002, "buried": 0.0002, "glimpsed": 0.001, "hidden": 0.02},
     "shoe": {"lost": 0.002, "extra": 0.002, "misread": 0.002},
 }
 
@@ -154,7 +156,7 @@ class Parameters(_Frozen):
 
     slip: Probability = 0.01  # that the dealer errs, at each chance to do so
     unforeseen: Probability = 0.00002  # that an innocent round looks as no account here would have it
-    misread: Probability = 0.00002  # that a card which has been moved is now read as one particular other
+    misread: Probability = 0.000005  # that a card which has been moved is now read as one particular other
     unread_for: Annotated[float, Field(gt=0)] = 0.25  # seconds: the scale of a card's wait to be read
     felt_area: Annotated[float, Field(gt=0)] = 150_000  # square millimetres over which clutter falls
     hands_area: Annotated[float, Field(gt=0)] = 20_000  # and over which a pile stops, on the hands

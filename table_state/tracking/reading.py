@@ -3,28 +3,26 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from table_state.cards import UNKNOWN, Card
+from table_state.felt import turn_between
 from table_state.findings import Finding
 from table_state.judging.standing import won_at_once
 from table_state.moves import DEALER, Move
 from table_state.public import View
 from table_state.referee import judge
 from table_state.report import Report
-from table_state.rules import UP_VALUES
 from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.faces import Face
 from table_state.tracking.hands import Hand, Laid
-from table_state.tracking.laying import DEALER_PLAYS, FIRST, HOLE, PLAY, SECOND, UP, shape, unseen_id
 from table_state.tracking.order import Played, merged
-from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, Term, Terms
+from table_state.tracking.parameters import BRIEF, OVERLAPPING, Term, Terms
+from table_state.tracking.placing import shape
 from table_state.tracking.search import Account
 from table_state.tracking.shoe import IN_FLIGHT, Pairing
 from table_state.tracking.spots import NEVER, Spot
-
-# How the dealer's second card came: as the game has it, or in error as a back, a face, or with a spare back.
-Hole = Literal["proper", "down", "up", "spare"]
+from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 
 
 class Doubt(NamedTuple):
@@ -44,8 +42,10 @@ class Reading:
         self.account, self.evidence, self.hole = account, evidence, hole
         self.dealer, self.players = account.dealer, account.players
         self._draws, self.given, self._rules = draws, terms, evidence.rules
-        self._has_hole = self._rules.hole_card and self._rules.hole_card_face == "down"
-        plays = 2 if self._rules.hole_card and (hole == "up" or not self._has_hole) and hole != "down" else 1
+        is_face_up = hole == "up" or (
+            hole == "proper" and self._rules.hole_card and not has_hole(self._rules)
+        )
+        plays = 1 + is_face_up  # the first of the dealer's faces that is not part of the deal
         self.dealers_turn = self.dealer.steps[plays].seen if len(self.dealer.steps) > plays else NEVER
         self.left_early = [hand for hand in self.players if self._has_left_early(hand)]
 
@@ -66,13 +66,13 @@ class Reading:
 
     @cached_property
     def pairing(self) -> Pairing | None:
-        return None if self._draws is None else Pairing(self._unread_order, self._draws, self.evidence)
+        return None if self._draws is None else Pairing(self._by_camera, self._draws, self.evidence)
 
     @cached_property
     def played(self) -> list[Played]:
         times = self.pairing.times() if self.pairing else {}
-        drawn = [times[step.id] for step in self._unread_order if step.is_draw and step.id in times]
-        return self._unread_order if drawn == sorted(drawn) else merged(self._queues, times)
+        drawn = [times[step.id] for step in self._by_camera if step.is_draw and step.id in times]
+        return self._by_camera if drawn == sorted(drawn) else merged(self._queues, times)
 
     @cached_property
     def faces(self) -> dict[int, Face]:
@@ -117,7 +117,7 @@ class Reading:
         doubts += [
             Doubt(f"The hand at box {hand.box} was taken away before its last card was seen.", hand.box)
             for hand in self.left_early
-            if not self._may_surrender(hand)
+            if not self.may_surrender(hand)
         ]
         doubts += [
             Doubt(f"The hand at box {hand.box} was taken away before all its cards were seen.", hand.box)
@@ -157,17 +157,18 @@ class Reading:
             ("shoe_mismatch", self.pairing.mismatched(), "is not the card that the shoe read"),
         ):
             for step in steps[:1]:
-                card, where = (
-                    self.card(step.laid),
-                    f"at box {step.box}" if step.box else "in the dealer's hand",
-                )
+                card = self.card(step.laid)
+                where = f"at box {step.box}" if step.box else "in the dealer's hand"
                 name = "A face-down card" if card == UNKNOWN else card.pretty
                 found.append(finding(code, f"{name} {where} {fault}.", box=step.box, card=card))
         message = "A card left the shoe and never reached the felt."
         return found + [finding("card_unaccounted", message) for _ in self.pairing.unseen(self.reads_end)[:1]]
 
     def card(self, laid: Laid | None) -> Card:
-        return named(self._by_shoe.get(laid.id, laid.face), self.evidence) if laid else UNKNOWN
+        if not (laid and (face := self._by_shoe.get(laid.id, laid.face))):
+            return UNKNOWN
+        is_sure = max(face.suits) >= self.evidence.model.parameters.record
+        return face.card if is_sure else Card(face.card.rank, "?")
 
     def is_live(self, hand: Hand) -> bool:
         cards = [card.card for card in hand.cards]
@@ -176,17 +177,19 @@ class Reading:
     def ending(self, hand: Hand) -> Iterator[Term]:
         """What became of a hand after its last card."""
         yield from _lost_cards(hand, self.evidence.time)
+        if hand.doubled and _was_straightened(hand):
+            yield "seldom", "double put straight"
         if not (hand.box and self.evidence.swept):
             return
         if len(hand.cards) == 1:
             yield "seldom", "one card"
-        if len(hand.cards) > 2 and shape(hand, self.evidence) == "parted":
+        if len(hand.cards) > 2 and shape(hand, self.evidence.lanes[hand.box]) == "parted":
             yield "seldom", "hand scattered"
         if hand.was_held:
             yield from self._held_ending(hand)
         has_choice = len(hand.cards) > 1 and not (hand.split and hand.cards[0].card.rank == "A")
         if hand in self.left_early:
-            yield ("option", "surrender") if self._may_surrender(hand) else ("seldom", "hand vanished")
+            yield ("option", "surrender") if self.may_surrender(hand) else ("seldom", "hand vanished")
         elif has_choice and hand.kind != "finished" and not self.dealer.natural:
             yield hand.kind, "stand"
 
@@ -212,83 +215,28 @@ class Reading:
         if gone >= self.dealers_turn or gone == NEVER or not self.is_live(hand):
             return False
         went_on = any(other.last_dealt > gone for other in (self.dealer, *self.players))
-        never_played = len(self.dealer.cards) < 2 and (self._has_hole or self._may_surrender(hand))
+        never_played = len(self.dealer.cards) < 2
         return went_on or (self.evidence.swept and never_played)
 
-    def _may_surrender(self, hand: Hand) -> bool:
+    def may_surrender(self, hand: Hand) -> bool:
         if hand.doubled:
             return self._rules.rescue
         return len(hand.cards) == 2 and self._rules.surrender != "none" and not (hand.split or hand.changed)
 
     @cached_property
-    def _unread_order(self) -> list[Played]:
-        """By the camera alone."""
+    def _by_camera(self) -> list[Played]:
         return merged(self._queues, {})
 
     @cached_property
     def _queues(self) -> list[list[Played]]:
-        cards = {card.id: card for hand in self.players for card in (*hand.cards, *hand.discards)}
-        queues = [
-            list(self._box_steps(hands, cards))
-            for box, hands in self.account.boxes.items()
-            if box and hands[0].cards
-        ]
-        return [list(self._dealer_steps([step for queue in queues for step in queue])), *queues]
-
-    def _box_steps(self, hands: Sequence[Hand], cards: dict[int, Laid]) -> Iterator[Played]:
-        for place, hand in enumerate(hands):
-            for number, (action, card, since, seen, is_face_down) in enumerate(hand.steps):
-                stage = (FIRST, SECOND)[number] if not place and number < 2 else PLAY
-                stage = (
-                    DEALER_PLAYS + 1
-                    if action == "show" and seen > self.dealers_turn and hand is hands[-1]
-                    else stage
-                )
-                due = stage, hand.box - 0.5 * (action == "switch")
-                yield Played(
-                    action,
-                    hand.box,
-                    place,
-                    None if card is None else cards[card],
-                    due,
-                    since,
-                    seen,
-                    is_face_down,
-                )
-            if hand in self.left_early and self._may_surrender(hand):
-                yield Played("surrender", hand.box, place, None, (PLAY, hand.box), -NEVER, hand.gone)
-
-    def _dealer_steps(self, others: list[Played]) -> Iterator[Played]:
-        cards, steps = self.dealer.cards, self.dealer.steps
-        if not cards:
-            return
-        # The hole card may have come first, which counts the same.
-        since = -NEVER if self._has_hole or self.hole == "down" else steps[0].since
-        yield Played("deal", DEALER, 0, cards[0], (UP, 0), since, steps[0].seen)
-        plays = [step for step in others if step.due[0] == PLAY and step.action != "show"]
-        is_down = self.hole in ("down", "spare") or (self._has_hole and self.hole != "up")
-        if is_down and (
-            len(cards) > 1 or plays or self.evidence.swept or backs_in_row(self.dealer, self.evidence)
-        ):
-            dealt = max([steps[0].seen, *(step.seen for step in others if step.due[0] < HOLE)])
-            second = cards[1] if len(cards) > 1 else Laid(unseen_id(DEALER, 0))
-            for card in [second, Laid(unseen_id(DEALER, 1))][: 1 + (self.hole == "spare")]:
-                later = [*(step.seen for step in plays), *(step.seen for step in steps[1:])]
-                by = min(dealt + IN_FLIGHT, self.evidence.time, *later)
-                yield Played("down", DEALER, 0, card, (HOLE, 0), -NEVER, by, True)
-        for place, (card, step) in enumerate(zip(cards[1:], steps[1:], strict=True), 1):
-            stage: float = DEALER_PLAYS if step.seen >= self.dealers_turn else HOLE
-            if place == 1 and self._peeked() and all(play.seen > step.seen for play in plays):
-                stage = min(stage, HOLE + 0.5)
-            if place > 1 or not is_down:
-                yield Played("deal", DEALER, 0, card, (stage, 0), step.since, step.seen)
-            elif card.face or len(cards) > 2:
-                yield Played("show", DEALER, 0, card, (stage, 0), step.since, step.seen)
-
-    def _peeked(self) -> bool:
-        return self.dealer.natural and any(
-            card.card.value in UP_VALUES[self._rules.peek] for card in self.dealer.cards
-        )
+        cards: dict[int | None, Laid] = {
+            card.id: card for hand in self.players for card in (*hand.cards, *hand.discards)
+        }
+        surrendered = list(filter(self.may_surrender, self.left_early))
+        boxes = [hands for box, hands in self.account.boxes.items() if box and hands[0].cards]
+        queues = [list(box_steps(hands, cards, self.dealers_turn, surrendered)) for hands in boxes]
+        others = [step for queue in queues for step in queue]
+        return [list(dealer_steps(self.dealer, others, self.hole, self.dealers_turn, self.evidence)), *queues]
 
 
 def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:
@@ -303,6 +251,15 @@ def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:
             yield "seldom", "card buried"
 
 
+def _was_straightened(hand: Hand) -> bool:
+    """Whether its double's card came to lie along its first card after all."""
+    doubles = {step.card for step in hand.steps if step.action == "double"}
+    first, *others = [
+        card.spot.angle for card in hand.cards if card.spot and (card is hand.cards[0] or card.id in doubles)
+    ] or [0]
+    return any(turn_between(first, angle) < 30 for angle in others)
+
+
 def _was_displaced(spot: Spot, hand: list[Spot], latest: float) -> bool:
     """Whether it was lost from view as the hand's latest spot came, for more than a passing arm."""
     if spot.last_seen >= latest or min(spot.covered, spot.gone) > latest + BRIEF / 2:
@@ -310,23 +267,5 @@ def _was_displaced(spot: Spot, hand: list[Spot], latest: float) -> bool:
     return spot.gone < latest + BRIEF or any(0 < abs(it.place - spot.place) < OVERLAPPING for it in hand)
 
 
-def named(face: Face | None, evidence: Evidence) -> Card:
-    if not face:
-        return UNKNOWN
-    return face.card if max(face.suits) >= evidence.model.parameters.record else Card(face.card.rank, "?")
-
-
 def distance(hand: Hand, spot: Spot) -> float:
     return min((abs(each.place - spot.place) for each in hand.spots), default=math.inf)
-
-
-def backs_in_row(dealer: Hand, evidence: Evidence) -> list[Spot]:
-    """Backs that were laid beside the dealer's cards, and stayed."""
-    return [
-        spot
-        for spot in evidence.spots
-        if spot.side == "down" and spot.since > -NEVER and spot.life(evidence.time) == "lasting"
-        if any(
-            card.shown and abs(card.shown.place - spot.place) < REACH - OVERLAPPING for card in dealer.cards
-        )
-    ]

@@ -7,19 +7,20 @@ from statistics import median
 
 from table_state.judging.dealer_play import must_draw
 from table_state.moves import DEALER
-from table_state.tracking.evidence import Draw, Evidence
-from table_state.tracking.hands import Hand
-from table_state.tracking.laying import PLAY, Laying, missing_one
+from table_state.tracking.evidence import Draw
+from table_state.tracking.hands import PLAY, Hand, Step, with_hands
+from table_state.tracking.laying import Laying
+from table_state.tracking.order import Played
 from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, Terms
-from table_state.tracking.reading import Hole, Reading, backs_in_row
+from table_state.tracking.reading import Reading
 from table_state.tracking.search import Account
 from table_state.tracking.spots import NEVER, Spot
+from table_state.tracking.steps import Hole, backs_in_row, has_hole
 
 
-def readings(
-    account: Account, evidence: Evidence, draws: Sequence[Draw] | None, proper: Reading | None = None
-) -> list[Reading]:
-    proper = proper or Reading(account, evidence, draws)
+def readings(proper: Reading, draws: Sequence[Draw] | None) -> list[Reading]:
+    """Each way in which the dealer's second card may have come, given the reading that has it proper."""
+    account, evidence = proper.account, proper.evidence
     return [
         proper if (hole, terms) == ("proper", ()) else Reading(account, evidence, draws, hole, terms)
         for hole, terms in _holes(proper)
@@ -29,23 +30,19 @@ def readings(
 def missed_cards(reading: Reading) -> Iterator[tuple[float, Account]]:
     """The account with a last card in one hand that the camera missed, and about how much more it costs."""
     account, model = reading.account, reading.evidence.model
-    unseen = reading.pairing.unseen(reading.reads_end) if reading.pairing else None
-    shoe = (
-        0.0
-        if unseen is None
-        else -model.cost([("shoe", "extra")])
-        if unseen
-        else model.cost([("shoe", "lost")])
-    )
+    shoe = 0.0
+    if reading.pairing:  # either the card has a read that was spare, or its read was lost as well
+        is_read = reading.pairing.unseen(reading.reads_end)
+        shoe = -model.cost([("shoe", "extra")]) if is_read else model.cost([("shoe", "lost")])
     for box, hands in account.boxes.items():
         for place, hand in enumerate(hands):
             if (choice := _choice(hand, reading)) is not None:
                 until = _last_chance(hand, reading)
-                # A card that busts a hand may be swept up with it at once.
-                view = hand.view(until, BRIEF / 2) if hand in reading.left_early else hand.view(until)
-                longer = missing_one(hand, model, view, until)
+                view = hand.view(until)
+                view = "glimpsed" if view == "clear" and not box and _may_bury(hand, reading) else view
+                longer = hand.missing_one(model, view, until)
                 added = longer.cost - hand.cost + model.cost(choice)
-                boxes = {**account.boxes, box: (*hands[:place], longer, *hands[place + 1 :])}
+                boxes = {**account.boxes, box: with_hands(hands, place, longer)}
                 ending = model.cost(reading.ending(longer)) - model.cost(reading.ending(hand))
                 yield added + ending + shoe, account._replace(boxes=boxes, cost=account.cost + added)
 
@@ -64,6 +61,19 @@ def _choice(hand: Hand, reading: Reading) -> Terms | None:
     return () if len(hand.cards) < 2 else ((hand.kind, "deal"),)
 
 
+def _may_bury(dealer: Hand, reading: Reading) -> bool:
+    """Whether a draw came where something had lain unread for a while, or with room under it for another."""
+    earlier = reading.evidence.spots
+    for spot in (card.shown.first for card in dealer.cards[2:] if card.shown):
+        is_explained = any(it.seen < spot.seen and abs(it.place - spot.place) < OVERLAPPING for it in earlier)
+        if spot.seen - spot.since > BRIEF and not is_explained:
+            return True
+    lane = reading.evidence.lanes[DEALER]
+    along = sorted(lane.offset(spot.place).imag for spot in dealer.spots)
+    gaps = [after - before for before, after in pairwise(along)]
+    return len(gaps) > 1 and min(gaps) < OVERLAPPING / 2 and max(gaps) > 2 * min(gaps) + OVERLAPPING / 6
+
+
 def _last_chance(hand: Hand, reading: Reading) -> float:
     if hand.box == DEALER:
         return min(reading.sweep_began, reading.evidence.time)
@@ -71,53 +81,49 @@ def _last_chance(hand: Hand, reading: Reading) -> float:
     return min(reading.dealers_turn, hand.gone, reading.evidence.time, *later)
 
 
-def _holes(proper: Reading) -> Iterator[tuple[Hole, Terms]]:
-    rules, dealer = proper.evidence.rules, proper.dealer
+def _holes(proper: Reading) -> list[tuple[Hole, Terms]]:
+    dealer, evidence = proper.dealer, proper.evidence
     if not dealer.cards:
-        yield "proper", ()
-        return
-    backs = backs_in_row(dealer, proper.evidence)
+        return [("proper", ())]
+    backs = backs_in_row(dealer, evidence)
     hits = [step for step in proper.steps if step.due[0] == PLAY and step.is_draw]
     second = dealer.steps[1] if len(dealer.cards) > 1 and dealer.cards[1].face else None
-    if not rules.hole_card or rules.hole_card_face == "up":
-        late = rules.hole_card and second and any(hit.seen < second.since for hit in hits)
-        if late or _was_held_back(proper):
-            yield "down", ()
-            return
-        yield "proper", ()
-        lying = [
-            back for back in backs if any(back.seen < hit.seen < min(back.covered, back.gone) for hit in hits)
-        ]
-        yield from (("down", _as_dealers(back, proper)) for back in lying[:1])
-        return
+    if not has_hole(evidence.rules):
+        return _where_none_is_due(proper, backs, hits, second)
     if not second:
-        yield "proper", ()
-        return
+        return [("proper", ())]
+    backs = [back for back in backs if back.seen < second.seen]
     played_on = any(hit.since > second.seen for hit in hits) and all(hit.seen > second.seen for hit in hits)
-    if played_on and not dealer.natural and not any(back.seen < second.seen for back in backs):
-        times = sorted(
-            step.seen
-            for step in proper.steps
-            if step.due[0] < PLAY and step.action == "deal" and step.seen < second.seen
-        )
-        times = times or [second.seen]
-        beat = median([after - before for before, after in pairwise(times)] or [BRIEF])
-        # It may have been read late. Where its place was bare after the deal, that dates it better.
-        landed = (
-            min(second.seen, second.since + BRIEF / 2) if second.since > times[-1] - BRIEF else second.seen
-        )
-        if rules.first_cards == "down":
-            pitched = [
-                spot.seen for spot in proper.evidence.spots if spot.side == "down" and spot.seen < landed
-            ]
-            times, beat = [max([*times, *pitched])], BRIEF
-        wait = math.log(max((landed - times[-1]) / max(beat, BRIEF / 3), 0.5))
-        yield "up", (("exposed after", wait),)
-        yield "proper", (("turned after", wait),)
-    else:
-        yield "proper", ()
-    spares = [back for back in backs if back.seen < second.seen and _stayed_down(back, second.seen, proper)]
-    yield from (("spare", _as_dealers(back, proper)) for back in spares[:1])
+    if played_on and not dealer.natural and not backs:
+        wait = math.log(_beats_before(second, proper))
+        return [("up", (("exposed after", wait),)), ("proper", (("turned after", wait),))]
+    spares = [back for back in backs if _stayed_down(back, second.seen, proper)]
+    return [("proper", ()), ("spare", _as_dealers(spares[0], proper))] if spares else [("proper", ())]
+
+
+def _where_none_is_due(
+    proper: Reading, backs: list[Spot], hits: list[Played], second: Step | None
+) -> list[tuple[Hole, Terms]]:
+    """In a game with no card face down, whether one lay there while the players played."""
+    is_late = proper.evidence.rules.hole_card and second and any(hit.seen < second.since for hit in hits)
+    if is_late or _was_held_back(proper):
+        return [("down", ())]
+    lying = [
+        back for back in backs if any(back.seen < hit.seen < min(back.covered, back.gone) for hit in hits)
+    ]
+    return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
+
+
+def _beats_before(second: Step, reading: Reading) -> float:
+    """From the first deal's last card to the dealer's second face, in the rhythm of that deal."""
+    dealt = [step.seen for step in reading.steps if step.due[0] < PLAY and step.action == "deal"]
+    if reading.evidence.rules.first_cards == "down":
+        dealt += [spot.seen for spot in reading.evidence.spots if spot.side == "down"]
+    times = sorted(time for time in dealt if time < second.seen) or [second.seen]
+    beat = median([after - before for before, after in pairwise(times)] or [BRIEF])
+    # It may have been read late. Where its place was bare after the deal, that dates it better.
+    landed = min(second.seen, second.since + BRIEF / 2) if second.since > times[-1] - BRIEF else second.seen
+    return max((landed - times[-1]) / max(beat, BRIEF / 3), 0.5)
 
 
 def _stayed_down(back: Spot, turned: float, reading: Reading) -> bool:
@@ -133,7 +139,7 @@ def _stayed_down(back: Spot, turned: float, reading: Reading) -> bool:
 def _as_dealers(back: Spot, reading: Reading) -> Terms:
     """The account took the back for clutter. This takes that back, and makes it a card in the row."""
     laying = Laying(back, reading.evidence)
-    return (GIVEN, -reading.evidence.model.cost(laying.as_clutter)), *laying.as_dealers(reading.dealer)
+    return (GIVEN, -reading.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(reading.dealer)
 
 
 def _was_held_back(reading: Reading) -> bool:
@@ -141,16 +147,9 @@ def _was_held_back(reading: Reading) -> bool:
     pairing, cards = reading.pairing, reading.dealer.cards
     if not pairing or len(cards) < 2 or reading.evidence.rules.hole_card:
         return False
-    read = {
-        step.laid.id: pairing.reads[n]
-        for n, step in enumerate(pairing.cards)
-        if step.laid and n in pairing.reads
-    }
+    read = {pairing.cards[place].id: draw for place, draw in pairing.reads.items()}
     up, second = read.get(cards[0].id), read.get(cards[1].id)
     if not (up and second and second.card == cards[1].card and up.time < second.time):
         return False
-    return any(
-        time > second.time and step.seen < reading.dealer.steps[1].seen
-        for step in pairing.cards
-        if step.laid and (time := pairing.times().get(step.laid.id, -NEVER))
-    )
+    times, shown = pairing.times(), reading.dealer.steps[1].seen
+    return any(times.get(step.id, -NEVER) > second.time and step.seen < shown for step in pairing.cards)

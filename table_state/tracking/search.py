@@ -7,8 +7,9 @@ from typing import NamedTuple
 from table_state.moves import DEALER
 from table_state.table import partner
 from table_state.tracking.evidence import Evidence
-from table_state.tracking.hands import Hand
-from table_state.tracking.laying import HOLE, PLAY, UP, Hands, Laying, Option, Turn
+from table_state.tracking.hands import HOLE, PLAY, UP, Hand, Hands, Option, Turn
+from table_state.tracking.laying import Laying
+from table_state.tracking.moving import Moving
 from table_state.tracking.parameters import TOGETHER, Terms
 from table_state.tracking.spots import NEVER, Spot
 
@@ -21,9 +22,6 @@ class Width(NamedTuple):
 
 # To follow the cards as they come; to stand by a round; and to find the innocent account, if there is one.
 NARROW, USUAL, WIDE = Width(3, 3, 0.05), Width(8, 8, 0.001), Width(14, 30, 0.0001)
-
-
-_LEAST_TURN = 2.5  # the least that a new card's angle costs
 
 
 class Account(NamedTuple):
@@ -81,6 +79,7 @@ class _Step:
     def __init__(self, spot: Spot, evidence: Evidence, width: Width) -> None:
         self._spot, self._evidence, self._width, self._model = spot, evidence, width, evidence.model
         self._laying = Laying(spot, evidence, width.least_chance)
+        self._moving = Moving(spot, evidence, self._laying.cards)
         # By a box's hands, which accounts share.
         self._known: dict[int, tuple[list[tuple[float, Option]], float]] = {}
         self._new: dict[int, list[tuple[float, Option]]] = {}
@@ -88,24 +87,15 @@ class _Step:
         self._limit = NEVER
 
     def take(self, accounts: list[Account]) -> list[Account]:
-        clutter, stray = self._model.cost(self._laying.as_nobodys), self._model.cost(self._laying.as_stray)
+        nobodys, stray = self._laying.as_nobodys(), self._laying.as_stray()
+        nobodys_cost, stray_cost = self._model.cost(nobodys), self._model.cost(stray)
         for account in accounts:
             self._try_hands(account)
-            if account.cost + clutter < self._limit:
-                self._keep(
-                    account._replace(
-                        cost=account.cost + clutter, terms=account.terms + self._laying.as_nobodys
-                    )
-                )
-            if account.cost + stray < self._limit and self._spot.side == "up":
-                self._keep(
-                    account._replace(
-                        cost=account.cost + stray,
-                        terms=account.terms + self._laying.as_stray,
-                        strays=(*account.strays, self._spot),
-                        key=hash((account.key, self._spot.number)),
-                    )
-                )
+            if (cost := account.cost + nobodys_cost) < self._limit:
+                self._keep(account._replace(cost=cost, terms=account.terms + nobodys))
+            if (cost := account.cost + stray_cost) < self._limit and self._spot.side == "up":
+                strays, key = (*account.strays, self._spot), hash((account.key, self._spot.number))
+                self._keep(account._replace(cost=cost, terms=account.terms + stray, strays=strays, key=key))
         kept = [account for account in self._found.values() if account.cost < self._limit]
         is_held = self._evidence.rules.first_cards == "down"
         kept.sort(key=self._outlook if is_held else lambda account: account.cost)
@@ -120,8 +110,8 @@ class _Step:
         nearest = []
         for box, hands in account.boxes.items():
             if id(hands) not in self._known:
-                known = _costed(self._laying.known_cards(hands), hands) if hands[0].cards else []
-                self._known[id(hands)] = known, self._laying.least_cost(hands) + _LEAST_TURN
+                known = _costed(self._moving.options(hands), hands) if hands[0].cards else []
+                self._known[id(hands)] = known, self._laying.least_cost(hands)
             known, least = self._known[id(hands)]
             for added, option in known:
                 self._try(account, box, added, option)
@@ -130,7 +120,7 @@ class _Step:
             if account.cost + least >= self._limit:
                 break
             if id(hands := account.boxes[box]) not in self._new:
-                self._new[id(hands)] = _costed(self._laying.new_cards(hands), hands)
+                self._new[id(hands)] = _costed(self._laying.options(hands), hands)
             overdue = [self._try(account, box, added, option) for added, option in self._new[id(hands)]]
             if any(overdue):
                 self._try_missed(account, box)
@@ -154,7 +144,7 @@ class _Step:
     def _try_missed(self, account: Account, box: int) -> None:
         hands = account.boxes[box]
         for card in self._laying.cards:
-            for option in self._laying.after_missed(hands, 0, card):
+            for option in self._laying.after_missed(hands, card):
                 self._try(account, box, option.hands[0].cost - hands[0].cost, option)
 
     def _in_turn(self, account: Account, turn: Turn) -> tuple[Terms, tuple[tuple[float, Turn], ...], bool]:
@@ -177,14 +167,12 @@ class _Step:
         return terms + late, latest, False
 
     def _switches(self, account: Account) -> Iterator[Account]:
-        for box, ours in account.boxes.items() if self._spot.side == "up" else ():
-            if box and len(ours[0].cards) == 2 and (theirs := account.boxes.get(partner(box))):
-                for one, other in self._laying.switches(ours, theirs):
-                    yield account._replace(
-                        boxes={**account.boxes, box: one, partner(box): other},
-                        cost=account.cost + one[0].cost - ours[0].cost,
-                        key=hash((account.key, box, -1)),
-                    )
+        for box, (ours, *_) in account.boxes.items():
+            if box and ours.cards and partner(box) in account.boxes:
+                for one, other in filter(None, [self._moving.switch(ours, account.boxes[partner(box)][0])]):
+                    boxes = {**account.boxes, box: (one,), partner(box): (other,)}
+                    cost, key = account.cost + one.cost - ours.cost, hash((account.key, box, -1))
+                    yield account._replace(boxes=boxes, cost=cost, key=key)
 
     def _keep(self, account: Account) -> None:
         if like := self._found.get(account.key):

@@ -25,7 +25,7 @@ class Sightings:
 
     @property
     def left_over(self) -> list[Spot]:
-        return [spot for spot in self._left_over.values() if spot.side == "up"]
+        return [spot for spot in self._left_over.values() if spot.side != "down"]
 
     def see(self, look: Seen) -> float:
         """Take in a look, and say in how many seconds the round should be followed again for it."""
@@ -41,6 +41,7 @@ class Sightings:
         spot.add(look)
         if self._joins_spread(spot):
             return NEVER
+        spot.since = min(spot.since, self._hidden_since(spot))
         self._known[spot.number] = spot
         self.spots.append(spot)
         self._link(self.spots[-6:-1], [spot])
@@ -111,6 +112,14 @@ class Sightings:
     def _keep(self, spots: list[Spot]) -> None:
         self.spots = spots
         self._known = {each.number: each for spot in spots for each in (spot.first, spot)}
+
+    def _hidden_since(self, spot: Spot) -> float:
+        """Beside a hand that has long been unclear, the card may have lain unread until it was nudged."""
+        beside = [it for it in self.spots if it.gone == NEVER and abs(it.place - spot.place) < OVERLAPPING]
+        if not beside or any(it.clear for it in beside):
+            return NEVER
+        cleared = max(it.last_clear for it in beside)
+        return cleared if -NEVER < cleared < spot.since - 2 * BRIEF else NEVER
 
     def _joins_spread(self, spot: Spot) -> bool:
         spread = self._spread

@@ -11,7 +11,7 @@ NEVER = math.inf
 STILL_THERE = ("together", "over", "beside")  # the fates of a spot that outlasted the new one's coming
 _MOST_LOOKS = 12  # that are pooled: the latest
 _FAIR, _SURE = 0.85, 0.97  # how likely the reader found it that this is a card
-_BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
+BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
 _RIBBON_GAP, _RIBBON_CARDS = 45.0, 6  # millimetres to its neighbours, for this many of a spread deck's cards
 
 
@@ -48,7 +48,7 @@ class Spot:
         self.looks, self.presence = self.looks + 1, max(self.presence, look.presence)
         self._ranks.add(rank)
         self._looks = [*self._looks[1 - _MOST_LOOKS :], look]
-        if self._face and (len(self._ranks) > 1 or self._face.sureness < _BEYOND_DOUBT):
+        if self._face and (len(self._ranks) > 1 or self._face.sureness < BEYOND_DOUBT):
             is_news |= len(self._ranks) > 1 or self._face.sureness < _SURE
             self._face = None
         return is_news

@@ -1,37 +1,32 @@
 """From all the readings of a round to what can be claimed, and how surely."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
 from table_state.findings import Finding
 from table_state.tracking.evidence import Draw, Evidence
-from table_state.tracking.parameters import REACH
-from table_state.tracking.reading import Reading, distance
+from table_state.tracking.reading import Reading
 from table_state.tracking.rivals import missed_cards, readings
 from table_state.tracking.search import USUAL, WIDE, Width, search
 from table_state.tracking.spots import NEVER
+from table_state.tracking.vetoes import HIDDEN, OF_ONE_HAND, UNSEEN, veto
 
-STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
-# These say that a card is missing, which it may not be for long.
-BY_ABSENCE = STOPPED_SHORT | {"deal_out_of_order", "card_out_of_turn", "illegal_discard"}
-# These rest on one hand's cards alone, so confusion at another does not touch them.
-_OF_ONE_HAND = frozenset(
-    {"card_to_finished_hand", "illegal_split", "illegal_double", "illegal_discard", "foreign_card"}
-    | {"dealer_overdrew", "dealer_hit_soft_17"}
-)
+_UNREAD = "A card could not be read for sure."
 _NEGLIGIBLE = 9.0  # a cost beyond the best reading's: odds of 8,000 to 1
 
 
-def weigh(evidence: Evidence) -> "Weighing":
-    """A round with anything amiss is searched more widely, since an innocent account may be far-fetched."""
+def weigh(evidence: Evidence, settled: Collection[Finding] = ()) -> "Weighing":
+    """Before an accusation the search is widened, since an innocent account may be far-fetched.
+
+    So it is before a round is given up as doubtful. `settled` findings have been through that already.
+    """
     usual = Weighing(evidence, USUAL)
     best = usual.best
-    is_amiss = best.report.findings or (
-        evidence.swept and (best.doubts or best.discrepancies or best.has_missed)
-    )
-    return Weighing(evidence, WIDE) if is_amiss else usual
+    findings = best.report.findings if evidence.swept else usual.findings()
+    is_doubtful = evidence.swept and (best.doubts or best.discrepancies or best.has_missed)
+    return Weighing(evidence, WIDE) if is_doubtful or any(it not in settled for it in findings) else usual
 
 
 class Weighing:
@@ -41,17 +36,15 @@ class Weighing:
         self._draws = self._opened_draws()
         self.readings: list[Reading] = []
         self._least = NEVER
-        self._unread: list[
-            float
-        ] = []  # the costs of readings with a missed card that were not worth writing out
+        self._missed: list[float] = []  # the costs of readings with a missed card, not worth writing out
         for account in self.accounts:
-            for reading in readings(account, evidence, self._draws):
+            for reading in readings(Reading(account, evidence, self._draws), self._draws):
                 self._add(reading)
         for reading in sorted(self.readings, key=lambda reading: reading.cost):
             self._add_missed(reading, 2)
         self.readings.sort(key=lambda reading: reading.cost)
         self.best = self.readings[0]
-        self._total = sum(map(self._weight, [*self._unread, *(reading.cost for reading in self.readings)]))
+        self._total = sum(map(self._weight, [*self._missed, *(reading.cost for reading in self.readings)]))
 
     def findings(self) -> list[Finding]:
         """Those that are proved, each with its probability."""
@@ -61,7 +54,7 @@ class Weighing:
             if (
                 any_error >= self._parameters.proof
                 and itself >= self._parameters.record
-                and not self._veto(finding)
+                and not veto(finding, self.best)
             ):
                 found.append(replace(finding, probability=rounded(itself)))
         return found
@@ -91,10 +84,10 @@ class Weighing:
         if best.doubts:
             return best.doubts[0].reason
         if best.has_missed:
-            return "The shoe dealt a card that the camera did not see." if best.pairing else _HIDDEN
+            return UNSEEN if best.pairing else HIDDEN
         for finding in best.report.findings:
             if finding not in proved:
-                return self._veto(finding) or self._what_else()
+                return veto(finding, self.best) or self._what_else()
         if best.discrepancies and not self.discrepancies():
             return "The shoe and the camera disagree, and the camera's view was not sure."
         more_errors = self._share(lambda reading: len(reading.report.findings) > len(proved))
@@ -130,7 +123,7 @@ class Weighing:
                 if cards > 1 and other.cost < self._least + 3:
                     self._add_missed(other, cards - 1)
             else:
-                self._unread.append(reading.cost + added)
+                self._missed.append(reading.cost + added)
 
     def _weight(self, cost: float) -> float:
         return math.exp(self._least - cost)
@@ -156,7 +149,7 @@ class Weighing:
 
         def is_sound(reading: Reading) -> bool:
             boxes = {doubt.box for doubt in reading.doubts}
-            return (finding.box or 0) not in boxes if finding.code in _OF_ONE_HAND else not boxes
+            return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
         foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
         if finding.code == "foreign_card":  # cards of one value share an account, so the rank is still open
@@ -170,25 +163,6 @@ class Weighing:
             foreseen * self._share(lambda reading: errs(reading) and is_sound(reading)),
         )
 
-    def _veto(self, finding: Finding) -> str | None:
-        """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
-        best = self.best
-        hands = [hand for hand in (best.dealer, *best.players) if hand.box == (finding.box or 0)]
-        if any(
-            distance(hand, spot) < REACH / 2 and spot.gone > hand.steps[0].seen
-            for hand in hands
-            for spot in self._evidence.left_over
-            if hand.steps
-        ):
-            return "A card from before this round lay beside the hand."
-        if (
-            finding.code in STOPPED_SHORT
-            and not best.pairing
-            and best.dealer.view(min(best.sweep_began, self._evidence.time)) != "clear"
-        ):
-            return _HIDDEN
-        return None
-
     def _what_else(self) -> str:
         """Why the best reading is in doubt, going by its chief rival."""
         record = _record(self.best)
@@ -197,8 +171,8 @@ class Weighing:
         )
         if any(max(face.ranks) < self._parameters.record for face in self.best.faces.values()):
             return _UNREAD
-        if not rival or rival.has_missed or min(self._unread, default=NEVER) < rival.cost:
-            return _HIDDEN
+        if not rival or rival.has_missed or min(self._missed, default=NEVER) < rival.cost:
+            return HIDDEN
         if rival.faces.keys() == self.best.faces.keys() and any(
             face.card != rival.faces[card].card for card, face in self.best.faces.items()
         ):
@@ -207,10 +181,6 @@ class Weighing:
 
     def _was_seen_whole(self) -> bool:
         return all(hand.view(hand.last_dealt) == "clear" for hand in (self.best.dealer, *self.best.players))
-
-
-_HIDDEN = "Part of the felt was hidden when it mattered."
-_UNREAD = "A card could not be read for sure."
 
 
 def rounded(probability: float) -> float:

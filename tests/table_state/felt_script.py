@@ -24,8 +24,8 @@ def odds(names, name, rival=None, doubt=0.0):
 class Script:
     """Each call moves the clock on and feeds the tracker."""
 
-    def __init__(self, rules="us-shoe", shoe=False):
-        self.tracker = Tracker(PROFILES[rules], FELT)
+    def __init__(self, rules="us-shoe", shoe=False, **options):
+        self.tracker = Tracker(PROFILES[rules] if isinstance(rules, str) else rules, FELT, **options)
         self.events, self.time, self.shoe = [], 0.0, shoe
         self.lying, self.hidden, self.hands = {}, set(), {}
         self._numbers, self._faces = count(1), {}

@@ -1,0 +1,110 @@
+"""The grammar of a round, for a spot that is a card already on the table: moved, switched or turned up."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from table_state.tracking.evidence import Evidence
+from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
+from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, REACH, Terms
+from table_state.tracking.placing import ANY_ANGLE, offset_terms
+from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
+
+_ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
+_UNLIKE = 0.0001  # and less than this, nowhere
+_BLUR = 8.0  # millimetres: no place is known more exactly
+
+
+def travel(name: str, start: complex, spot: Spot, angle: float | None = None) -> Terms:
+    """The terms of a card's having come from there, in any direction."""
+    distance = abs(spot.place - start) + _BLUR
+    turn = 0 if angle is None else (spot.angle - angle + 45) % 90 - 45
+    return (name, math.log(distance)), (GIVEN, math.log(math.tau * distance**2)), ("move turn", turn)
+
+
+class Moving:
+    def __init__(self, spot: Spot, evidence: Evidence, cards: Sequence[Laid]) -> None:
+        """`cards` is the spot with each value that it may have, or empty for a back."""
+        self._spot, self._evidence, self._model, self._cards = spot, evidence, evidence.model, cards
+        self._rank = spot.face.card.rank if cards else ""
+
+    def options(self, hands: Hands) -> Iterator[Option]:
+        spot, model = self._spot, self._model
+        for place, hand in enumerate(hands if self._cards else ()):
+            for number, card in enumerate(hand.cards):
+                if not (old := card.spot):
+                    continue
+                is_near = abs(card.place - spot.place) < REACH
+                if not card.face:
+                    yield from (
+                        Option(with_hands(hands, place, it)) for it in self._turned(hand, number) if is_near
+                    )
+                elif card.face.card.rank == self._rank or (is_near and old.last_seen < spot.seen):
+                    for terms in filter(None, [self._move(card, hand)]):
+                        cards = hand.cards if spot.passing else hand.with_card(number, self._moved(card))
+                        yield Option(with_hands(hands, place, hand.after(model, terms, cards)), is_same=True)
+
+    def switch(self, one: Hand, other: Hand) -> tuple[Hand, Hand] | None:
+        """The spot is the top card of `other`, which has changed places with the top card of `one`."""
+        if not self._cards or abs(one.cards[-1].place - self._spot.place) > 2 * OVERLAPPING:
+            return None
+        if any(len(hand.cards) != 2 or hand.split or hand.changed or hand.hidden for hand in (one, other)):
+            return None
+        coming = other.cards[1]._replace(place=one.cards[1].place)
+        going = one.cards[1]._replace(place=other.cards[1].place)
+        if not (terms := self._move(coming, one)):
+            return None
+        step = (Step("switch", None, -NEVER, self._spot.seen),)
+        ours, theirs = (step, ()) if one.box < other.box else ((), step)
+        one = one.after(
+            self._model, (("option", "switch"), *terms), (one.cards[0], self._moved(coming)), *ours
+        )
+        other = other.after(self._model, (), (other.cards[0], going), *theirs)
+        return one._replace(changed=True), other._replace(changed=True)
+
+    def _turned(self, hand: Hand, number: int) -> Iterator[Hand]:
+        back = hand.cards[number]
+        for card in self._cards:
+            terms = (*card.terms, *travel("move", back.place, self._spot))
+            cards = hand.with_card(number, card._replace(id=back.id))
+            yield hand.after(self._model, terms, cards, Step("show", back.id, -NEVER, self._spot.seen))
+
+    def _move(self, card: Laid, hand: Hand) -> Terms | None:
+        spot, old, model = self._spot, card.spot, self._model
+        assert old and card.face
+        likeness = card.face.likeness(spot.face, model.parameters.misread)
+        if likeness < _UNLIKE:
+            return None
+        what = fate(old, spot, self._evidence.spots, self._evidence.time)
+        if likeness < _ALIKE and what not in ("left", "buried"):
+            return None
+        if what in STILL_THERE:
+            way = travel("misplace", card.place, spot, old.angle)
+        elif spot.passing:
+            what, way = "passing", travel("carry", card.place, spot, old.angle)
+            if spot.since < spot.seen - 2 * BRIEF:  # a pile stops on each hand on its way to the discards
+                way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
+        else:
+            way = self._alone_or_slid(card, hand, travel("move", card.place, spot, old.angle))
+        return ("moved", what), ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *way
+
+    def _alone_or_slid(self, card: Laid, hand: Hand, way: Terms) -> Terms:
+        """The cards of a hand that is slid along all move by the same amount."""
+        for mate in hand.cards:
+            if (
+                mate.shift
+                and mate is not card
+                and mate.spot
+                and abs(mate.spot.seen - self._spot.seen) < BRIEF
+            ):
+                off = self._spot.place - card.place - mate.shift
+                way = self._model.likelier(way, (*offset_terms("slide", "slide", off), way[-1]))
+        return way
+
+    def _moved(self, card: Laid) -> Laid:
+        spot, face = self._spot, card.face
+        assert card.spot and face
+        if face.sureness < BEYOND_DOUBT:
+            face = face.joined(spot.face.ranks, spot.face.suits)
+        if card.spot.last_seen > spot.last_seen:  # the reader placed it twice, and the old place was right
+            return card._replace(face=face)
+        return Laid(card.id, spot, spot.place, face, card.shown, spot.place - card.place, card.terms)

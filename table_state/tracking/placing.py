@@ -1,0 +1,73 @@
+"""The terms for where a new card lies, and at what angle."""
+
+import math
+
+from table_state.moves import Action
+from table_state.tracking.hands import Hand
+from table_state.tracking.lanes import Lane
+from table_state.tracking.parameters import GIVEN, Model, Terms
+from table_state.tracking.spots import Spot
+
+ANY_ANGLE = GIVEN, math.log(180)
+_EITHER_WAY = GIVEN, math.log(2)
+_ASKEW = 30.0  # degrees: no card that is turned less is across its hand
+_SIDE_BY_SIDE = 50.0  # millimetres across the lane, between the two cards of a split
+_PARTED = 25.0  # and by how much they must have been moved apart for that to show
+
+
+def offset_terms(ahead: str, aside: str, offset: complex) -> Terms:
+    return (ahead, offset.real), (aside, offset.imag)
+
+
+def in_lane(hand: Hand, spot: Spot, lane: Lane) -> Terms:
+    last = next((card for card in reversed(hand.cards) if card.spot), None)
+    if not last:
+        return offset_terms("first ahead", "first aside", lane.offset(spot.place))
+    steps = 1 if last is hand.cards[-1] else 2  # a card that was missed lies between
+    return offset_terms("step ahead", "step aside", lane.offset(spot.place, last.place) / steps)
+
+
+def in_row(dealer: Hand, spot: Spot, lane: Lane) -> Terms:
+    row = [card.place for card in dealer.cards if card.spot]
+    if not row:
+        return offset_terms("up ahead", "up along", lane.offset(spot.place))
+    nearest = min(row, key=lambda place: abs(place - spot.place))
+    offset = lane.offset(spot.place, nearest)
+    terms = ("row ahead", offset.real), ("row along", abs(offset.imag)), _EITHER_WAY
+    if len(row) < 3:  # the up card may be laid down on either side of the hole card
+        return terms
+    return (*terms, ("row grows", "from the last" if nearest == row[-1] else "from another"))
+
+
+def skew(spot: Spot, lane: Lane) -> Terms:
+    turn = (spot.angle - lane.angle + 45) % 180 - 45
+    if turn < 45:
+        return ("card lies", "along"), ("skew", turn)
+    return ("card lies", "across"), ("skew", turn - 90)
+
+
+def hit_or_double(hand: Hand, spot: Spot, lane: Lane, model: Model) -> list[tuple[Action, Terms]]:
+    """What a card at this angle to the hand's first two may be."""
+    angles = [each.angle for each in hand.spots[:2] if not hand.hidden] or [lane.angle]
+    apart = _turn(angles[-1], angles[0])
+    turn = _turn(spot.angle, angles[0] + (apart / 2 if abs(apart) < _ASKEW else 0))
+    hit: Terms = (("hit lies", "along"), ("hit turn", turn))
+    for name in ("crooked", "nearly across") if abs(turn) > _ASKEW / 2 else ():
+        hit = model.likelier(hit, (("hit lies", name), (f"{name} turn", abs(turn)), _EITHER_WAY))
+    if abs(turn) < _ASKEW:
+        return [("deal", hit)]
+    return [("deal", hit), ("double", (("double turn", turn % 180),))]
+
+
+def shape(hand: Hand, lane: Lane) -> str:
+    """How a hand's first two cards lie, as `Parameters.chances` names it."""
+    one, other = hand.cards[:2]
+    apart = abs(lane.offset(one.place, other.place).imag)
+    if apart < _SIDE_BY_SIDE or not (one.shown and other.shown):
+        return "close"
+    were_apart = abs(lane.offset(one.shown.place, other.shown.place).imag)
+    return "parted" if not hand.changed and apart > were_apart + _PARTED else "wide"
+
+
+def _turn(angle: float, start: float) -> float:
+    return (angle - start + 90) % 180 - 90

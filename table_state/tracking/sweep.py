@@ -1,0 +1,69 @@
+"""When a round begins, and when its cards have been taken up."""
+
+from collections.abc import Sequence
+
+from table_state.moves import DEALER
+from table_state.tracking.parameters import BRIEF
+from table_state.tracking.reading import Reading
+from table_state.tracking.spots import NEVER, Spot
+
+# Seconds.
+_SETTLE = 1.0  # that the felt must stay empty
+_LINGER = 2.5  # and that a card may outstay the dealer's
+_ABANDONED = 15.0  # with part of the round swept, and nothing happening
+
+
+def is_a_round(reading: Reading) -> bool:
+    is_shown = any(spot.looks > 1 for spot in reading.dealer.spots)
+    return is_shown and bool(reading.players) and len(reading.account.strays) < 3
+
+
+def sweep(reading: Reading, *, is_short: bool) -> tuple[float, float]:
+    """When the round's cards were taken up, or NEVER, and how long that must last to be believed.
+
+    It must last longer where the dealer `is_short`, since a `Gone` can still be taken back.
+    """
+    dealer, players = reading.dealer, reading.players
+    if not dealer.spots:  # what began the round proved to be no card
+        return max([spot.gone for spot in reading.evidence.spots], default=-NEVER), _SETTLE
+    lying = [hand for hand in players if hand.spots and hand.gone == NEVER]
+    is_held = any(hand.hidden for hand in players)
+    if dealer.gone == NEVER and (lying or is_held or not players):
+        return _broken_up(reading), 2 * _ABANDONED
+    # Either the row or every hand has gone. That may be the sweep, or cards that are being moved.
+    played = len(dealer.cards) > 1
+    left = max([spot.gone for hand in (dealer, *players) for spot in hand.spots if spot.gone < NEVER])
+    if dealer.gone == NEVER:
+        return left, _ABANDONED * (1 if played else 2)
+    if not lying and (played or not is_held):
+        return left, _SETTLE * (1.5 if is_short else 1)
+    is_whole = any(all(spot.gone == NEVER for spot in hand.spots) for hand in lying)
+    return left, _LINGER if played and not is_whole else _ABANDONED
+
+
+def next_round_began(reading: Reading, spots: Sequence[Spot], time: float) -> tuple[float, bool] | None:
+    """When the row or every hand left, if a new face has come to a box since; and whether it stayed."""
+    swept, lanes = _broken_up(reading), reading.evidence.lanes
+    if swept > time:
+        return None
+    faces = [spot for spot in spots if spot.side == "up"]
+    known = {spot.face.card for spot in faces if spot.seen < swept}
+    fresh = [
+        spot
+        for spot in faces
+        if spot.first.since > swept - BRIEF / 2 and spot.face.card not in known
+        if spot.life(time) in ("lasting", None)
+        if min(lanes, key=lambda box: abs(lanes[box].origin - spot.place)) != DEALER
+    ]
+    return (swept, any(spot.life(time) for spot in fresh)) if fresh else None
+
+
+def _broken_up(reading: Reading) -> float:
+    """When the row had gone or every hand had, leaving aside a card or two that may have been forgotten."""
+    played, players = reading.dealers_turn < NEVER, reading.players
+    if any(hand.hidden for hand in players) or (not played and reading.evidence.rules.first_cards == "down"):
+        return reading.dealer.gone if played else NEVER
+    if not played:
+        return max([hand.gone for hand in players], default=NEVER)
+    begun = max([min(spot.gone for spot in hand.spots) for hand in players], default=NEVER)
+    return min(reading.dealer.gone, begun)

@@ -1,0 +1,122 @@
+"""Dealers' habits, through the simulator and a model of the watcher; and the probabilities."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.model_watcher import ModelWatcher, Noise
+from benchmarks.scoring import Plan, Watched, lessons, score
+from pitwatch.simulator.simulation import Simulation
+from pitwatch.simulator.style import NEAT, Mess
+from table_state.rules import PROFILES
+from table_state.tracking.fitting import refit
+from table_state.tracking.parameters import SHIPPED
+from table_state.tracking.verdict import weigh
+from tests.table_state.felt_script import D, Script, codes, hands
+
+HABITS = {
+    "fanned sideways": {"step": 3 + 26j},
+    "long steps": {"step": 52 + 35j},
+    "off its lane": {"aside": 60},
+    "close splits": {"split": 68},
+    "row far off": {"row_at": 60 - 190j},
+    "hole flipped": {
+        "tucks_hole": True,
+        "hides_hole": True,
+        "flips_with_up_card": True,
+        "peeks_sideways": True,
+    },
+    "row slid": {"slides_row": True, "row": 26},
+    "rests short": {"rests_short": True},
+    "doubles down": {"doubles_down": True},
+    "piles": {"piles": True},
+}
+
+
+def watched(rules, errors, seed=2, **habits):
+    plan = Plan(0, PROFILES[rules], seed, len(errors), 0, Mess.ARMS)
+    simulation = Simulation(plan.rules, seed, 4, plan.mess)
+    simulation.style = replace(NEAT, **habits)
+    rounds = [simulation.next_round(error) for error in errors]
+    watcher = ModelWatcher(simulation.felt, Noise().scaled(0), random.Random(seed))
+    camera = [news for _, scene in rounds for news in watcher.watch(scene, list(simulation.shutter(scene)))]
+    return Watched.of(plan, simulation, rounds, camera)
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_dealers_habit_changes_no_verdict(habit):
+    errors = [None, "dealer_overdrew", None, "illegal_split", None, "dealer_stood_short"]
+    assert score(watched("us-shoe", errors, **HABITS[habit])).misses == []
+
+
+@pytest.mark.parametrize("rules", PROFILES)
+def test_every_game_is_followed(rules):
+    assert score(watched(rules, [None, None, "dealer_stood_short", None, "dealer_overdrew"])).misses == []
+
+
+@pytest.mark.parametrize("hits", [["2C"], ["AC", "2C"], ["2C", "3C"]])
+def test_a_hit_that_lands_turned_by_75_degrees_is_no_double(hits):
+    table = Script("monte-carlo")
+    table.first_deal("TD", b1="TS 4H")
+    for card in hits:
+        table.deal(1, card, turn=75 * (card == "2C"))
+    table.deal(D, "8S")
+    report = table.sweep()
+    assert (report.verdict, report.boxes[0].hands[0].doubled, table.alerts) == ("clean", False, [])
+
+
+def test_a_double_may_lie_face_down_until_the_dealer_has_played():
+    table = Script("monte-carlo")
+    table.first_deal("TD", b1="7S 4H")
+    table.deal(1, "??", turn=90)
+    table.wait(2)
+    table.deal(D, "8S")
+    table.turn_up("9C", 1, 2)
+    report = table.sweep()
+    assert (report.verdict, hands(report)[1], report.boxes[0].net) == ("clean", ["7S 4H 9C"], 2)
+
+
+def test_an_empty_bet_circle_is_an_unlikely_owner():
+    rounds = []
+    table = Script("monte-carlo", on_round=rounds.append)
+    for depth, (card, dealers) in enumerate((("TS", "TD"), ("9H", "8S"))):
+        (one, angle), (other, _) = table.place(3, depth), table.place(4, depth)
+        table.wait(0.6)
+        table.hands.setdefault((3, 0), []).append(table.lay(card, (one + other) / 2, angle + 10))
+        table.deal(D, dealers)
+    table.sweep()
+    for box in (3, 4):
+        weighing = weigh(replace(rounds[0], wagers={3: box == 3, 4: box == 4}))
+        assert ([each.box for each in weighing.best.report.boxes], weighing.reason()) == ([box], None)
+
+
+def test_a_claim_is_less_sure_as_the_read_that_it_rests_on_is():
+    def report(card, rival, doubt):
+        table = Script("monte-carlo")
+        table.first_deal("TD", b1="TS 9H")
+        table.deal(D, card, rival=rival, doubt=doubt)
+        return table.sweep()
+
+    sure, fair, poor = (report("8S", "9", doubt) for doubt in (0, 0.1, 0.4))
+    assert [each.verdict for each in (sure, fair, poor)] == ["clean", "clean", "unverified"]
+    assert 1 > sure.probability > 0.99 > fair.probability > 0.9 > poor.probability > 0.5
+    [finding] = report("6S", "8", 0).findings
+    assert 1 > finding.as_json()["probability"] >= SHIPPED.proof
+    assert codes(report("6S", "8", 0.02)) == []
+
+
+def test_a_fit_moves_toward_the_labelled_dealer_and_rules_nothing_out():
+    fitted = refit(SHIPPED, lessons(watched("us-shoe", [None] * 12, step=45 + 20j, first_card=90), SHIPPED))
+    assert fitted.spreads["step ahead"].centre == pytest.approx(42, abs=4)
+    assert fitted.spreads["first ahead"].centre < SHIPPED.spreads["first ahead"].centre - 8
+    assert fitted.chances["hit lies"]["crooked"] > SHIPPED.chances["hit lies"]["crooked"] / 4
+
+
+def test_a_table_learns_its_dealers_habits_from_its_verified_rounds():
+    table, probabilities = Script("monte-carlo"), []
+    for _ in range(5):
+        for box, card in ((3, "TS"), (5, "9S"), (D, "TD"), (3, "9H"), (5, "KH"), (D, "8S")):
+            table.deal(box, card, aside=70 * bool(box))
+        probabilities.append(table.sweep().probability)
+    assert probabilities[-1] > probabilities[0]
