@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
 from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, REACH, Terms
-from table_state.tracking.placing import ANY_ANGLE, offset_terms
+from table_state.tracking.placing import ANY_ANGLE, in_row, offset_terms
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
 _ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
@@ -84,11 +85,14 @@ class Moving:
             if spot.since < spot.seen - 2 * BRIEF:  # a pile stops on each hand on its way to the discards
                 way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
         else:
-            way = self._alone_or_slid(card, hand, travel("move", card.place, spot, old.angle))
+            way = self._with_its_hand(card, hand, travel("move", card.place, spot, old.angle))
         return ("moved", what), ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *way
 
-    def _alone_or_slid(self, card: Laid, hand: Hand, way: Terms) -> Terms:
-        """The cards of a hand that is slid along all move by the same amount."""
+    def _with_its_hand(self, card: Laid, hand: Hand, way: Terms) -> Terms:
+        """A hand that is slid along moves as one, and the up card may be laid beside the hole card anew."""
+        if hand.box == DEALER and len(hand.cards) == 2 and card is hand.cards[0]:
+            beside = in_row(Hand(DEALER, hand.cards[1:]), self._spot, self._evidence.lanes[DEALER])
+            way = self._model.likelier(way, (*beside, way[-1]))
         for mate in hand.cards:
             if (
                 mate.shift
