@@ -79,6 +79,7 @@ class Design:
     ace_index: AceIndex = "usual"
     peek_marks: bool = False  # a black bar in the free corners of aces and tens
     studio: Studio | None = None
+    edge: float = 0.8  # of the paper's brightness; under studio lights one card runs into the next
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
@@ -149,7 +150,7 @@ def draw_face(card: Card, design: Design, width: int) -> Face:
         tops = [boxes for boxes, _ in corners]
     opposite = [top * (-1, -1, 1, 1) + (width, image.shape[0], 0, 0) for top in tops]
     indices = np.array(tops + opposite) - (0.5, 0.5, 0, 0)
-    return Face(die_cut(image, colour(np.multiply(design.paper, 0.8))), indices)
+    return Face(die_cut(image, colour(np.multiply(design.paper, design.edge))), indices)
 
 
 def _top_indices(card: Card, design: Design, width: int) -> list[tuple[Floats, int]]:

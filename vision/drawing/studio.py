@@ -18,6 +18,7 @@ class Studio:
     suit_size: tuple[float, float] = (0.3, 0.32)
     margins: tuple[float, float] = (0.09, 0.08)
     code_size: tuple[float, float] = (0.26, 0.24)
+    code_density: float = 0.25
     code_in_middle: bool = True  # or else along both long sides
     suits_upright: bool = False  # or else the lower one stands on its head
 
@@ -29,6 +30,7 @@ class Studio:
             suit_size=(suit * rng.uniform(0.8, 1.05), suit),
             margins=(rng.uniform(0.03, 0.12), rng.uniform(0.04, 0.14)),
             code_size=(rng.uniform(0.16, 0.5), rng.uniform(0.12, 0.32)),
+            code_density=rng.uniform(0.08, 0.5),
             code_in_middle=rng.random() < 0.75,
             suits_upright=rng.random() < 0.15,
         )
@@ -55,7 +57,8 @@ def print_studio_face(
 
 def _print_bar_code(image: Image, studio: Studio, seed: int) -> None:
     height, width = image.shape[:2]
-    bars = (np.random.default_rng(seed).random((28, 1)) < 0.25).astype(np.uint8) * 255
+    cells = (28, 1) if seed % 2 else (20, 20)  # bars, or a matrix
+    bars = (np.random.default_rng(seed).random(cells) < studio.code_density).astype(np.uint8) * 255
     across, down = np.multiply(studio.code_size, width)
     if studio.code_in_middle:
         ink(image, bars, width / 2, height / 2, across, down, (60, 60, 60))

@@ -9,11 +9,13 @@ from itertools import product
 
 import numpy as np
 
+from table_state.cards import RANKS
 from vision.images import Floats
 from vision.reading.classifier import Mark
 from vision.reading.crops import INDEX
 
 _MOST_APART = 0.62  # card widths between the middles that two indices of one card may claim
+_ONE_MIDDLE = 0.25  # and between those that leave no doubt of it
 _PARALLEL = np.cos(np.radians(45))  # generous, because perspective makes a card's sides converge
 _DISAGREEMENT = 0.11  # card widths that one unit of log-disagreement on the face counts as
 
@@ -76,12 +78,16 @@ def _apart(a: Mark, b: Mark) -> float:
 def _fit(a: Mark, b: Mark) -> bool:
     """Whether two indices could be different corners of one card."""
     facing = float(a.down @ b.down)
-    if abs(facing) < _PARALLEL:
-        return False
     step = (b.place - a.place) * 2 / (a.width + b.width)
-    if facing < 0:  # opposite ends: each points at the other
-        return bool(step @ (a.down - b.down) / 2 > 0.25)
+    alike = a.ranks.argmax() == b.ranks.argmax() and a.suits.argmax() == b.suits.argmax()
+    if abs(facing) < _PARALLEL:  # a no-peek ace may have one lying on its side
+        is_ace = alike and RANKS[a.ranks.argmax()] == "A"
+        return bool(is_ace and np.hypot(*step) > 0.4 and _distance(a, b) < _ONE_MIDDLE)
+    if facing < 0:
+        # Opposite ends point at each other. Shear can undo that, but leaves the middle between them.
+        between = (a.place + b.place) / 2
+        astride = all(math.dist(between, mark.center) < _ONE_MIDDLE * mark.width for mark in (a, b))
+        return bool(step @ (a.down - b.down) / 2 > 0.25 or (astride and np.hypot(*step) > 0.5))
     # One end. The same corners of twins would claim middles as far apart as they are themselves.
     # Neighbours in a fan claim one middle too, so here the faces must agree.
-    alike = a.ranks.argmax() == b.ranks.argmax() and a.suits.argmax() == b.suits.argmax()
     return bool(np.hypot(*step) > (0.3 if alike else 0.65) and _distance(a, b) < 0.7 * np.hypot(*step))

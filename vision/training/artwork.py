@@ -158,8 +158,9 @@ class Artwork:
             design = replace(design, sign=partial(_sign_from, pick(rng, self.decks)))
         if self.decks and rng.random() < 0.93:
             design = replace(design, court=partial(_court_from, pick(rng, self.decks)))
-        if rng.random() < 0.14:
-            return replace(design, studio=Studio.random(rng))
+        design = replace(design, edge=pick(rng, [0.8, 0.8, 0.95]))
+        if rng.random() < 0.24:
+            return replace(design, studio=Studio.random(rng), edge=rng.uniform(0.85, 1))
         if rng.random() < 0.2:
             lowered, aces = pick(rng, [0, rng.uniform(0.05, 0.25)]), pick(rng, _ACE_INDICES)
             return replace(design, corners=2, lowered=lowered, ace_index=aces, peek_marks=rng.random() < 0.3)

@@ -218,13 +218,13 @@ def hand_poses(rng: np.random.Generator, start: Pose, width: float, index: float
     center, angle = start
     count, bend, untidy = int(rng.integers(2, 5)), 0.0, 0.05
     step, signs = np.zeros(2), rng.choice([-1, 1], 2)
-    match pick(rng, ["alone", "staircase", "staircase", "row", "fan", "heap"]):
+    match pick(rng, ["alone", "staircase", "staircase", "row", "fan", "heap"] + ["row"] * (index > 0.3)):
         case "alone":
             count = 1
         case "staircase":
             step = rng.uniform(0.2, 0.62, 2) * signs
         case "row":
-            step[0] = rng.uniform(0.35, 1.25) * signs[0]
+            step[0], untidy = pick(rng, [rng.uniform(0.38, 0.65), rng.uniform(0.55, 1.25)]) * signs[0], 0.03
         case "fan":
             count, bend, untidy = int(rng.integers(4, 11 if index < 0.3 else 7)), rng.uniform(0, 10), 0.012
             # Leaning a card further over moves its top corner on, so its centre steps less.

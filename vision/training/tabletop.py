@@ -29,7 +29,7 @@ class Tabletop:
         self.layers = 0
         self.view = np.eye(2, 3)  # from the felt to the picture
         self.up = rng.normal(0, 0.3, 2)  # where in the picture a rise of one pixel's length leads
-        self._shadow = rng.uniform(0, 0.45)
+        self._shadow = max(rng.uniform(-0.12, 0.45), 0)
 
     def lay(self, thing: Image, pose: Pose, height: float = 0, shadow: bool = True) -> Floats:
         """Put a thing on top of all else; give the map from its pixels to the picture's."""
