@@ -1,14 +1,17 @@
 """The shipped reader, on drawn scenes."""
 
+import cv2
 import numpy as np
 import pytest
 
 from table_state.cards import DECK, parse_card
 from table_state.felt import turn_between
 from vision.drawing.backs import draw_back, draw_cut_card
-from vision.drawing.canvas import filled, ink, paste
+from vision.drawing.canvas import die_cut, filled, ink, paste
 from vision.drawing.deck import Design, draw_face
+from vision.drawing.hands import any_skin, draw_forearm
 from vision.drawing.props import draw_arm, draw_chip, lettering
+from vision.drawing.studio import Studio
 from vision.images import resize
 from vision.reader import Reader
 from vision.reading.classifier import Mark
@@ -112,3 +115,54 @@ def test_a_photo_of_unknown_scale(reader, width):
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (17, 900)])
 def test_odd_shapes_hold_no_cards(reader, size):
     assert reader.read_photo(filled(*size, FELT)) == reader.read_photo(filled(*size, FELT), 80) == []
+
+
+@pytest.mark.parametrize("corners", [2, 4])
+@pytest.mark.parametrize("shear", [-0.6, 0.6])
+def test_a_sheared_card_is_one_card(reader, corners, shear):
+    """As it looks far to the side of a camera tilted by 50 degrees."""
+    scene, cards = filled(1100, 330, FELT), ["6H", "2D", "7C", "5S", "KD"]
+    for place, card in enumerate(cards):
+        lay(scene, card, (190 + 180 * place, 165), 25 * place - 50, Design(corners=corners))
+    view = np.array([[1.1, shear, -165 * shear], [0, 0.72, 0]])
+    assert names(reader.read_photo(cv2.warpAffine(scene, view, (1210, 238), borderValue=FELT), 80)) == sorted(
+        cards
+    )
+
+
+def test_a_studio_deck_in_an_overlapped_row(reader):
+    scene, row = filled(460, 240, FELT), ["4D", "JH", "AS", "9C", "TS"]
+    for place, card in enumerate(row):
+        lay(scene, card, (120 + 48 * place, 120), design=Design(studio=Studio(), edge=0.95))
+    assert names(reader.read(scene, 90)) == sorted(row)
+
+
+@pytest.mark.parametrize("aces", ["opposite", "four", "sideways"])
+def test_a_no_peek_deck(reader, aces):
+    scene, cards = filled(660, 220, FELT), ["AH", "TC", "KD", "7S"]
+    for place, card in enumerate(cards):
+        lay(scene, card, (90 + 160 * place, 110), 40 * place, Design(lowered=0.15, ace_index=aces))
+    assert names(reader.read(scene, 90)) == sorted(cards)
+
+
+@pytest.mark.parametrize(("card", "letter"), [("AS", "T"), ("JH", "B"), ("QC", "D"), ("KD", "R")])
+def test_a_letter_that_is_no_rank_is_doubtful(reader, card, letter):
+    scene = filled(220, 220, FELT)
+    lay(scene, card, (110, 110), 10, Design(letter=lambda rank: lettering(letter)))
+    assert [(read.face, read.doubtful) for read in reader.read(scene, 90)] == [("up", True)]
+
+
+def test_a_nearly_white_back_is_found_and_print_and_fists_are_not(reader):
+    rng, scene = np.random.default_rng(5), filled(1000, 560, FELT)
+    back = filled(90, 126, (236, 238, 242))
+    for y, logo in ((28, lettering("Casino")), (98, lettering("Casino")[::-1, ::-1])):
+        ink(back, logo, 45, y, 52, 11, (150, 150, 200))
+    paste(scene, die_cut(back), (110, 110), 15)
+    cv2.circle(scene, (300, 110), 48, (40, 215, 240), -1, cv2.LINE_AA)
+    for line, words in enumerate(
+        ["Flush  9 to 1", "Straight  9 to 1", "Any pair  5 to 1", "Trips  30 to 1"] * 2
+    ):
+        ink(scene, lettering(words), 500, 55 + 15 * line, 100, 11, (235, 235, 235))
+    for x in (150, 400, 650, 880):
+        paste(scene, draw_forearm(rng, 115, any_skin(rng), (30, 30, 30)), (x, 580), rng.normal(0, 10))
+    assert [(read.face, round(read.center[0], -2)) for read in reader.read(scene, 90)] == [("down", 100)]
