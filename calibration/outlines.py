@@ -1,5 +1,6 @@
 """The corners of sheets and cards in a picture, to a fraction of a pixel, and how sharp their edges are."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -23,48 +24,86 @@ def sheet_outlines(image: Array) -> list[Outline]:
 
 
 def card_outlines(image: Array) -> list[Outline]:
-    """White rectangles that lie apart. Coloured felt is dark in at least one channel, and paper in none."""
-    white = cv2.min(cv2.min(image[..., 0], image[..., 1]), image[..., 2])
-    felt, paper = np.percentile(white[::4, ::4], (50, 99.7))
-    mask = (white > felt + 0.45 * (paper - felt)).astype(np.uint8)
-    solid = cv2.drawContours(mask.copy(), _blobs(mask), -1, 1, cv2.FILLED)
-    # Parts a card from print that it touches.
-    thick = np.ones((max(max(mask.shape) // 160, 3),) * 2, np.uint8)
-    blobs = _blobs(cv2.morphologyEx(solid, cv2.MORPH_OPEN, thick))
-    quads = [quad for blob in blobs if (quad := _as_card(blob, mask)) is not None]
-    if quads:  # bold letters can look like cards, and be more in number, but not in area
-        areas = np.array([cv2.contourArea(quad) for quad in quads])
-        usual = np.quantile(areas, 0.5, weights=areas, method="inverted_cdf")
-        quads = [quad for quad, area in zip(quads, areas, strict=True) if 0.4 < area / usual < 2.5]
+    """White shapes of four sides that lie apart. Print can be among them, and any side may come first."""
+    return traced_cards(image, card_quads(paper_in(image)))
+
+
+def paper_in(image: Array) -> Array:
+    """How white each pixel is. Coloured felt is dark in at least one channel, and paper in none."""
+    blue, green, red = cv2.split(image)
+    return cv2.min(cv2.min(blue, green), red)
+
+
+def card_quads(white: Array) -> list[Array]:
+    """Their rough corners, clockwise."""
+    felt, paper = np.percentile(white[::4, ::4], (50, 99.8))
+    quads: list[Array] = []
+    for share in (0.45, 0.72):  # the second parts cards from pale print
+        mask = (white > felt + share * (paper - felt)).astype(np.uint8)
+        for quad in _quads_in(mask):
+            if not any(cv2.pointPolygonTest(other, quad.mean(axis=0).tolist(), False) > 0 for other in quads):
+                quads.append(quad)
+    if not quads:
+        return []
+    areas = np.array([cv2.contourArea(quad) for quad in quads])
+    # Bold letters can look like cards, and be more in number, but not in area.
+    usual = np.quantile(areas, 0.5, weights=areas, method="inverted_cdf")
+    return [quad for quad, area in zip(quads, areas, strict=True) if 0.2 < area / usual < 5]
+
+
+def traced_cards(image: Array, quads: list[Array]) -> list[Outline]:
     return _traced(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), quads)
 
 
-def _blobs(mask: Array) -> list[Array]:
-    return list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+def _quads_in(paper: Array) -> Iterator[Array]:
+    """Print that touches a card is thinner than the card, so it is worn away until the card stands alone."""
+    side = max(paper.shape)
+    contours, family = cv2.findContours(paper, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    solid = paper.copy()
+    for contour, (*_, parent) in zip(contours, family[0] if contours else (), strict=True):
+        # A pip or a court picture is filled in, but not the inside of a printed band.
+        if parent >= 0 and max(cv2.boundingRect(contour)[2:]) < side / 12:
+            cv2.drawContours(solid, [contour], 0, 1, cv2.FILLED)
+    depths = cv2.distanceTransform(solid, cv2.DIST_L2, 5)
+    for depth in (side / 480, side / 240, side / 150, side / 100):
+        cores = cv2.findContours((depths > depth).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for core in cores[0]:
+            if (quad := _as_card(core, depth, paper)) is not None:
+                yield quad
 
 
-def _as_card(blob: Array, paper: Array) -> Array | None:
-    if (area := cv2.contourArea(blob)) < 900:
+def _as_card(core: Array, depth: float, paper: Array) -> Array | None:
+    """From what is left of a shape when `depth` pixels have been worn off it all round."""
+    if (area := cv2.contourArea(core)) < (max(paper.shape) / 130) ** 2:
         return None
-    x, y, width, height = cv2.boundingRect(blob)
-    if np.count_nonzero(paper[y : y + height, x : x + width]) < 0.35 * area:  # a printed ring or frame
-        return None
-    hull = cv2.convexHull(blob)
-    if len(hull) < 4 or area < 0.88 * cv2.contourArea(hull):
+    hull = cv2.convexHull(core)
+    if len(hull) < 4 or area < 0.9 * cv2.contourArea(hull):
         return None
     quad = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
-    if cv2.contourArea(quad, oriented=True) < 0:
-        quad = quad[::-1]
+    if area < 0.86 * cv2.contourArea(quad):
+        return None
+    quad = _grown(quad if cv2.contourArea(quad, oriented=True) > 0 else quad[::-1], depth)
+    x, y, width, height = cv2.boundingRect(quad)
+    if np.count_nonzero(paper[max(y, 0) : y + height, max(x, 0) : x + width]) < 0.35 * cv2.contourArea(quad):
+        return None  # a printed frame
     sides = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
     ratio = sides[1::2].sum() / sides[::2].sum()
-    if cv2.contourArea(hull) < 0.88 * cv2.contourArea(quad) or not 1.2 < max(ratio, 1 / ratio) < 2:
-        return None
-    return np.roll(quad, int(ratio < 1), axis=0)
+    # Under a tilted camera a card can look square, or more than twice as long as it is wide.
+    return np.roll(quad, int(ratio < 1), axis=0) if max(ratio, 1 / ratio) < 3 else None
+
+
+def _grown(quad: Array, by: float) -> Array:
+    """With each side moved outward. The corners are clockwise."""
+    sides = np.roll(quad, -1, axis=0) - quad
+    outward = sides[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(sides, axis=1, keepdims=True), 1e-6)
+    before = np.roll(outward, 1, axis=0)
+    reach = by / np.maximum(1 + (outward * before).sum(axis=1, keepdims=True), 0.2)
+    return np.asarray(quad + reach * (outward + before), np.float32)
 
 
 def _traced(grey: Array, quads: list[Array]) -> list[Outline]:
     """`grey` is lighter inside each quad than around it."""
-    grey = grey.astype(np.float32)
+    grey = grey.astype(np.float32) if quads else grey
     outlines = (_trace(grey, quad.astype(float)) for quad in quads[:_MOST])
     return [outline for outline in outlines if outline]
 

@@ -15,6 +15,7 @@ FEWEST = 4
 FEWEST_FOR_LENS = 6
 _WORST_FIT = 0.02  # of a rectangle's short side
 _LEAST_SPREAD_MM = (200.0, 80.0)  # standard deviations along the table and across it
+_LEAST_SPREAD_IN_PLAY_MM = (50.0, 15.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,35 +27,48 @@ class Survey:
 
 
 def survey(
-    outlines: list[Outline], sides: tuple[float, float], size: tuple[int, int], *, lens: bool, name: str
+    outlines: list[Outline],
+    sides: tuple[float, float],
+    size: tuple[int, int],
+    *,
+    lens: bool,
+    name: str,
+    in_play: bool = False,
 ) -> Survey:
-    """`sides` are in millimetres, the short one first. Raises ValueError with advice about the `name`."""
+    """`sides` are in millimetres, the short one first. Raises ValueError with advice about the `name`.
+
+    Cards seen `in_play` lie only where they are dealt, and more of them are bent, raised or half hidden.
+    """
     fewest, kept = FEWEST_FOR_LENS if lens else FEWEST, list(outlines)
     if len(kept) < fewest:
-        raise ValueError(
-            f"Too few {name}: found {len(kept)}, and {fewest} are needed{' for the lens' if lens else ''}. "
-            "Lay them flat, apart, and wholly in view."
+        advice = (
+            "Choose a stretch with more play." if in_play else "Lay them flat, apart, and wholly in view."
         )
-    while len(kept) >= max(fewest, 0.6 * len(outlines)):
+        needed = f"{fewest} are needed{' for the lens' if lens else ''}"
+        raise ValueError(f"Too few {name}: found {len(kept)}, and {needed}. {advice}")
+    numbers = np.zeros(6)
+    while len(kept) >= max(fewest, (0.4 if in_play else 0.6) * len(outlines)):
         fit = _Fit(np.array([outline.corners for outline in kept]), sides, size)
-        numbers = fit.solve(lens)
+        numbers = fit.solve(numbers, lens)
         errors = np.sqrt((fit.misses(numbers).reshape(len(kept), -1) ** 2).sum(axis=1) / 4)
         if errors.max() <= _WORST_FIT * sides[0]:
-            _check_spread(fit.places(numbers).mean(axis=1), name)
+            _check_spread(fit.places(numbers).mean(axis=1), name, in_play)
             return Survey(fit.homography(numbers), numbers[5], kept, float(np.sqrt(np.mean(errors**2))))
-        del kept[int(errors.argmax())]
+        worst = np.argsort(errors)[-1 - len(kept) // 30 :]
+        kept = [outline for number, outline in enumerate(kept) if number not in worst]
     advice = "" if lens else " If straight edges look bent, turn on lens correction."
     raise ValueError(
         f"The {name} do not look alike in size. See that they lie flat and do not touch.{advice}"
     )
 
 
-def _check_spread(centers: Matrix, name: str) -> None:
+def _check_spread(centers: Matrix, name: str, in_play: bool) -> None:
     spread = np.linalg.svd(centers - centers.mean(axis=0), compute_uv=False) / np.sqrt(len(centers))
-    if (spread < _LEAST_SPREAD_MM).any():
-        raise ValueError(
-            f"The {name} lie too close together, or in one row. Spread them over the whole felt."
+    if (spread < (_LEAST_SPREAD_IN_PLAY_MM if in_play else _LEAST_SPREAD_MM)).any():
+        advice = (
+            "Choose a stretch with more boxes in play." if in_play else "Spread them over the whole felt."
         )
+        raise ValueError(f"The {name} lie too close together, or in one row. {advice}")
 
 
 class _Fit:
@@ -83,11 +97,14 @@ class _Fit:
         turns = np.exp(1j * np.angle(corners @ self._shape.conj()))
         return np.asarray(corners - turns[:, None] * self._shape).view(np.float64).ravel()
 
-    def solve(self, lens: bool) -> Matrix:
-        """Gauss-Newton, from a camera that looks straight down."""
-        numbers, free = np.zeros(6), np.eye(6)[: 6 if lens else 5]
-        for _ in range(15):
+    def solve(self, numbers: Matrix, lens: bool) -> Matrix:
+        """Gauss-Newton. All zeros are a camera that looks straight down."""
+        free = np.eye(6)[: 6 if lens else 5]
+        for _ in range(40):
             misses = self.misses(numbers)
             slopes = np.column_stack([(self.misses(numbers + 1e-6 * each) - misses) / 1e-6 for each in free])
-            numbers = numbers - np.clip(np.linalg.lstsq(slopes, misses)[0], -0.1, 0.1) @ free
+            step = np.clip(np.linalg.lstsq(slopes, misses)[0], -0.1, 0.1) @ free
+            numbers = numbers - step
+            if np.abs(step).max() < 1e-5:
+                break
         return numbers

@@ -2,15 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 from typing import Literal, NamedTuple
 
+import cv2
+import numpy as np
+
 from calibration.layout import CARD_WIDTH_MM, Layout
 from calibration.outlines import Outline
+from calibration.view_check import MOVED, ViewCheck
+from vision.camera.frames import Frame
+from vision.images import Floats
 from vision.reader import CardRead
 
 GOOD_WIDTH, LEAST_WIDTH = 60, 50  # pixels across a card
 SOFT, BLURRED = 1.2, 1.5  # millimetres of blur on the felt
+_CARD_AREA = CARD_WIDTH_MM * 88
+_WRONG_SIZE = 0.09  # more than a bridge card differs from a poker card
 
 
 class Check(NamedTuple):
@@ -20,6 +29,28 @@ class Check(NamedTuple):
 
     def as_json(self) -> dict[str, str]:
         return {"level": self.level, "text": f"{self.fact} {self.remedy}".strip()}
+
+
+def marking_check(
+    layout: Layout, marks: Sequence[Floats], frame: Frame, cards: Sequence[Outline]
+) -> Check | None:
+    """What is wrong, if this picture is not the view that was marked. `marks` outline where to look."""
+    if not layout.boxes:
+        places = [(x, y) for corners in marks for x, y in layout.to_mm(corners).tolist()]
+        layout = replace(layout, dealer=places[0], boxes=dict(enumerate(places)))
+    again = "Put it back, or mark the table again."
+    if (fault := ViewCheck(layout).fault(0, (frame.y, frame.u, frame.v))) == MOVED:
+        return Check("bad", "This is not the view that was marked: the camera has moved or zoomed.", again)
+    if fault:
+        return Check("bad", f"The marking cannot be checked while {fault}.")
+    # Cards show a zoom even on a felt with no print.
+    areas = [cv2.contourArea(layout.to_mm(card.corners).astype(np.float32)) for card in cards]
+    if len(areas) > 1 and abs((scale := math.sqrt(median(areas) / _CARD_AREA)) - 1) > _WRONG_SIZE:
+        return Check("bad", f"Cards measure {scale:.0%} of their size, so the camera has zoomed.", again)
+    if not layout.reference:
+        fact = "The saved layout has no reference picture, so nothing shows that it fits this view."
+        return Check("warn", fact, "Look at the grid and the pins, or mark the table again.")
+    return None
 
 
 def size_check(layout: Layout, *, placed: bool) -> Check:

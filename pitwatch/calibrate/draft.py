@@ -1,20 +1,21 @@
-"""A calibration in progress. The page holds the clicked places; the picture and its mapping are here."""
+"""A calibration in progress. It is kept here, so that the page can be reloaded."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from time import monotonic
+from typing import Annotated, Any, NamedTuple
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
-from calibration.layout import CARD_WIDTH_MM, Layout
+from calibration.layout import CARD_WIDTH_MM, Layout, Point
 from calibration.outlines import Outline, card_outlines, sheet_outlines
 from calibration.sheet import SIDE_MM
-from calibration.survey import survey
-from calibration.thumbnail import SIDE, pack, shrink
-from calibration.view_check import ViewCheck
-from pitwatch.calibrate.checks import Check, focus_check, reading_check, size_check
+from pitwatch.calibrate.cards import cards_among
+from pitwatch.calibrate.checks import Check, focus_check, marking_check, reading_check, size_check
+from pitwatch.calibrate.marking import Marked, Marking, Pixel, mark, mark_from_play, painted_out
+from pitwatch.calibrate.play import Play
 from pitwatch.calibrate.source import Source
 from pitwatch.layouts import layout_text, save_layout
 from vision.camera.frames import Frame
@@ -22,26 +23,37 @@ from vision.images import Floats, Image
 from vision.reader import CardRead, Reader
 
 Json = dict[str, Any]
-_Coordinate = Annotated[float, Field(ge=-20_000, le=20_000, allow_inf_nan=False)]
-Pixel = tuple[_Coordinate, _Coordinate]
 
-_CARDS = {"poker": (63.0, 88.0), "bridge": (57.0, 88.0)}
 _READABLE = 25  # pixels across a card, below which reading would only be slow
 _MARKS_SHOWN = 8.0  # seconds, since sheets and cards are soon picked up
+_WATCH_FOR = 1.0  # seconds of work between two reports of progress
 _GRID_MM = 100
 _TURN = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = 45 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
-class Marking(BaseModel):
-    using: Literal["sheets", "poker", "bridge"]
-    lens: bool = False
-    side: float = Field(default=SIDE_MM, ge=80, le=400)  # of the square, as it was printed
-
-
 class Places(BaseModel):
     dealer: Pixel | None = None
     boxes: dict[Annotated[int, Field(ge=1, le=99)], Pixel] = Field(default={}, max_length=20)
+    ignore: list[Annotated[list[Pixel], Field(min_length=3, max_length=100)]] = Field(
+        default=[], max_length=50
+    )
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Places":
+        dealer, *boxes = layout.to_pixels([layout.dealer, *layout.boxes.values()]).tolist()
+        areas = [np.clip(layout.to_pixels(area), -20_000, 20_000).tolist() for area in layout.ignore]
+        return cls(dealer=dealer, boxes=dict(zip(layout.boxes, boxes, strict=True)), ignore=areas)
+
+
+class _Study(NamedTuple):
+    """What one picture shows under one marking."""
+
+    frame: Frame
+    marked: Marked
+    reads: list[CardRead]
+    outlines: list[Outline]
+    check: Check
 
 
 class Draft:
@@ -49,27 +61,27 @@ class Draft:
 
     def __init__(self, source: Source, path: Path, old: Layout | None) -> None:
         self._source, self._path, self._reader = source, path, Reader()
-        self._layout: Layout | None = None
-        self._marked = Check("todo", "")
-        self._marks: list[Outline] = []
-        self._marks_until = 0.0
-        self._studied: tuple[Frame, Layout, list[CardRead], list[Outline]] | None = None
+        self._marked: Marked | None = None
+        self._unmarked = Check("todo", "")
+        self._failure = ""  # of the last attempt to mark
+        self._places, self._pins_in_doubt = Places(), False
+        self._play: Play | None = None
+        self._marked_at = 0.0
+        self._studied: _Study | None = None
         if old:
             self._reopen(old)
 
     def start(self) -> Json:
         """What a freshly opened page needs."""
-        places = Places()
-        if (layout := self._layout) and layout.boxes:
-            dealer, *boxes = layout.to_pixels([layout.dealer, *layout.boxes.values()]).tolist()
-            places = Places(dealer=dealer, boxes=dict(zip(layout.boxes, boxes, strict=True)))
         return {
             "kind": self._source.kind,
             "size": self._source.frame.size,
+            "length": self._source.length,
             "file": str(self._path),
             "side": SIDE_MM,
-            "lens": bool(layout and layout.distortion),
-            "places": places,
+            "lens": bool(self._marked and self._marked.layout.distortion),
+            "from_play": self._play is not None,
+            "places": self._places,
         }
 
     def jpeg(self) -> bytes:
@@ -77,117 +89,140 @@ class Draft:
 
     def advance(self) -> None:
         self._source.advance()
-        if self._source.frame.time > self._marks_until:
-            self._marks = []
 
-    def mark(self, marking: Marking) -> None:
-        image, size = self._image(), self._source.frame.size
-        if marking.using == "sheets":
-            name, outlines, sides = "sheets", sheet_outlines(image), (marking.side, marking.side)
-        elif sheet_outlines(image):  # paper has a card's shape, at three times its size
-            raise ValueError("Marker sheets lie on the felt. Mark from those, or take them away.")
-        else:
-            name, outlines, sides = "cards", card_outlines(image), _CARDS[marking.using]
-        self._marks = outlines  # shown even if they will not do
-        self._marks_until = self._source.frame.time + _MARKS_SHOWN
-        found = survey(outlines, sides, size, lens=marking.lens, name=name)
-        old, self._layout = self._layout, Layout(size, (0, 0), {}, found.homography, found.distortion)
-        if old:  # the areas stay where they were in the picture
-            areas = (self._layout.to_mm(old.to_pixels(polygon)).tolist() for polygon in old.ignore)
-            self._layout = replace(self._layout, ignore=tuple(tuple(map(tuple, area)) for area in areas))
-        self._marks = found.outlines
-        lens = " The lens is corrected." if marking.lens else ""
-        self._marked = Check(
-            "good", f"Marked from {len(self._marks)} {name}, which agree to {found.error:.1f} mm.{lens}"
-        )
+    def seek(self, time: float) -> None:
+        self._source.seek(time)
+
+    def watch(self, *, afresh: bool) -> Json:
+        """Gather cards from play for a moment, from the present picture on."""
+        play = self._play = Play(self._reader) if afresh or not self._play else self._play
+        until, is_done = monotonic() + _WATCH_FOR, True
+        for frame in self._source.following():
+            play.see(frame)
+            if play.has_enough or monotonic() > until:
+                is_done = play.has_enough
+                break
+        return {"cards": len(play.cards), "time": self._source.frame.time, "done": is_done}
+
+    def mark(self, marking: Marking, *, from_play: bool = False) -> None:
+        """A failure is shown in the view, and stops a save until it is mended or dismissed."""
+        was_right = not self._marked or self._study(self._marked).check.level == "good"
+        play = self._play = self._play if from_play and marking.using in ("poker", "bridge") else None
+        try:
+            marked = (
+                mark_from_play(marking, play) if play else mark(marking, self._source.frame, self._reader)
+            )
+        except ValueError as error:
+            self._failure = str(error)
+            return
+        if marked.layout.boxes:
+            self._places = Places.of(marked.layout).model_copy(update={"ignore": self._places.ignore})
+            self._pins_in_doubt = False
+        elif not was_right and self._places.dealer:
+            self._pins_in_doubt = True
+        self._marked, self._marked_at, self._failure = marked, self._source.frame.time, ""
+
+    def dismiss_failure(self) -> None:
+        self._failure = ""
+
+    def confirm_pins(self) -> None:
+        self._pins_in_doubt = False
 
     def view(self, places: Places) -> Json:
         """The overlay and the checks, in pixels."""
+        self._places, self._pins_in_doubt = places, self._pins_in_doubt and places.dealer is not None
         view: Json = {
             "fault": self._source.fault,
-            "marked": self._marked.as_json(),
-            "marks": [_rounded(outline.corners) for outline in self._marks],
-            "grid": [],
-            "circles": [],
-            "reads": [],
-            "checks": [],
+            "time": self._source.frame.time,
+            "marked": self._marking_check().as_json(),
+            "can_go_back": bool(self._failure and self._marked),
+            "pins_in_doubt": self._pins_in_doubt,
             "problem": self._problem(places),
-        }
-        if not (layout := self._layout):
+        } | {name: [] for name in ("marks", "grid", "circles", "reads", "checks")}
+        if not (marked := self._marked):
             return view
-        reads, outlines = self._study(layout)
+        layout, study = marked.layout, self._study(marked)
         size = size_check(layout if view["problem"] else self._placed(places), placed=not view["problem"])
+        checks = size, focus_check(layout, study.outlines), reading_check(study.reads)
+        is_fresh = abs(self._source.frame.time - self._marked_at) <= _MARKS_SHOWN
         return view | {
+            "marks": [_rounded(corners) for corners in marked.outlines if is_fresh],
             "grid": _grid(layout),
             "circles": [
                 _rounded(layout.to_pixels(layout.to_mm(at) + _CIRCLE)) for at in places.boxes.values()
             ],
-            "reads": [_label(read) for read in reads],
-            "checks": [
-                each.as_json() for each in (size, focus_check(layout, outlines), reading_check(reads))
-            ],
+            "reads": [_label(read) for read in study.reads],
+            "checks": [check.as_json() for check in checks],
         }
 
     def save(self, places: Places) -> Json:
+        if self._source.kind == "camera":  # the page may be holding an old picture
+            self._source.advance()
+            if self._source.fault:
+                raise ValueError(f"The view cannot be checked before saving: {self._source.fault}")
         layout = self._placed(places)
-        layout = replace(layout, reference=self._reference(layout))
+        assert self._marked
+        if not self._marked.shows_empty_felt:
+            study = self._study(self._marked)
+            loose = [*(outline.corners for outline in study.outlines), *map(_corners, study.reads)]
+            layout = replace(layout, reference=painted_out(study.frame, loose))
         kept = save_layout(self._path, layout)
-        self._layout = layout
+        self._marked, self._places = replace(self._marked, layout=layout), places
         return {"file": str(self._path), "kept": kept and kept.name}
 
     def _reopen(self, old: Layout) -> None:
         frame = self._source.frame
         try:
-            self._layout = old.resized(frame.size, frame.stretch)
+            layout = old.resized(frame.size, frame.stretch)
         except ValueError as error:
-            self._marked = Check("todo", f"Mark the table afresh: {error}.")
+            self._unmarked = Check("todo", f"Mark the table afresh: {error}.")
             return
-        self._marked = Check("good", "Marked as in the saved layout.")
-        if fault := ViewCheck(self._layout).fault(0, (frame.y, frame.u, frame.v)):
-            self._marked = Check("bad", f"This is not the view that was saved: {fault}.")
+        self._marked, self._places = Marked(layout, "Marked as in the saved layout.", []), Places.of(layout)
+
+    def _marking_check(self) -> Check:
+        if self._failure:
+            return Check("bad", self._failure)
+        return self._study(self._marked).check if self._marked else self._unmarked
 
     def _placed(self, places: Places) -> Layout:
-        if not (layout := self._layout) or self._marked.level != "good":
+        if not self._marked or self._marking_check().level == "bad":
             raise ValueError("Mark the table first.")
         if not places.dealer or not places.boxes:
             raise ValueError("Click the dealer's spot and the boxes first.")
-        numbers = sorted(places.boxes)
-        dealer, *boxes = map(
-            tuple, layout.to_mm([places.dealer, *map(places.boxes.__getitem__, numbers)]).tolist()
-        )
-        return replace(layout, dealer=dealer, boxes=dict(zip(numbers, boxes, strict=True)))
+        if self._pins_in_doubt:
+            raise ValueError("Check the pins first.")
+        layout, numbers = self._marked.layout, sorted(places.boxes)
+        dealer, *boxes = _on_felt(layout, [places.dealer, *map(places.boxes.__getitem__, numbers)])
+        ignore = tuple(_on_felt(layout, area) for area in places.ignore)
+        return replace(layout, dealer=dealer, boxes=dict(zip(numbers, boxes, strict=True)), ignore=ignore)
 
     def _problem(self, places: Places) -> str:
         """Why this could not be saved."""
         try:
             layout_text(self._placed(places))
+        except ValidationError:
+            return "An area to ignore has no inside, or reaches far beyond the table."
         except ValueError as error:
             return str(error).partition("; centers")[0]
         return ""
 
-    def _study(self, layout: Layout) -> tuple[list[CardRead], list[Outline]]:
-        frame = self._source.frame
-        if not self._studied or self._studied[:2] != (frame, layout):
+    def _study(self, marked: Marked) -> _Study:
+        frame, layout = self._source.frame, marked.layout
+        if not self._studied or self._studied[:2] != (frame, marked):
             image, width = self._image(), layout.card_width(np.divide(frame.size, 2))
             reads = self._reader.read(image, width) if width >= _READABLE else []
-            self._studied = frame, layout, reads, sheet_outlines(image) or card_outlines(image)
-        return self._studied[2:]
-
-    def _reference(self, layout: Layout) -> str:
-        """The view with sheets and cards painted out, since those will be gone."""
-        frame, (reads, outlines) = self._source.frame, self._study(layout)
-        thumbnail, scale = shrink(frame.y), SIDE / max(frame.size)
-        loose = np.zeros_like(thumbnail)
-        for corners in [*(outline.corners for outline in outlines), *map(_corners, reads)]:
-            center = corners.mean(axis=0)
-            radius = 1.6 * np.linalg.norm(corners[0] - center)  # takes in the paper around a sheet's square
-            cv2.circle(
-                loose, np.rint(center * scale).astype(int).tolist(), round(radius * scale), 1, cv2.FILLED
-            )
-        return pack(cv2.inpaint(thumbnail, loose, 3, cv2.INPAINT_TELEA))
+            sheets = sheet_outlines(image)
+            cards = [] if sheets else cards_among(card_outlines(image), image, self._reader)
+            check = marking_check(layout, marked.outlines, frame, cards) or Check("good", marked.words)
+            self._studied = _Study(frame, marked, reads, sheets or cards, check)
+        return self._studied
 
     def _image(self) -> Image:
         return self._source.frame.region(0, 0, *self._source.frame.size)
+
+
+def _on_felt(layout: Layout, pixels: list[Pixel]) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in layout.to_mm(pixels).tolist())
 
 
 def _grid(layout: Layout) -> list[Any]:

@@ -1,24 +1,28 @@
 """The calibration page and its routes, served on loopback only."""
 
+from __future__ import annotations
+
 import os
 import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.base import RequestResponseEndpoint
 
 from calibration.sheet import sheet_svg
-from pitwatch.calibrate.draft import Draft, Json, Marking, Places
+from pitwatch.calibrate.draft import Draft, Json, Places
+from pitwatch.calibrate.marking import Marking
 from pitwatch.errors import InputError
 
-_MAX_BODY = 10_000  # bytes
+_MAX_BODY = 200_000  # bytes
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -71,7 +75,9 @@ def _app(draft: Draft) -> FastAPI:
         problem = error.errors()[0]
         return _error(400, f"{problem['loc'][-1]}: {problem['msg']}")
 
-    app.include_router(_routes(draft))
+    turn = threading.Lock()
+    app.include_router(_routes(draft, turn))
+    app.include_router(_marking_routes(draft, turn))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -94,8 +100,8 @@ def _error(status: int, text: str) -> Response:
     return JSONResponse({"error": text}, status)
 
 
-def _routes(draft: Draft) -> APIRouter:
-    routes, turn = APIRouter(), threading.Lock()
+def _routes(draft: Draft, turn: threading.Lock) -> APIRouter:
+    routes = APIRouter()
 
     @routes.get("/marker.svg")
     def marker() -> Response:
@@ -111,10 +117,10 @@ def _routes(draft: Draft) -> APIRouter:
         with turn:
             return draft.start()
 
-    @routes.post("/api/mark")
-    def mark(marking: Marking) -> None:
+    @routes.post("/api/seek")
+    def seek(time: Annotated[float, Query(ge=0, le=1e7)]) -> None:
         with turn:
-            draft.mark(marking)
+            draft.seek(time)
 
     @routes.post("/api/view")
     def view(places: Places, advance: bool = False) -> Json:
@@ -127,5 +133,33 @@ def _routes(draft: Draft) -> APIRouter:
     def save(places: Places) -> Json:
         with turn:
             return draft.save(places)
+
+    return routes
+
+
+def _marking_routes(draft: Draft, turn: threading.Lock) -> APIRouter:
+    routes = APIRouter(prefix="/api")
+
+    @routes.post("/watch")
+    def watch(afresh: bool = False) -> Json:
+        with turn:
+            return draft.watch(afresh=afresh)
+
+    @routes.post("/mark")
+    def mark(marking: Marking, from_play: bool = False) -> Json:
+        with turn:
+            draft.mark(marking, from_play=from_play)
+            return draft.start()
+
+    @routes.post("/go-back")
+    def go_back() -> Json:
+        with turn:
+            draft.dismiss_failure()
+            return draft.start()
+
+    @routes.post("/confirm-pins")
+    def confirm_pins() -> None:
+        with turn:
+            draft.confirm_pins()
 
     return routes

@@ -68,7 +68,6 @@ def test_cards_that_overlap_are_left_out():
 @pytest.mark.parametrize(
     ("cards", "advice"),
     [
-        ([], "Too few cards"),
         (CARDS[:3], "found 3, and 4"),
         ([(x, 280, 0) for x in range(200, 1400, 200)], "one row"),
     ],

@@ -37,8 +37,8 @@ _USUAL_RATE = 25
 _CAUGHT_UP, _CATCHING_UP = 0.3, 2.0  # seconds late, and the longest that a backlog takes to arrive
 
 
-def video_frames(path: Path) -> Generator[Frame, None, None]:
-    """Every frame of a file, timed in seconds from its start.
+def video_frames(path: Path, near: float = 0) -> Generator[Frame, None, None]:
+    """Every frame of a file, timed in seconds from its start; or those from the key frame before `near`.
 
     Damaged frames are left out, up to the next key frame.
     A file that is cut short gives what it has, then raises SourceError.
@@ -50,7 +50,7 @@ def video_frames(path: Path) -> Generator[Frame, None, None]:
         with av.open(
             f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
         ) as file:
-            yield from _whole_film(file, str(path))
+            yield from _whole_film(file, str(path), near)
     except av.FFmpegError as error:
         cause = (
             error.strerror if isinstance(error, OSError) else "not a video, or a damaged or unfinished one"
@@ -202,10 +202,12 @@ def _timely(
             yield now, picture
 
 
-def _whole_film(file: InputContainer, name: str) -> Iterator[Frame]:
+def _whole_film(file: InputContainer, name: str, near: float) -> Iterator[Frame]:
     stream = video_stream(file, name, threads="AUTO")
     tick, step = float(stream.time_base or 0), _frame_step(file, stream, name)
     start, shape = (stream.start_time or 0) * tick, pixel_shape(stream)
+    if near and file.format.name not in _RAW:  # which can only be played from its start
+        file.seek(round((start + near) * av.time_base))
     time, given, lasts, is_broken = None, None, 0.0, False
     for picture, is_whole in decoded(file.demux(stream), stream):
         is_broken |= not is_whole

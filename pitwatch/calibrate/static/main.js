@@ -23,10 +23,11 @@ function say(node, level, text) {
 
 const start = await ask("start");
 const unit = Math.max(...start.size) / 75;
-const pins = new Pins($("pins"), start.places, unit, ({ moved = true } = {}) => (moved ? edited() : showPlaces()));
+const pins = new Pins($("pins"), $("areas"), start.places, unit, ({ moved = true } = {}) => (moved ? edited() : showPlaces()));
 let running = start.kind === "camera";
 let view = null;
-let markError = "";
+let fromPlay = start.from_play;
+let watching = false;
 let saveNote = null;
 let unsaved = false;
 let asked = 0;
@@ -38,11 +39,11 @@ function edited() {
   return refresh();
 }
 
-async function refresh(advance = false) {
+async function refresh(advance = false, isNewPicture = advance) {
   const number = ++asked;
   try {
     const answer = await ask(`view?advance=${advance}`, pins.places);
-    if (advance) $("picture").src = `picture.jpg?${number}`;
+    if (isNewPicture) $("picture").src = `picture.jpg?${number}`;
     if (number === asked) show((view = answer));
   } catch (error) {
     say($("fault"), "bad", error.message);
@@ -52,13 +53,22 @@ async function refresh(advance = false) {
 function show() {
   drawView($("drawn"), view, unit);
   say($("fault"), "bad", view.fault && `This picture is an old one: ${view.fault}`);
-  say($("marked"), markError ? "bad" : view.marked.level, markError || view.marked.text);
+  if (!watching) say($("marked"), view.marked.level, view.marked.text);
+  $("go-back").hidden = !view.can_go_back;
+  showTime(view.time);
+  showPlaces();
   const checks = view.checks.length ? view.checks : [{ level: "todo", text: "Size, focus and reads show once the table is marked." }];
   $("checks").replaceChildren(...checks.map(({ level, text }) => say(document.createElement("li"), level, text)));
-  $("step-mark").classList.toggle("done", view.marked.level === "good");
+  $("step-mark").classList.toggle("done", view.marked.level === "good" && !watching);
   $("step-place").classList.toggle("done", !view.problem);
   $("step-check").classList.toggle("done", checks.every((check) => check.level === "good"));
-  showSave(checks.some((check) => check.level === "bad"));
+  showSave(view.marked.level === "warn" || checks.some((check) => check.level === "bad"));
+}
+
+function showTime(time) {
+  if (start.kind !== "video") return;
+  $("time").textContent = `${Math.floor(time / 60)}:${String(Math.floor(time % 60)).padStart(2, "0")}`;
+  if (!$("seek").matches(":active")) $("seek").value = time;
 }
 
 function showSave(isPoor) {
@@ -66,35 +76,97 @@ function showSave(isPoor) {
   const problem = view.problem && [isReady ? "bad" : "dim", view.problem[0].toUpperCase() + view.problem.slice(1)];
   const advice = `Clear the felt if you can: ${start.file} keeps this picture, to notice a bumped camera.`;
   say($("saved"), ...(saveNote ?? (problem || ["dim", advice])));
-  $("save").disabled = Boolean(view.problem);
+  $("save").disabled = Boolean(view.problem) || watching;
   $("save").textContent = isPoor ? "Save anyway" : "Save";
   $("step-save").classList.toggle("done", saveNote?.[0] === "good");
 }
 
-function showPlaces() {
+function prompt() {
   const count = pins.boxes.length;
-  $("prompt").textContent = !pins.dealer ? "In the picture, click where the dealer's up card lands."
-    : !count ? "Now click the middle of each bet circle, in any order."
-    : `${count} ${count === 1 ? "box" : "boxes"}, numbered from the dealer's left. Click to add one; drag to move.`;
+  if (pins.wantsCorner) return "In the picture, click the next corner of the rectangle.";
+  if (pins.drawing) return "Click the corners of an area where nothing is to be read, such as the tray or a clock.";
+  if (view?.pins_in_doubt) return "The camera may have moved since these pins were placed. Drag each to its place.";
+  if (!pins.dealer) return "In the picture, click where the dealer's up card lands.";
+  if (!count) return "Now click the middle of each bet circle, in any order.";
+  return `${count} ${count === 1 ? "box" : "boxes"}. Click to add one. Drag a pin, or use the arrow keys, to move it.`;
+}
+
+function showPlaces() {
+  say($("prompt"), view?.pins_in_doubt ? "warn" : "", prompt());
+  $("confirm").hidden = !view?.pins_in_doubt;
   $("remove").disabled = !pins.chosen;
-  $("remove").textContent = `Remove box ${pins.chosen?.number ?? ""}`;
+  $("remove").textContent = `Remove ${pins.chosen?.name ?? "pin"}`;
+  $("numbering").hidden = !pins.chosen?.number;
+  if (document.activeElement !== $("number")) $("number").value = pins.chosen?.number ?? "";
+  $("area").textContent = pins.drawing ? "Finish the area" : "Ignore an area";
+  $("renumber").hidden = pins.isInOrder;
   $("clear").disabled = !pins.dealer;
 }
 
 function showControls() {
+  const using = $("using").value;
   $("hold").hidden = start.kind === "photo";
   $("hold").textContent = running ? "Hold picture" : start.kind === "video" ? "Play" : "Go live";
-  $("with-sheets").hidden = $("using").value !== "sheets";
-  $("with-cards").hidden = !$("with-sheets").hidden;
+  $("with-sheets").hidden = using !== "sheets";
+  $("with-points").hidden = using !== "points";
+  $("with-cards").hidden = !["poker", "bridge"].includes(using);
+  $("watch").hidden = $("or-play").hidden = $("with-cards").hidden || start.kind === "photo";
+  $("watch").textContent = watching ? "Stop watching" : "Watch the rounds";
+  for (const id of ["mark", "using", "lens", "seek", "hold"]) $(id).disabled = watching;
+  pins.showCorners(using === "points");
 }
 
-$("mark").onclick = async () => {
-  $("mark").disabled = true;
-  const marking = { using: $("using").value, lens: $("lens").checked, side: Number($("side").value) };
-  markError = await ask("mark", marking).then(() => "", (error) => error.message);
-  await edited();
+// Sends what the person did, and then shows all that follows from it.
+async function act(route, body = {}) {
+  try {
+    const state = await ask(route, body);
+    if (state?.places) pins.load(state.places);
+    saveNote = null;
+    await refresh(false, true);
+    return state;
+  } catch (error) {
+    say($("fault"), "bad", error.message);
+  }
+}
+
+async function mark(usePlay) {
+  const length = (id) => ($(id).value ? Number($(id).value) : null);
+  const marking = {
+    using: $("using").value, lens: $("lens").checked, side: length("side"),
+    corners: pins.corners.map((corner) => corner.at), lengths: [length("first-side"), length("second-side")],
+  };
+  unsaved = $("mark").disabled = $("save").disabled = true;
+  await refresh(); // so that the pins which come back are the newest
+  fromPlay = (await act(`mark?from_play=${usePlay}`, marking))?.from_play ?? false;
   $("mark").disabled = false;
-};
+}
+
+async function watch() {
+  [watching, running] = [true, false];
+  showControls();
+  show();
+  try {
+    for (let afresh = true, done = false; watching && !done; afresh = false) {
+      const progress = await ask(`watch?afresh=${afresh}`, {});
+      say($("marked"), "dim", `Watching. Cards so far: ${progress.cards}.`);
+      showTime(progress.time);
+      $("picture").src = `picture.jpg?${++asked}`;
+      done = progress.done;
+    }
+  } catch (error) {
+    say($("fault"), "bad", error.message);
+  }
+  await mark(true);
+  watching = false;
+  showControls();
+  show();
+}
+
+$("mark").onclick = () => mark(false);
+$("watch").onclick = () => (watching ? (watching = false) : watch());
+$("go-back").onclick = async () => ($("lens").checked = (await act("go-back"))?.lens);
+$("confirm").onclick = () => act("confirm-pins");
+$("seek").onchange = () => act(`seek?time=${$("seek").value}`);
 $("save").onclick = async () => {
   $("save").disabled = true;
   try {
@@ -104,7 +176,7 @@ $("save").onclick = async () => {
   } catch (error) {
     saveNote = ["bad", error.message];
   }
-  show();
+  await refresh(false, true);
 };
 $("hold").onclick = () => {
   running = !running;
@@ -112,7 +184,11 @@ $("hold").onclick = () => {
 };
 $("zoom").onclick = () => ($("zoom").textContent = $("stage").classList.toggle("zoomed") ? "Zoom out" : "Zoom in");
 $("using").onchange = showControls;
-$("lens").onchange = () => view?.marks.length && $("mark").click();
+$("lens").onchange = () => view?.grid.length && mark(fromPlay);
+$("add").onclick = () => pins.addInMiddle();
+$("number").onchange = () => $("number").reportValidity() && $("number").value && pins.number(Number($("number").value));
+$("area").onclick = () => pins.toggleDrawing();
+$("renumber").onclick = () => pins.renumber();
 $("remove").onclick = () => pins.remove();
 $("clear").onclick = () => pins.clear();
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
@@ -120,6 +196,8 @@ addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 $("overlay").setAttribute("viewBox", `0 0 ${start.size.join(" ")}`);
 $("frame").style.setProperty("--shape", start.size[0] / start.size[1]);
 $("source").textContent = `${start.kind}, ${start.size.join(" × ")}`;
+$("seek").hidden = !start.length;
+$("seek").max = start.length ?? 0;
 $("side").value = start.side;
 $("lens").checked = start.lens;
 showControls();

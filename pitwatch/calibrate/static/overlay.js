@@ -27,9 +27,12 @@ export function drawView(group, view, unit) {
     ...view.reads.map((each) => read(each, unit)));
 }
 
-export function drawPin(pin, unit) {
-  const label = pin.number ? `Box ${pin.number}` : "Dealer";
-  return shape("g", { class: "pin", tabindex: 0, role: "button", "aria-label": label, transform: `translate(${pin.at})` },
-    shape("circle", { r: unit }),
-    shape("text", { "font-size": 1.2 * unit }, String(pin.number || "D")));
+export function drawAreas(group, areas) {
+  group.replaceChildren(...areas.map((area) => shape("polygon", { points: area.map((corner) => corner.at) })));
+}
+
+export function drawPin({ at, label, letter }, unit) {
+  return shape("g", { class: "pin", tabindex: 0, role: "button", "aria-label": label, transform: `translate(${at})` },
+    shape("circle", { r: letter ? unit : unit / 2 }),
+    shape("text", { "font-size": 1.2 * unit }, letter));
 }

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 from contextlib import contextmanager
+from dataclasses import replace
 
 import av
 import cv2
@@ -13,6 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calibration.sheet import SIDE_MM
+from calibration.thumbnail import pack, shrink
 from calibration.view_check import MOVED, ViewCheck
 from pitwatch.layouts import load_layout, save_layout
 from tests.calibration.scenes import BOXES, DEALER, SPREAD, View
@@ -49,13 +51,37 @@ def click(page, *pixels):
 
 
 def mark(page, says):
-    page.get_by_role("button", name="Mark").click()
+    page.get_by_role("button", name="Mark", exact=True).click()
     expect(page.locator("#marked")).to_contain_text(says)
 
 
 def save(page):
     page.locator("#save").click()
     expect(page.locator("#saved")).to_contain_text("Saved layout.toml")
+
+
+def film(folder, pictures, rate=1):
+    with av.open(folder / "table.mp4", "w") as file:
+        stream = file.add_stream("libx264", rate, {"preset": "ultrafast"}, width=1920, height=1080)
+        for picture in pictures:
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
+        file.mux(stream.encode())
+
+
+def seek(page, seconds):
+    page.get_by_label("Place in the video").fill(str(seconds))
+    expect(page.locator("#time")).to_have_text(f"0:{seconds:02}")
+
+
+def drag(page, name, pixel):
+    page.get_by_label(name, exact=True).hover()
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, pixel), steps=3)
+    page.mouse.up()
+
+
+def with_reference(layout):
+    return replace(layout, reference=pack(shrink(Frame.from_bgr(0, VIEW.picture()).y)))
 
 
 def fault(layout, picture):
@@ -95,7 +121,7 @@ def test_sheets_and_a_wide_lens(page, calibrate, tmp_path):
     with calibrate(view.picture(sheets=SPREAD)) as url:
         page.goto(url)
         mark(page, "Marker sheets lie on the felt")
-        page.get_by_label("From").select_option("sheets")
+        page.locator("#using").select_option("sheets")
         page.get_by_label("Correct the lens").check()
         mark(page, "The lens is corrected")
         click(page, (960, 300), (1550, 620), (380, 620))
@@ -111,26 +137,127 @@ def test_sheets_and_a_wide_lens(page, calibrate, tmp_path):
 def test_a_reopened_layout_is_mended_on_a_video_and_the_old_file_kept(page, calibrate, tmp_path):
     save_layout(tmp_path / "layout.toml", VIEW.layout())
     before = (tmp_path / "layout.toml").read_bytes()
-    with av.open(tmp_path / "table.mp4", "w") as film:
-        stream = film.add_stream("libx264", 1, {"preset": "ultrafast"}, width=1920, height=1080)
-        for cards in ([], SPREAD[:1]):
-            film.mux(stream.encode(av.VideoFrame.from_ndarray(VIEW.picture(cards=cards), "bgr24")))
-        film.mux(stream.encode())
+    film(tmp_path, [VIEW.picture(), VIEW.picture(cards=SPREAD[:1])])
     with calibrate(None, "table.mp4") as url:
         page.goto(url)
         expect(page.locator("#checks")).to_contain_text("No card is read")
-        page.get_by_role("button", name="Play").click()
+        page.get_by_role("button", name="Play", exact=True).click()
         expect(page.locator(".read")).to_have_text(["A♠"])
-        page.get_by_label("Box 2").hover()
-        page.mouse.down()
-        page.mouse.move(*on_screen(page, VIEW.to_pixels([(1150, 640)])[0]), steps=3)
-        page.mouse.up()
+        expect(page.locator("#marked")).to_contain_text("no reference picture")
+        expect(page.locator("#step-mark")).not_to_have_class("done")
+        drag(page, "Box 2", VIEW.to_pixels([(1150, 640)])[0])
         save(page)
     layout = load_layout(tmp_path / "layout.toml")
     assert np.array(list(layout.boxes.values())) == pytest.approx(
         np.array(list((BOXES | {2: (1150, 640)}).values())), abs=3
     )
     assert (tmp_path / "layout.toml.1.bak").read_bytes() == before
+
+
+def test_a_zoom_between_mark_and_save_is_noticed_and_the_pins_are_then_in_doubt(page, calibrate, tmp_path):
+    picture, zoom = VIEW.picture(cards=SPREAD), cv2.getRotationMatrix2D((960, 540), 0, 1.12)
+    film(tmp_path, [picture, cv2.warpAffine(picture, zoom, VIEW.size)])
+    pins = VIEW.to_pixels([DEALER, BOXES[1], BOXES[5]])
+    with calibrate(None, "table.mp4") as url:
+        page.goto(url)
+        mark(page, "Marked from 6 cards")
+        click(page, *pins)
+        expect(page.locator("#save")).to_be_enabled()
+        seek(page, 1)
+        expect(page.locator("#marked")).to_contain_text("moved or zoomed")
+        expect(page.locator("#save")).to_be_disabled()
+        expect(page.locator("#step-mark")).not_to_have_class("done")
+        places = {"dealer": pins[0].tolist(), "boxes": {1: pins[1].tolist()}}
+        assert httpx.post(url + "api/save", json=places, trust_env=False).status_code == 400
+
+        mark(page, "Marked from 6 cards")
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        expect(page.locator("#prompt")).to_contain_text("may have moved since these pins")
+        expect(page.locator("#save")).to_be_disabled()
+        for name, pixel in zip(("Dealer", "Box 1", "Box 2"), cv2.transform(pins[None], zoom)[0], strict=True):
+            drag(page, name, pixel)
+        page.get_by_role("button", name="The pins are right").click()
+        save(page)
+    boxes = load_layout(tmp_path / "layout.toml").boxes
+    assert np.hypot(*np.subtract(boxes[1], boxes[2])) == pytest.approx(1060, rel=0.015)
+
+
+def test_a_reopened_layout_keeps_its_numbers_and_areas_through_mishaps(page, calibrate, tmp_path):
+    boxes = {number: BOXES[place] for number, place in zip((2, 3, 4, 6), (1, 2, 3, 5), strict=True)}
+    tray = ((570, 10), (1030, 10), (1030, 110), (570, 110))
+    save_layout(tmp_path / "layout.toml", with_reference(replace(VIEW.layout(), boxes=boxes, ignore=(tray,))))
+    film(tmp_path, [VIEW.picture() // 12, VIEW.picture()])
+    with calibrate(None, "table.mp4") as url:
+        page.goto(url)
+        expect(page.locator("#marked")).to_contain_text("too dark")
+        seek(page, 1)
+        expect(page.locator("#marked")).to_have_text("Marked as in the saved layout.")
+
+        page.get_by_label("Correct the lens").check()
+        expect(page.locator("#marked")).to_contain_text("Too few cards: found 0")
+        expect(page.locator("#save")).to_be_disabled()
+        expect(page.locator("#step-mark")).not_to_have_class("done")
+        page.get_by_role("button", name="Keep the earlier result").click()
+        expect(page.get_by_label("Correct the lens")).not_to_be_checked()
+
+        drag(page, "Box 3", VIEW.to_pixels([(1120, 680)])[0])
+        page.get_by_label("Box 4").focus()
+        page.keyboard.press("Delete")
+        page.get_by_role("button", name="Add a pin").press("Enter")
+        for _ in range(12):
+            page.keyboard.press("Shift+ArrowDown")
+        page.get_by_label("Number").fill("5")
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Ignore an area").click()
+        click(page, (40, 900), (240, 900), (40, 1040))
+        page.get_by_role("button", name="Finish the area").click()
+        save(page)
+        page.screenshot(path=tmp_path / "mended.png")
+    layout = load_layout(tmp_path / "layout.toml")
+    assert list(layout.boxes) == [2, 3, 5, 6]
+    assert layout.to_pixels([layout.boxes[5]])[0] == pytest.approx([960, 780], abs=2)
+    assert np.array(layout.ignore[0]) == pytest.approx(np.array(tray), abs=0.5)
+    assert layout.to_pixels(layout.ignore[1])[1] == pytest.approx([240, 900], abs=4)
+
+
+def test_a_length_in_inches_is_named_and_a_rectangle_is_clicked_by_hand(page, calibrate, tmp_path):
+    with calibrate(VIEW.picture(cards=SPREAD)) as url:
+        page.goto(url)
+        page.locator("#using").select_option("sheets")
+        page.get_by_label("The square measures").fill("6.4")
+        mark(page, "If 6.4 is in inches, type 163")
+        page.locator("#using").select_option("bridge")
+        mark(page, "These are poker cards")
+        page.locator("#using").select_option("points")
+        click(page, *VIEW.to_pixels([(100, 100), (100, 800), (1500, 800), (1500, 100)]))
+        page.get_by_label("From A to B").fill("700")
+        page.get_by_label("From B to C").fill("1400")
+        mark(page, "a measured rectangle")
+        click(page, *VIEW.to_pixels([DEALER, BOXES[5], BOXES[1]]))
+        save(page)
+    layout = load_layout(tmp_path / "layout.toml")
+    assert layout.card_width((960, 540)) == pytest.approx(VIEW.layout().card_width((960, 540)), rel=0.01)
+    assert np.linalg.det(layout.to_mm([(1000, 500), (900, 600)]) - layout.to_mm([(900, 500)])) > 0
+
+
+def test_the_page_and_the_command_work_a_layout_out_from_play(page, calibrate, pitwatch, tmp_path):
+    """Boxes 1, 2 and 4 are played. The others are known by their print."""
+    firsts = [(1235, 455, 120), (1040, 605, 153), (560, 605, 27), (*DEALER, 0)]
+    rounds = [VIEW.picture(cards=firsts[:count]) for count in range(5)] + [VIEW.picture()] * 2
+    film(tmp_path, [picture for picture in rounds * 2 for _ in range(2)], rate=3)
+    with calibrate(None, "table.mp4") as url:
+        page.goto(url)
+        page.get_by_role("button", name="Watch the rounds").click()
+        expect(page.locator("#marked")).to_contain_text("cards in play")
+        save(page)
+        page.screenshot(path=tmp_path / "play.png")
+    done = pitwatch("calibrate", "table.mp4", "--from-play", "--layout", "alone.toml", cwd=tmp_path)
+    assert "with 5 boxes" in done.stdout
+    for layout in (load_layout(tmp_path / name) for name in ("layout.toml", "alone.toml")):
+        places = VIEW.to_mm(layout.to_pixels([layout.dealer, *layout.boxes.values()]))
+        assert places == pytest.approx(np.array([DEALER, *BOXES.values()]), abs=8)
+        assert fault(layout, VIEW.picture()) == ""
 
 
 def test_small_blurred_cards_are_called_so(page, calibrate, tmp_path):
@@ -165,9 +292,8 @@ def test_the_sheet_is_true_to_size_and_other_origins_are_refused(page, calibrate
                 assert client.get("picture.jpg", headers=header).status_code == 403
                 assert client.post("api/save", json={}, headers=header).status_code == 403
             assert client.post("api/save", json={}).json() == {"error": "Mark the table first."}
-            assert "Too few cards" in client.post("api/mark", json={"using": "poker"}).json()["error"]
-            assert client.post("api/mark", json={"using": "sheets", "side": 0}).status_code == 400
-            assert client.post("api/view", content=" " * 20_000).status_code == 413
+            assert client.post("api/mark", json={"using": "tarot"}).status_code == 400
+            assert client.post("api/view", content=" " * 300_000).status_code == 413
     assert not (tmp_path / "layout.toml").exists()
 
 
