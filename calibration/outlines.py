@@ -65,7 +65,7 @@ def _quads_in(paper: Array) -> Iterator[Array]:
         if parent >= 0 and max(cv2.boundingRect(contour)[2:]) < side / 12:
             cv2.drawContours(solid, [contour], 0, 1, cv2.FILLED)
     depths = cv2.distanceTransform(solid, cv2.DIST_L2, 5)
-    for depth in (side / 480, side / 240, side / 150, side / 100):
+    for depth in (side / 480, side / 240, side / 150, side / 100, side / 75):
         cores = cv2.findContours((depths > depth).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         for core in cores[0]:
             if (quad := _as_card(core, depth, paper)) is not None:
@@ -76,11 +76,11 @@ def _as_card(core: Array, depth: float, paper: Array) -> Array | None:
     """From what is left of a shape when `depth` pixels have been worn off it all round."""
     if (area := cv2.contourArea(core)) < (max(paper.shape) / 130) ** 2:
         return None
-    hull = cv2.convexHull(core)
-    if len(hull) < 4 or area < 0.9 * cv2.contourArea(hull):
+    hull, slack = cv2.convexHull(core), 7 * depth / max(paper.shape)  # thicker print leaves larger stumps
+    if len(hull) < 4 or area < (0.92 - slack) * cv2.contourArea(hull):
         return None
     quad = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
-    if area < 0.86 * cv2.contourArea(quad):
+    if area < (0.88 - slack) * cv2.contourArea(quad):
         return None
     quad = _grown(quad if cv2.contourArea(quad, oriented=True) > 0 else quad[::-1], depth)
     x, y, width, height = cv2.boundingRect(quad)
@@ -110,7 +110,7 @@ def _traced(grey: Array, quads: list[Array]) -> list[Outline]:
 
 def _trace(grey: Array, quad: Array) -> Outline | None:
     """Corners are where the sides would meet, since a card's own are round."""
-    reach = max(0.07 * float(np.linalg.norm(quad[1] - quad[0])), 4)
+    reach = max(0.11 * float(np.linalg.norm(quad[1] - quad[0])), 5)
     if (quad < reach).any() or (quad > np.subtract(grey.shape[::-1], reach)).any():
         return None
     lines, blurs = zip(*(_edge(grey, quad[side - 1], quad[side], reach) for side in range(4)), strict=True)
@@ -126,11 +126,22 @@ def _edge(grey: Array, start: Array, end: Array, reach: float) -> tuple[Array, f
     along = start + np.linspace(0.12, 0.88, 24)[:, None] * (end - start)
     steps = np.arange(-reach, reach, 0.25)
     places = (along[:, None] + steps[:, None] * outward).astype(np.float32)
-    profiles = cv2.remap(grey, places, np.empty(0), cv2.INTER_CUBIC)
+    profiles = cv2.remap(grey, places[..., 0].copy(), places[..., 1].copy(), cv2.INTER_CUBIC)
     slopes = -np.gradient(cv2.blur(profiles, (3, 1)), steps, axis=1)
+    slopes *= np.abs(np.arange(len(steps)) - _straightest(slopes)[:, None]) < 0.15 * len(steps)
     steepest = np.maximum(slopes.max(axis=1), 1e-3)
     weights = np.maximum(slopes - 0.5 * steepest[:, None], 1e-9)
     points = along + (weights @ steps / weights.sum(axis=1))[:, None] * outward
+    points = points[steepest >= 0.4 * np.median(steepest)]  # where white print adjoins, no edge shows
     dx, dy, x, y = cv2.fitLine(points.astype(np.float32), cv2.DIST_L1, 0, 0.01, 0.01).ravel().astype(float)
     blur = np.median(np.ptp(profiles, axis=1) / steepest) / np.sqrt(2 * np.pi)
     return np.array([dy, -dx, dx * y - dy * x]), float(blur)
+
+
+def _straightest(slopes: Array) -> Array:
+    """For each row, its column on the straight line that falls all along. Print beside an edge does not."""
+    ends = np.arange(0, slopes.shape[1], 2)
+    first, last = (each.ravel() for each in np.meshgrid(ends, ends))
+    lines = np.rint(np.linspace(first, last, len(slopes))).astype(int)
+    falls = np.take_along_axis(np.sqrt(np.maximum(slopes, 0)), lines, axis=1)
+    return np.asarray(lines[:, falls.sum(axis=0).argmax()])

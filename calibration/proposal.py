@@ -25,7 +25,7 @@ _REACH = 340  # pixels of that view, around the dealer
 _NEAR_GUESS = 130.0
 _FAINTEST_RING = 0.2
 _PATCH = 27  # pixels around a bet circle's middle
-_ALIKE = 0.72  # correlation
+_ALIKE, _HALF_ALIKE = 0.72, 0.5  # correlation
 
 
 class Landing(NamedTuple):
@@ -109,7 +109,13 @@ class _Print:
                 patch = cv2.warpAffine(self._edges, turn, (2 * _PATCH + 1,) * 2)
                 alike = np.pad(cv2.matchTemplate(self._edges, patch, cv2.TM_CCOEFF_NORMED), _PATCH)
                 scores = np.maximum(scores, alike * where)
-        return self._peaks(scores, _ALIKE, _BOXES_APART)
+        copies = self._peaks(scores, _ALIKE, _BOXES_APART)
+        # A box that the picture's edge cuts is less alike, but lies where the others lead.
+        row = sorted(copies, key=lambda place: cmath.phase((place - self._hub) / self._out))
+        for first, second, last in (row[-3:], row[2::-1]) if len(row) > 2 else ():
+            near = np.abs(self._places - last - (last - second) ** 2 / (second - first)) < _SAME_PLACE
+            copies |= self._peaks(scores * near, _HALF_ALIKE, _BOXES_APART)
+        return copies
 
     def _peaks(self, scores: Array, least: float, apart: float) -> dict[complex, float]:
         """The highest first."""
@@ -156,7 +162,7 @@ def _regularity(copies: dict[complex, float]) -> float:
     if len(copies) < 2:
         return 0
     gaps = [min(abs(one - other) for other in copies if other != one) for one in copies]
-    return sum(alike - 0.5 for alike in copies.values()) * min(gaps) / max(gaps)
+    return sum(alike - _HALF_ALIKE for alike in copies.values()) * min(gaps) / max(gaps)
 
 
 def _grouped(landings: Sequence[Landing]) -> list[list[Landing]]:

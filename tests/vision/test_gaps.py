@@ -31,6 +31,11 @@ def test_a_hole_in_a_film_that_stores_still_pictures_is_a_gap_whatever_follows()
     assert len(seen) == 15
 
 
+def test_a_slow_but_steady_film_is_not_taken_for_a_sparse_one():
+    news, seen = watch((DEALT, [*range(0, 20, 2), 70]))
+    assert [each.reason for each in news] == [MISSING, ""] and len(seen) == 11
+
+
 def test_a_few_dropped_frames_are_neither_a_gap_nor_a_card_at_rest():
     news, seen = watch((DEALT, [*range(10), 14, 15]))
     assert (news, seen[-3:]) == ([], [0.9, 1.4, 1.5])

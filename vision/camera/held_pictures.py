@@ -14,10 +14,10 @@ import cv2
 
 from calibration.freeze_check import LONGEST_STILL
 from calibration.thumbnail import Array, shrink
-from vision.camera.frames import Frame
+from vision.camera.frames import LONGEST_WAIT, Frame
 
 _EVERY = 0.1  # seconds between repeats
-_HOLE = 1.5 * _EVERY
+_HOLE = 1.5  # steps
 _RUN = 0.5  # seconds of stored pictures that are all alike
 _ALIKE = 4  # grey levels in a thumbnail
 _LAST_HOLD = 1.0  # seconds
@@ -26,11 +26,14 @@ _LAST_HOLD = 1.0  # seconds
 def with_held_pictures(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
     """The frames, and repeats wherever one was held, so that a watcher sees cards come to rest."""
     runs, last, has_held = _StillRuns(), None, False
+    step = LONGEST_WAIT / _HOLE
     with closing(frames):
         for frame in frames:
-            if last and frame.time - last.time > _HOLE:
+            wait = frame.time - last.time if last else math.inf
+            step = min(step, max(wait, _EVERY))  # the film's own, which may be slow
+            if last and wait > _HOLE * step:
                 runs.restart()
-                if not (runs.found or frame.follows_break or frame.time - last.time > LONGEST_STILL):
+                if not (runs.found or frame.follows_break or wait > LONGEST_STILL):
                     has_held = True
                     yield from _repeats(last, frame.time)
             runs.see(frame)
