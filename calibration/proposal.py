@@ -31,22 +31,24 @@ _ALIKE, _HALF_ALIKE = 0.72, 0.5  # correlation
 class Landing(NamedTuple):
     place: complex
     axis: complex  # along the card's long side, either way
-    is_read: bool
     opens: bool  # it was the first card on the felt
 
     @classmethod
-    def of(cls, corners: Matrix, *, is_read: bool, opens: bool = False) -> Self | None:
+    def of(cls, corners: Matrix, opens: bool) -> Self | None:
         """From corners in millimetres, if they are about a card's."""
         a, b, c, d = (corners @ (1, 1j)).tolist()
         short, long = sorted([(b + c - a - d) / 2, (c + d - a - b) / 2], key=abs)
         is_card = 52 < abs(short) < 82 and 80 < abs(long) < 110
-        return cls((a + b + c + d) / 4, _unit(long), is_read, opens) if is_card else None
+        return cls((a + b + c + d) / 4, _unit(long), opens) if is_card else None
 
 
 def propose_places(landings: Sequence[Landing], felt: Array, plane: Layout) -> tuple[Point, dict[int, Point]]:
-    """The dealer, and the boxes from the dealer's left. `felt` is a grey picture of the empty table."""
+    """The dealer, and the boxes from the dealer's left.
+
+    `landings` are in order of time, and `felt` is a grey picture of the empty table.
+    """
     groups = _grouped(landings)
-    dealer, axis = _up_card(groups)
+    dealer, axis = _up_card(landings, groups)
     firsts = [_middle(group) for group in groups if abs(((_middle(group) - dealer) / axis).real) > 70]
     if not firsts:
         return (dealer.real, dealer.imag), {}
@@ -126,13 +128,14 @@ class _Print:
         return peaks
 
 
-def _up_card(groups: list[list[Landing]]) -> tuple[complex, complex]:
-    """Its place and axis: in the dealer's row, where the most cards were read."""
+def _up_card(landings: Sequence[Landing], groups: list[list[Landing]]) -> tuple[complex, complex]:
+    """Its place and axis: in the dealer's row, where a card most often follows a player's."""
     likeliest = max(groups, key=lambda group: _like_the_dealer(group, groups))
     axis = cmath.sqrt(_unit(sum(landing.axis**2 for landing in likeliest)))
-    offsets = ((each, (each.place - _middle(likeliest)) / axis) for group in groups for each in group)
+    offsets = ((each, (each.place - _middle(likeliest)) / axis) for each in landings)
     row = [each for each, offset in offsets if abs(offset.real) < _SAME_PLACE and abs(offset.imag) < 250]
-    return _middle(_grouped([landing for landing in row if landing.is_read] or row)[0]), axis
+    ups = [each for before, each in pairwise(landings) if each in row and before not in row]
+    return _middle(_grouped(ups or row)[0]), axis
 
 
 def _like_the_dealer(group: list[Landing], groups: list[list[Landing]]) -> int:

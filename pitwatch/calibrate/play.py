@@ -40,8 +40,8 @@ class Play:
     def __init__(self, reader: Reader) -> None:
         self.cards: list[Outline] = []
         self._reader = reader
-        self._opens: list[bool] = []  # for each card, whether the felt held no other
-        self._others: list[Outline] = []
+        # Unread shapes too, such as an up card on its hole card; and whether each opened its round.
+        self._landed: list[tuple[Outline, bool]] = []
         self._last: list[Floats] = []
         self._resting: list[_Shape] = []
         self._emptiest: dict[int, tuple[int, Image]] = {}  # by stretch of time: how much was white, and luma
@@ -73,40 +73,31 @@ class Play:
         """With a dealer and boxes where they can be told. Raises ValueError with advice."""
         if not self._emptiest:
             raise ValueError("The picture was too dark to find cards in.")
-        check_width(self.cards, self.cards + self._others)
+        check_width(self.cards, [outline for outline, _ in self._landed])
         felt = np.median([luma for _, luma in self._emptiest.values()], axis=0).astype(np.uint8)
         size = felt.shape[1], felt.shape[0]
         found = survey_cards(self.cards, kind, size, lens=lens, in_play=True)
         plane = Layout(size, (0, 0), {}, found.homography, found.distortion, pack(shrink(felt)))
         landings = [
-            Landing.of(plane.to_mm(card.corners), is_read=True, opens=opens)
-            for card, opens in zip(self.cards, self._opens, strict=True)
+            Landing.of(plane.to_mm(outline.corners), opens)
+            for outline, opens in self._landed
+            if outline in self.cards or not _is_print(outline, felt)
         ]
-        landings += [Landing.of(plane.to_mm(shape.corners), is_read=False) for shape in self._unread(felt)]
         dealer, boxes = propose_places([each for each in landings if each], felt, plane)
         return replace(plane, dealer=dealer, boxes=boxes), found
 
-    def _unread(self, felt: Image) -> list[Outline]:
-        """Shapes that are not on the empty felt, such as an up card with the hole card showing beneath it."""
-        shapes = [(each, cv2.boundingRect(each.corners.astype(np.float32))) for each in self._others]
-        bright = 1.15 * np.median(felt[::8, ::8])
-        return [
-            shape
-            for shape, (x, y, width, height) in shapes
-            if np.median(felt[max(y, 0) : y + height, max(x, 0) : x + width]) < bright
-        ]
-
     def _take(self, frame: Frame, quads: list[Floats], scale: float) -> None:
-        image, before = frame.region(0, 0, *frame.size), len(self.cards)
+        image = frame.region(0, 0, *frame.size)
         was_empty = not any(shape.is_card for shape in self._resting)
+        found: list[tuple[Outline, Outline | None]] = []
         for quad in quads:
             self._resting.append(shape := _Shape(quad, frame.time))
             for outline in traced_cards(image, [(quad + 0.5) * scale - 0.5]):
-                card = as_card(outline, image, self._reader)
+                found.append((outline, card := as_card(outline, image, self._reader)))
                 shape.is_card = card is not None
-                (self.cards if card else self._others).append(card or outline)
-        count = len(self.cards) - before
-        self._opens += [was_empty and count == 1] * count
+        cards = [card for _, card in found if card]
+        self.cards += cards
+        self._landed += [(card or outline, was_empty and cards == [card]) for outline, card in found]
 
     def _forget_what_left(self, paper: Image) -> None:
         for shape in self._resting:
@@ -139,6 +130,13 @@ def layout_from_play(
     if not layout.boxes:
         raise ValueError("No player's card was seen by itself, so the boxes must be placed on the page.")
     return layout
+
+
+def _is_print(outline: Outline, felt: Image) -> bool:
+    """Whether its place is as pale on the empty felt."""
+    x, y, width, height = cv2.boundingRect(outline.corners.astype(np.float32))
+    place = felt[max(y, 0) : y + height, max(x, 0) : x + width]
+    return bool(np.median(place) > 1.15 * np.median(felt[::8, ::8]))
 
 
 def _shrunk(frame: Frame, scale: float) -> Image:
