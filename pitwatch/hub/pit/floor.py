@@ -2,9 +2,8 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from time import monotonic
 from typing import Any, Literal, NamedTuple
 
@@ -41,6 +40,24 @@ class Table:
     named: Named | None = None
     commands: tuple[dict[str, Any], ...] = ()  # those that staff have lately given it
     latest_round: tuple[str, int] | None = None  # the journal and number of the last seen on the felt
+    parts: dict[str, dict[str, str]] = field(default_factory=dict)  # `changed` works these two out
+    has_fault: bool = False
+
+    def changed(self, changes: dict[str, Any]) -> "Table":
+        """A floor makes 500 of these a second, which `dataclasses.replace` is too slow for."""
+        table = object.__new__(Table)
+        vars(table).update(vars(self), **changes)
+        if not changes.keys().isdisjoint(("health", "clock_fault", "key_fault")):
+            vars(table).update(table._conditions())
+        return table
+
+    def _conditions(self) -> dict[str, Any]:
+        fields = vars(self.health) if self.health else {}
+        parts = {name: vars(part) for name, part in fields.items() if type(part) is Condition}
+        for name, reason in (("clock", self.clock_fault), ("uploads", self.key_fault)):
+            if reason:  # which the table cannot know of
+                parts[name] = {"status": "fault", "reason": reason}
+        return {"parts": parts, "has_fault": "fault" in [part["status"] for part in parts.values()]}
 
     @property
     def status(self) -> Status:
@@ -61,23 +78,11 @@ class Table:
             return "silent"
         if self.health.camera.status != "ok":
             return "blind"
-        return "degraded" if self.missing or self._has_fault else "watching"
+        return "degraded" if self.missing or self.has_fault else "watching"
 
     @property
     def is_reporting(self) -> bool:
         return self._status_if_open in ("watching", "degraded", "blind")
-
-    @cached_property
-    def _parts(self) -> dict[str, Condition]:
-        fields = vars(self.health) if self.health else {}
-        ours = {"clock": self.clock_fault, "uploads": self.key_fault}  # which the table cannot know of
-        return {name: part for name, part in fields.items() if type(part) is Condition} | {
-            name: Condition(status="fault", reason=reason) for name, reason in ours.items() if reason
-        }
-
-    @cached_property
-    def _has_fault(self) -> bool:
-        return any(part.status == "fault" for part in self._parts.values())
 
     @property
     def live_state(self) -> State | None:
@@ -86,7 +91,7 @@ class Table:
 
     @property
     def dealer(self) -> str | None:
-        state = self.state if self.is_reporting else None
+        state = self.state if self.state and self.is_reporting else None
         if self.named and self.named.round in (None, state and state.round):
             return self.named.dealer
         return state.dealer_name if state else None
@@ -96,7 +101,7 @@ class Table:
 
     def glance(self) -> dict[str, Any]:
         """What a display shows, which a mere heartbeat does not change."""
-        parts = self._parts if self.is_reporting else {}
+        parts = self.parts if self.is_reporting else {}
         return {
             "table": self.id,
             "name": self.name,
@@ -105,7 +110,7 @@ class Table:
             "missing": self.missing,
             "game": self.game,
             "dealer_name": self.dealer,
-            "parts": {name: {"status": part.status, "reason": part.reason} for name, part in parts.items()},
+            "parts": parts,
             "last_heard": self.health.time.isoformat() if self.health and not parts else None,
             "state": self.live_state,
         } | ({"commands": self.commands} if self.commands else {})
@@ -127,7 +132,7 @@ class Floor:
             changes["latest_round"] = state.journal, state.round
         with self._lock:
             known = self.tables.get(table) or Table(table, table, self._pit_of(table))
-            self.tables[table] = replace(known, **changes)
+            self.tables[table] = known.changed(changes)
 
     def time_at(self, table: str) -> datetime:
         """What the table's own clock says now. Its rounds bear that time, right or wrong."""
@@ -154,12 +159,10 @@ class Floor:
             age = abs((datetime.now(UTC) - health.time).total_seconds())
             self.update(health.table, name=health.name, health=health, heard=monotonic() - age)
         else:
-            self._compare_clocks(health)
-            self.update(
-                health.table, name=health.name, health=health, heard=monotonic(), availability="online"
-            )
+            news = {"name": health.name, "health": health, "heard": monotonic(), "availability": "online"}
+            self.update(health.table, **news, **self._compare_clocks(health))
 
-    def _compare_clocks(self, health: Health) -> None:
+    def _compare_clocks(self, health: Health) -> dict[str, Any]:
         """A health that was held up also seems behind, but the next does not seem so by the same amount."""
         ahead, known = (health.time - datetime.now(UTC)).total_seconds(), self.tables.get(health.table)
         fault = known.clock_fault if known and abs(ahead) > CLOCKS_AGREE else ""
@@ -168,7 +171,7 @@ class Floor:
             if apart > 1 and drift < apart / 4:
                 way = "ahead of" if ahead > 0 else "behind"
                 fault = f"Its clock is {_roughly(abs(ahead))} {way} the hub's."
-        self.update(health.table, ahead=ahead, clock_fault=fault)
+        return {"ahead": ahead, "clock_fault": fault}
 
     def all(self) -> list[Table]:
         return list(self.tables.values())

@@ -27,6 +27,9 @@ WAITING = (*UNDECIDED, "passed", "dismissal_asked")
 
 ENDING = messages.alias("ending")  # the message that withdrew an incident
 _TIME = TypeAdapter(datetime)
+_LINK = incidents.update().where(
+    *(incidents.c[name] == sa.bindparam(f"at_{name}") for name in ("table_id", "journal", "round"))
+)
 
 
 class RoundId(NamedTuple):
@@ -101,7 +104,8 @@ def _summary(chain: list[Json], answers: Sequence[Any]) -> Json:
 
 
 def link(db: sa.Connection, at: RoundId, ended: int, dealer: str | None) -> None:
-    db.execute(incidents.update().where(at.within(incidents)).values(ended=ended, dealer=dealer))
+    place = {f"at_{name}": value for name, value in at._asdict().items()}
+    db.execute(_LINK, place | {"ended": ended, "dealer": dealer})
 
 
 def select() -> Query:
