@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
 from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, REACH, Terms
-from table_state.tracking.placing import ANY_ANGLE, in_row, offset_terms
+from table_state.tracking.placing import ANY_ANGLE, offset_terms
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
 _ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
@@ -41,7 +40,7 @@ class Moving:
                     )
                 elif card.face.card.rank == self._rank or (is_near and old.last_seen < spot.seen):
                     for terms in filter(None, [self._move(card, hand)]):
-                        cards = hand.cards if spot.passing else hand.with_card(number, self._moved(card))
+                        cards = hand.cards if self._is_collected(card, hand) else hand.with_card(number, self._moved(card))
                         yield Option(with_hands(hands, place, hand.after(model, terms, cards)), is_same=True)
 
     def switch(self, one: Hand, other: Hand) -> tuple[Hand, Hand] | None:
@@ -62,6 +61,11 @@ class Moving:
         other = other.after(self._model, (), (other.cards[0], going), *theirs)
         return one._replace(changed=True), other._replace(changed=True)
 
+    def _is_collected(self, card: Laid, hand: Hand) -> bool:
+        """Whether the spot would be a stop on the way to the discards, and not the card's new place."""
+        is_far = hand.box and abs(card.place - self._spot.place) > REACH
+        return self._spot.passing or bool(is_far and hand.gone < self._spot.seen)
+
     def _turned(self, hand: Hand, number: int) -> Iterator[Hand]:
         back = hand.cards[number]
         for card in self._cards:
@@ -80,7 +84,7 @@ class Moving:
             return None
         if what in STILL_THERE:
             way = travel("misplace", card.place, spot, old.angle)
-        elif spot.passing:
+        elif self._is_collected(card, hand):
             what, way = "passing", travel("carry", card.place, spot, old.angle)
             if spot.since < spot.seen - 2 * BRIEF:  # a pile stops on each hand on its way to the discards
                 way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
@@ -89,10 +93,7 @@ class Moving:
         return ("moved", what), ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *way
 
     def _with_its_hand(self, card: Laid, hand: Hand, way: Terms) -> Terms:
-        """A hand that is slid along moves as one, and the up card may be laid beside the hole card anew."""
-        if hand.box == DEALER and len(hand.cards) == 2 and card is hand.cards[0]:
-            beside = in_row(Hand(DEALER, hand.cards[1:]), self._spot, self._evidence.lanes[DEALER])
-            way = self._model.likelier(way, (*beside, way[-1]))
+        """The cards of a hand that is slid along all move by the same amount."""
         for mate in hand.cards:
             if (
                 mate.shift

@@ -87,7 +87,7 @@ _SPREADS = {
 
 _CHANCES: dict[str, dict[str, float]] = {
     # What a spot is, when it is no new card.
-    "other": {"clutter": 0.02, "stray": 0.002, "back": 0.3, "hole card": 0.5},
+    "other": {"clutter": 0.02, "stray": 0.0005, "back": 0.3, "hole card": 0.5},
     # How sure the reader was, and how long the spot lasted, for a card and for clutter.
     "card sureness": {"sure": 0.9, "fair": 0.06, "weak": 0.01, "glimpsed": 0.03},
     "clutter sureness": {"sure": 0.01, "fair": 0.09, "weak": 0.45, "glimpsed": 0.45},
@@ -113,7 +113,7 @@ _CHANCES: dict[str, dict[str, float]] = {
     "on stiff": {"deal": 0.55, "double": 0.004, "stand": 0.446},
     "on pat": {"deal": 0.015, "double": 0.005, "stand": 0.98},
     "on blind": {"deal": 0.5, "double": 0.01, "stand": 0.49},
-    "option": {"split": 0.5, "switch": 0.3, "surrender": 0.05, "face down": 0.05, "show": 0.3},
+    "option": {"split": 0.5, "switch": 0.3, "surrender": 0.03, "face down": 0.05, "show": 0.3},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
     "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02},
     "whole cards": {"parted": 0.01, "wide": 0.3, "close": 0.69},

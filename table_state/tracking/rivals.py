@@ -38,8 +38,7 @@ def missed_cards(reading: Reading) -> Iterator[tuple[float, Account]]:
         for place, hand in enumerate(hands):
             if (choice := _choice(hand, reading)) is not None:
                 until = _last_chance(hand, reading)
-                view = hand.view(until)
-                view = "glimpsed" if view == "clear" and not box and _may_bury(hand, reading) else view
+                view = _view(hand, until, reading)
                 longer = hand.missing_one(model, view, until)
                 added = longer.cost - hand.cost + model.cost(choice)
                 boxes = {**account.boxes, box: with_hands(hands, place, longer)}
@@ -59,6 +58,14 @@ def _choice(hand: Hand, reading: Reading) -> Terms | None:
         cards = [card.card for card in hand.cards]
         return () if may_draw and waited_for and must_draw(cards, reading.evidence.rules) else None
     return () if len(hand.cards) < 2 else ((hand.kind, "deal"),)
+
+
+def _view(hand: Hand, until: float, reading: Reading) -> str:
+    view = hand.view(until)
+    if hand.box == DEALER:
+        return "glimpsed" if view == "clear" and _may_bury(hand, reading) else view
+    # A card that busts a hand lies there so briefly that it takes little to miss it.
+    return "hidden" if view == "glimpsed" and hand in reading.left_early else view
 
 
 def _may_bury(dealer: Hand, reading: Reading) -> bool:

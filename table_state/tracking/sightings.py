@@ -45,7 +45,7 @@ class Sightings:
         self._known[spot.number] = spot
         self.spots.append(spot)
         self._link(self.spots[-6:-1], [spot])
-        return _SECOND_LOOK
+        return 0 if spot.looks > 1 and spot.side == "up" else _SECOND_LOOK
 
     def lose(self, news: Covered | Gone | Clear) -> None:
         if isinstance(news, Clear):

@@ -48,6 +48,8 @@ def next_round_began(reading: Reading, spots: Sequence[Spot], time: float) -> tu
         return None
     faces = [spot for spot in spots if spot.side == "up"]
     known = {spot.face.card for spot in faces if spot.seen < swept}
+    if any(spot.face.card in known for spot in faces if spot.seen > swept and spot.gone == NEVER):
+        return None  # they may only have been moved
     fresh = [
         spot
         for spot in faces
@@ -64,6 +66,6 @@ def _broken_up(reading: Reading) -> float:
     if any(hand.hidden for hand in players) or (not played and reading.evidence.rules.first_cards == "down"):
         return reading.dealer.gone if played else NEVER
     if not played:
-        return max([hand.gone for hand in players], default=NEVER)
+        return max([hand.gone if len(hand.cards) > 1 else NEVER for hand in players], default=NEVER)
     begun = max([min(spot.gone for spot in hand.spots) for hand in players], default=NEVER)
     return min(reading.dealer.gone, begun)

@@ -47,7 +47,11 @@ def watched(rules, errors, seed=2, **habits):
 @pytest.mark.parametrize("habit", HABITS)
 def test_a_dealers_habit_changes_no_verdict(habit):
     errors = [None, "dealer_overdrew", None, "illegal_split", None, "dealer_stood_short"]
-    assert score(watched("us-shoe", errors, **HABITS[habit])).misses == []
+    counts = score(watched("us-shoe", errors, **HABITS[habit])).counts
+    assert counts["with the shoe", "us-shoe", "exact"] == 6
+    # The camera alone may doubt a round in which a moved card could be a twin, but may not be wrong about it.
+    alone = {key: counts["camera alone", "us-shoe", key] for key in ("exact", "unverified", "false")}
+    assert alone["exact"] + alone["unverified"] == 6 and alone["unverified"] <= 1 and not alone["false"]
 
 
 @pytest.mark.parametrize("rules", PROFILES)

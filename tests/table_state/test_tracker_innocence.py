@@ -80,6 +80,17 @@ def a_hit_goes_unread_until_it_is_nudged(table):
     table.sweep()
 
 
+def a_bust_card_rests_beside_the_row_on_its_way_to_the_discards(table):
+    table.first_deal("7D", "TC", b2="TS 4H", b4="TH 9D")
+    table.deal(2, "KS")
+    table.collect(2)
+    resting = table.lay("KS", *table.place(D, -1.2))
+    table.wait(3)
+    table.remove(resting)
+    table.turn_up("TC")
+    table.sweep()
+
+
 def the_shoe_is_out_of_service_for_the_burn(table):
     plain_round(table)
     table.say(Shuffled(table.time))
@@ -128,6 +139,7 @@ def the_cut_card_left_from_the_cut_is_put_away(table):
         a_sleeve_is_taken_for_felt_over_the_row,
         a_hit_lands_across_and_is_put_straight,
         a_hit_goes_unread_until_it_is_nudged,
+        a_bust_card_rests_beside_the_row_on_its_way_to_the_discards,
         the_shoe_is_out_of_service_for_the_burn,
         staff_report_a_shuffle_a_round_late,
         the_cut_card_left_from_the_cut_is_put_away,
