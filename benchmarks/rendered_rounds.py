@@ -25,13 +25,14 @@ from benchmarks.scoring import (
     summed,
 )
 from pitwatch.simulator.faces import Faces, load_faces
+from pitwatch.simulator.look import Look
 from table_state.cards import DECK
 from table_state.rules import PROFILES
 from vision.reader import Reader
 from vision.reading.models_folder import SHIPPED
 from vision.watching.watcher import Watcher
 
-ROUNDS_A_TABLE = 10
+ROUNDS_A_TABLE = 5
 
 
 @cache
@@ -55,7 +56,7 @@ def watch(options: argparse.Namespace, plan: Plan) -> Watched:
     cv2.setNumThreads(1)
     choices = decks(options)
     deck = choices[sum(divmod(plan.number, len(options.rules or PROFILES))) % len(choices)]
-    simulation, played = plan.play(faces_of(deck))
+    simulation, played = plan.play(faces_of(deck), Look.varied(plan.seed))
     watcher = Watcher(Reader(options.models, threads=1), simulation.layout)
     camera = [
         news for _, scene in played for frame in simulation.frames(scene) for news in watcher.see(frame)

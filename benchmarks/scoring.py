@@ -18,6 +18,7 @@ from pitwatch.profiles import load_rules
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.errors import possible_errors
 from pitwatch.simulator.faces import Faces
+from pitwatch.simulator.look import PLAIN, Look
 from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.shoe import shoe_reads
 from pitwatch.simulator.simulation import MOST_BOXES, Simulation
@@ -65,10 +66,12 @@ class Plan(NamedTuple):
     errors: float  # the share of rounds that have one
     mess: Mess
 
-    def play(self, faces: Faces | None = None) -> tuple[Simulation, list[tuple[Round, Scene]]]:
+    def play(
+        self, faces: Faces | None = None, look: Look = PLAIN
+    ) -> tuple[Simulation, list[tuple[Round, Scene]]]:
         rng = random.Random(f"plan {self.seed}")
         mess = self.mess if rng.random() < 1 / 3 else self.mess & ~Mess.MID_ROUND
-        simulation = Simulation(self.rules, self.seed, rng.choice((3, 5, 7, MOST_BOXES)), mess, faces)
+        simulation = Simulation(self.rules, self.seed, rng.choice((3, 5, 7, MOST_BOXES)), mess, faces, look)
         errors = [
             rng.choice(possible_errors(self.rules)) if rng.random() < self.errors else None
             for _ in range(self.rounds)

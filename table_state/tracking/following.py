@@ -139,7 +139,9 @@ class Following:
             return None
         self._next_pause_check = time + max(PAUSE, paused) / 3
         evidence = self._evidence(time, True)
-        if not is_sweeping and any(spot.side == "up" and spot.seen > time - PAUSE / 2 for spot in evidence.spots):
+        if not is_sweeping and any(
+            spot.side == "up" and spot.seen > time - PAUSE / 2 for spot in evidence.spots
+        ):
             return None  # the dealer is still busy with the cards
         if not evidence.draws and reading.dealer.view(min(reading.sweep_began, time)) != "clear":
             return None

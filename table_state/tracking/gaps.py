@@ -58,7 +58,9 @@ class Gaps:
 def joined_late(reading: Reading) -> bool:
     """Whether cards lay there before their places were ever seen bare. A box's first may just have come."""
     unknown = [spot for spot in _first_seen(reading) if spot.since == -NEVER]
-    return len(unknown) > 1 or any(card.shown and card.shown.first in unknown for card in reading.dealer.cards)
+    return len(unknown) > 1 or any(
+        card.shown and card.shown.first in unknown for card in reading.dealer.cards
+    )
 
 
 def _first_seen(reading: Reading) -> list[Spot]:

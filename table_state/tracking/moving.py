@@ -40,7 +40,11 @@ class Moving:
                     )
                 elif card.face.card.rank == self._rank or (is_near and old.last_seen < spot.seen):
                     for terms in filter(None, [self._move(card, hand)]):
-                        cards = hand.cards if self._is_collected(card, hand) else hand.with_card(number, self._moved(card))
+                        cards = (
+                            hand.cards
+                            if self._is_collected(card, hand)
+                            else hand.with_card(number, self._moved(card))
+                        )
                         yield Option(with_hands(hands, place, hand.after(model, terms, cards)), is_same=True)
 
     def switch(self, one: Hand, other: Hand) -> tuple[Hand, Hand] | None:
