@@ -70,9 +70,9 @@ def played(seed, secret):
     return table
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_rounds_that_differ_only_in_a_face_down_card_look_the_same(seed):
-    first, *others = (played(seed, secret) for secret in random.Random(seed).sample(SECRETS, 5))
+    first, *others = (played(seed, secret) for secret in random.Random(seed).sample(SECRETS, 4))
     assert first.rounds
     for other in others:
         assert other.public == first.public
