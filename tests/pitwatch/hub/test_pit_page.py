@@ -113,7 +113,7 @@ def test_duties_are_separate(hub, listener, new_page):
         == 409
     )
 
-    expect(eye.locator("#for-me")).to_have_text("1")
+    expect(eye.locator("#for-me")).to_have_text("2")  # the dismissal and the notice
     press(eye, "Agree")
     press(eye, "Agree to dismiss it")
     expect(pit.locator(".alert.dismissed")).to_contain_text("Dismissed by surveillance")
