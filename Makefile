@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PINS := deploy/constraints.txt
+INSTALL := install --quiet --disable-pip-version-check --constraint $(PINS)
 
 .PHONY: demo test test-training benchmarks lint wheels clean
 
@@ -37,15 +39,15 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pitwatch needs Python 3.11 or later; name one, as in: make demo PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.product: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+$(VENV)/.product: pyproject.toml $(PINS) | $(BIN)/pip
+	$(BIN)/pip $(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.tools: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(VENV)/.tools: pyproject.toml $(PINS) | $(BIN)/pip
+	$(BIN)/pip $(INSTALL) --editable '.[dev]'
 	touch $@ $(VENV)/.product
 
-$(VENV)-training/.tools: pyproject.toml
+$(VENV)-training/.tools: pyproject.toml $(PINS)
 	$(PYTHON) -m venv $(VENV)-training
-	$(VENV)-training/bin/pip install --quiet --disable-pip-version-check --editable '.[dev,train]'
+	$(VENV)-training/bin/pip $(INSTALL) --editable '.[dev,train]'
 	touch $@

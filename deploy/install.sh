@@ -91,19 +91,32 @@ find_wheel() {
   wheel=${found[0]}
 }
 
+# Pitwatch's own list is for everything, so that `pip install .` can run the demo. A table takes less.
+install_packages() {
+  local pip=("$release/bin/pip" install "${pip_options[@]}" --only-binary :all: --constraint "$here/constraints.txt")
+  local hub_only='alembic|argon2-cffi|iotcore|openpyxl|sqlalchemy|tzdata'
+  if [[ $1 == hub ]]; then
+    "${pip[@]}" "${wheel}[postgresql,notify]"
+  else
+    "${pip[@]}" --no-deps "$wheel" &&
+      "$release/bin/python" -Ic 'from importlib.metadata import requires; print(*requires("pitwatch") or (), sep="\n")' |
+      sed -E "/extra ==/d; /^($hub_only)[^a-z0-9-]/d" >"$scratch/needs" &&
+      "${pip[@]}" --no-warn-conflicts --requirement "$scratch/needs"
+  fi
+}
+
 # Each release has an environment of its own, so one that fails to install leaves the running one whole.
 install_release() {
-  local version digest extras=postgresql
+  local version digest part=table
   # A machine that has both roles runs them from one release.
-  [[ $role == table && ! -e $prefix/etc/systemd/system/pitwatch-hub.service ]] || extras+=,notify
+  [[ $role == table && ! -e $prefix/etc/systemd/system/pitwatch-hub.service ]] || part=hub
   version=$(basename "$wheel" | cut -d- -f2)
-  digest=$({ "$python" --version; echo "$extras"; cat "$wheel" "$here/constraints.txt"; } | sha256sum | cut -c1-8)
+  digest=$({ "$python" --version; echo "$part"; cat "$wheel" "$here/constraints.txt"; } | sha256sum | cut -c1-8)
   release=$opt/$version-$digest
   if [[ ! -e $release/complete ]]; then
     say "Installing Pitwatch $version..."
     "$python" -m venv --clear "$release"
-    if ! "$release/bin/pip" install "${pip_options[@]}" --only-binary :all: \
-      --constraint "$here/constraints.txt" "${wheel}[$extras]" || ! "$release/bin/pitwatch" --version >/dev/null; then
+    if ! install_packages "$part" || ! "$release/bin/pitwatch" --version >/dev/null; then
       rm -rf "$release"
       fail "it did not install, and nothing has changed. This is $(uname -m) with $("$python" --version)."
     fi

@@ -1,6 +1,5 @@
 """Reading the text files that people write, however their editor saved them."""
 
-import codecs
 import io
 import os
 import re
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import chardet
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -23,12 +23,8 @@ Key = tuple[str | int, ...]
 MAX_CHARACTERS = 1_000_000
 MAX_LINE = 100_000
 
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it begins with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_SAMPLE = 5_000_000  # bytes by which a file's encoding is known
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _TABLE = re.compile(r"\s*(\[\[?)([^\[\]=,]+)\]\]?\s*(#.*)?$")
 _ASSIGNMENT = re.compile(r"\s*([\w.\"' -]+?)\s*=")
 
@@ -46,8 +42,9 @@ def file_errors(path: Path, verb: str = "read") -> Iterator[None]:
 
 def read_lines(path: Path) -> Iterator[str]:
     """Stream a text file's lines, without their endings."""
-    with file_errors(path), path.open("rb") as raw:
-        text = io.TextIOWrapper(raw, _encoding(raw.peek(4)), errors="pitwatch-windows")
+    with file_errors(path), io.BufferedReader(io.FileIO(path), _SAMPLE) as raw:
+        found = chardet.detect(raw.peek(), max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
+        text = io.TextIOWrapper(raw, found["encoding"] or "utf-8", errors="replace")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             line = line.removesuffix("\n")
             if "\0" in line:
@@ -85,25 +82,6 @@ def load_toml(path: Path, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
         raise InputError(f"{path}{f', line {line}' if line else ''}: {_describe(problem)}") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _encoding(start: bytes) -> str:
-    for mark, encoding in _BOMS.items():
-        if start.startswith(mark):
-            return encoding
-    zeros = [byte == 0 for byte in start[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8"
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    """What is not Unicode most likely came from a Western Windows editor."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("pitwatch-windows", _as_windows_text)
 
 
 def _is_unknown_key(problem: ErrorDetails) -> bool:

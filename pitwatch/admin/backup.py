@@ -2,20 +2,18 @@
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import sqlalchemy as sa
-
-from pitwatch.admin.databases import copy_sqlite, dump_postgresql, parse_url
 from pitwatch.admin.manifest import DUMP, NAME, Manifest, stored_name
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors, load_toml, sync
-from pitwatch.hub.config import load_config
 from pitwatch.records.archive import beside
 from pitwatch.records.signing import file_digest
 from pitwatch.station.config import load_draft
@@ -28,7 +26,7 @@ _PASSING = (".upload-", ".export-")  # folders of work in progress
 @dataclass(frozen=True)
 class _Belongings:
     settings: Path
-    database: Path | sa.URL
+    database: Path | Callable[[Path], None]  # a SQLite file, or what dumps PostgreSQL
     video: Path
     journal: Path | None = None
 
@@ -90,9 +88,9 @@ class _Backup:
         name = self._name(database) if isinstance(database, Path) else DUMP
         with file_errors(self._folder, "write in"):
             if isinstance(database, Path):
-                copy_sqlite(database, self._room_for(name))
+                _copy_sqlite(database, self._room_for(name))
             else:
-                dump_postgresql(database, self._folder / name)
+                database(self._folder / name)
             self._digests[name] = file_digest(self._folder / name)
 
     def _files(self) -> dict[str, Path]:
@@ -148,10 +146,34 @@ def _belongings(settings: Path) -> _Belongings:
     if "table" in load_toml(settings, dict):
         journal = _absolute(load_draft(settings).journal)
         return _Belongings(settings, journal, beside(journal, "video"), journal)
+    from pitwatch.admin.hub_database import dump_postgresql, parse_url  # which a table lacks the packages for
+    from pitwatch.hub.config import load_config
+
     hub = load_config(settings)
     url = parse_url(hub.database)
-    database = _absolute(Path(url.database or "")) if url.get_backend_name() == "sqlite" else url
+    database = (
+        _absolute(Path(url.database or ""))
+        if url.get_backend_name() == "sqlite"
+        else partial(dump_postgresql, url)
+    )
     return _Belongings(settings, database, _absolute(hub.evidence or settings.with_name("evidence")))
+
+
+def _copy_sqlite(source: Path, copy: Path) -> None:
+    """In one read transaction, which does not hold up the writer."""
+    copy.touch(0o600)
+    try:
+        with (
+            closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", 30, uri=True)) as live,
+            closing(sqlite3.connect(copy)) as new,
+        ):
+            live.backup(new)
+            new.execute("PRAGMA journal_mode = DELETE")  # one file, which reading leaves as it is
+            [verdict] = new.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.Error as error:
+        raise InputError(f"{source}: cannot copy the database: {error}") from None
+    if verdict != "ok":
+        raise InputError(f"{source}: the database is damaged")
 
 
 def _absolute(path: Path) -> Path:

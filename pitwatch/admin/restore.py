@@ -4,11 +4,9 @@ import shutil
 from pathlib import Path
 
 from pitwatch.admin.backup import Progress
-from pitwatch.admin.databases import load_postgresql, parse_url
 from pitwatch.admin.manifest import DUMP, place_of, read_manifest
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors, sync
-from pitwatch.hub.config import load_config
 from pitwatch.records.signing import file_digest
 
 
@@ -25,6 +23,12 @@ def restore(backup: Path, home: Path, *, progress: Progress = iter) -> Path:
     with file_errors(home, "write in"):
         home.mkdir(0o700, parents=True, exist_ok=True)
     if DUMP in manifest.files:
+        from pitwatch.admin.hub_database import (  # which a table lacks the packages for
+            load_postgresql,
+            parse_url,
+        )
+        from pitwatch.hub.config import load_config
+
         load_postgresql(parse_url(load_config(backup / manifest.settings).database), backup / DUMP)
     for name in progress(list(missing)):
         _put(backup / name, missing[name])

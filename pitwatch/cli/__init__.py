@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -75,13 +75,27 @@ def _options(
     """Watch blackjack tables through a camera and a shoe, and flag dealer errors."""
 
 
+def _with_plain_switches(command: Any, parent: typer.Context | None = None) -> Any:
+    """Typer's help would show `--json <bool>`, though a switch takes no value."""
+    context = typer.Context(command, parent, **command.context_settings)
+    for parameter in command.get_params(context):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _with_plain_switches(subcommand, context)
+    return command
+
+
 def main() -> None:
     """Run a command. Bad input gets one message and exit status 2. Typer handles Ctrl-C and closed pipes."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # not every terminal has suit signs
     try:
-        app(prog_name="pitwatch")
+        _with_plain_switches(typer.main.get_command(app))(prog_name="pitwatch")
     except InputError as error:
         note(f"pitwatch: {error}")
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        note(f"pitwatch: this needs the package {error.name}; a table has only what a table needs")
         sys.exit(2)

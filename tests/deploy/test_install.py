@@ -5,14 +5,18 @@ import platform
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from itertools import chain
 
 import pytest
+from packaging.requirements import Requirement
 
 from benchmarks.harness.broker import program
 from tests.fixtures.site import DEPLOY
 
 WHEELS = DEPLOY.parent / "build" / f"pitwatch-{platform.machine()}" / "wheels"
+AT_A_TABLE = ["admin.restore", "calibrate.web", "doctor.examination", "learning", "station.live", "watchdog"]
 MODEL_CHECK = "from pitwatch.doctor.sight import model_check; print(model_check(None).fact)"
 
 
@@ -98,3 +102,23 @@ def test_a_hub_and_a_table_install_with_no_index_and_keep_their_settings(kit, tm
     assert not any(path.stat().st_mode & 0o077 for path in [etc, key, *etc.iterdir()])
     assert len(list(prefix.glob("etc/systemd/system/*.service"))) == 3
     shutil.rmtree(prefix)  # 400 MB
+
+
+def test_a_table_gets_none_of_the_hubs_packages_and_needs_none(kit, tmp_path):
+    if not WHEELS.is_dir():
+        pytest.skip("there is no wheel folder; `make wheels` fetches it")
+    (kit / "wheels").symlink_to(WHEELS)
+    run(kit / "install.sh", "--prefix", prefix := tmp_path / "root", "table")
+    release = prefix / "opt/pitwatch/current"
+    installed = {path.name.partition("-")[0].lower() for path in release.glob("lib/*/site-packages/*-info")}
+    assert "onnxruntime" in installed and not installed & {"alembic", "iotcore", "psycopg", "sqlalchemy"}
+    run(release / "bin/python", "-Ic", f"import {', '.join(f'pitwatch.{name}' for name in AT_A_TABLE)}")
+    assert "only what a table needs" in run(release / "bin/pitwatch", "hub", status=2)
+    shutil.rmtree(prefix)
+
+
+def test_every_dependency_has_a_pin_within_its_range():
+    project = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text())["project"]
+    pins = dict(line.split("==") for line in (DEPLOY / "constraints.txt").read_text().splitlines()[1:])
+    for need in map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values())):
+        assert pins[need.name] in need.specifier and "==" not in str(need), need

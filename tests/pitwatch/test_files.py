@@ -17,10 +17,27 @@ def test_any_editor_gives_the_same_text(tmp_path, encoding, ending):
 
 
 @pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        (b"", None),
+        (b"1:AS D:KD\n" * 30_000 + "José".encode("cp1252"), "José"),
+        ("1:A♠ D:K♥\n".encode() * 400_000, "1:A♠ D:K♥"),
+        ("version = 1\n".encode("utf-8-sig") + "name = 'é'\n".encode("utf-8-sig"), "name = 'é'"),
+        (b"one\r\ntwo\x1a", "two"),
+        ("# 山田\nrules = 1".encode("shift_jis"), "rules = 1"),
+    ],
+    ids=["empty", "late accent", "longer than the sample", "joined", "DOS", "foreign comment"],
+)
+def test_odd_files_open(tmp_path, content, last):
+    (tmp_path / "notes").write_bytes(content)
+    assert [None, *read_lines(tmp_path / "notes")][-1] == last
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         (None, "No such file"),
-        (b"one\n\x89PNG\0\0\0", "line 2: this is not a text file"),
+        (b"\x89PNG\n" + bytes(range(256)), "line 2: this is not a text file"),
         (b"x" * (MAX_LINE + 1), "line 1: longer than the limit"),
         (b"line\n" * 30, "larger than the limit of 100"),
     ],

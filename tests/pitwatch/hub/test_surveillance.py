@@ -47,7 +47,7 @@ def test_a_search_leads_to_video_in_step_and_an_export_that_verifies(
     expect(page.locator(".alert .still")).to_be_enabled()
     page.get_by_role("link", name="Search").click()
     expect(page.locator(".round")).to_have_count(2)
-    page.get_by_label("Cards").fill("6d a")
+    page.get_by_role("textbox", name="Cards").fill("6d a")
     page.get_by_role("button", name="Search").click()
     expect(page.locator(".round")).to_have_count(1)
     page.locator(".round a").click()

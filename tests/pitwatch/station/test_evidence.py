@@ -62,7 +62,9 @@ def test_evidence_reaches_the_hub_and_outlives_the_device(hub, link, mosquitto, 
     assert (intact := verify_journal(config.journal, hubs)).witnessed == intact.last
     assert verify_export(evidence.export("t1", journal, 1), hubs)[0].witnessed
     assert evidence.clip("t1", journal, 1).read_bytes()[4:8] == b"ftyp"
-    assert all(cv2.imread(evidence.still("t1", alert["id"])).size for alert in listener.on("alerts"))
+    assert {cv2.imread(evidence.still("t1", alert["id"])).shape for alert in listener.on("alerts")} == {
+        (90, 160, 3)
+    }
     assert [read.card for read in evidence.sealed_cards("t1", journal, 2)] == ["TS", "7D", "6H", "QH", "KC"]
     assert evidence.sealed_cards("t1", journal, 3) is None
     with Archive(config.journal) as archive:

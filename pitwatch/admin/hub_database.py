@@ -1,10 +1,8 @@
-"""Consistent copies of databases that are in use."""
+"""Finding the hub's database, and copying it to and from PostgreSQL while it is in use."""
 
 import os
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -21,23 +19,6 @@ def parse_url(database: str) -> sa.URL:
     if url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
         raise InputError("only SQLite and PostgreSQL databases can be backed up")
     return url
-
-
-def copy_sqlite(source: Path, copy: Path) -> None:
-    """In one read transaction, which does not hold up the writer."""
-    copy.touch(0o600)
-    try:
-        with (
-            closing(sqlite3.connect(f"{source.resolve().as_uri()}?mode=ro", 30, uri=True)) as live,
-            closing(sqlite3.connect(copy)) as new,
-        ):
-            live.backup(new)
-            new.execute("PRAGMA journal_mode = DELETE")  # one file, which reading leaves as it is
-            [verdict] = new.execute("PRAGMA quick_check(1)").fetchone()
-    except sqlite3.Error as error:
-        raise InputError(f"{source}: cannot copy the database: {error}") from None
-    if verdict != "ok":
-        raise InputError(f"{source}: the database is damaged")
 
 
 def dump_postgresql(url: sa.URL, dump: Path) -> None:
