@@ -63,6 +63,7 @@ def follow(clock_error):
         while True:
             if error != (error := clock_error.value):
                 traveller.move_to(time_machine.escape_hatch.time.time() + error)
+            time.time()  # the moved clock only starts to run once it is read
             time.sleep(0.05)
 
     traveller = time_machine.travel(time.time() + (error := clock_error.value)).start()
@@ -313,7 +314,7 @@ def mishaps(broker="mosquitto"):
         )
 
         site.clock_errors["station"].value = -3600
-        alarm("clock", "clock", "stepped back by 3600 s")
+        alarm("clock", "clock", "stepped back by 360")
         play_on()
 
         part = wait_for(lambda: _freeze_mid_segment(site))
