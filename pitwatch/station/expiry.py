@@ -1,10 +1,11 @@
 """Letting a table's records and video expire, once it is sure that the hub wants none of them held."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from time import monotonic
 
+from pitwatch.errors import InputError
 from pitwatch.records.ages import Ages, restored_journals
 from pitwatch.records.archive import Archive
 from pitwatch.records.bodies import Expiry
@@ -44,7 +45,7 @@ class Expirer:
         idle, self._counted = now - self._counted, now
         has_expired = False
         for path in restored_journals(archive.path):  # the oldest video goes first
-            with Archive(path) as old:
+            with suppress(InputError), Archive(path) as old:  # one that is damaged is simply kept
                 Ages(old).add_idle(idle)
                 has_expired = has_expired or self._expire(old, holds or {}, by_age, shortage)
         if not has_expired and not self._expire(archive, holds or {}, by_age, excess):

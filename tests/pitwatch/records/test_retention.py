@@ -114,6 +114,8 @@ def test_a_hold_that_only_the_hub_knows_of_wins(journal, keep):
 def test_a_restored_journal_expires_by_the_time_that_its_successor_runs(journal, tmp_path, monkeypatch):
     live = tmp_path / "t1.journal"
     old = journal.parent.rename(tmp_path / "t1.journal.until-20260101T000000") / journal.name
+    (damaged := tmp_path / "t1.journal.until-20250101T000000").mkdir()
+    (damaged / journal.name).write_bytes(bytes(5000))
     with Journal(live, "t1") as opened, Archive(old) as archive:
         expirer = Expirer(
             opened, StorageConfig(min_free_gb=0), Clock(lambda: 0, None), lambda: {archive.id: [4]}
