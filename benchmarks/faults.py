@@ -38,6 +38,7 @@ from pitwatch.hub.surveillance.search import Search, find
 from pitwatch.messaging.settings import Broker
 from pitwatch.records.ages import Ages
 from pitwatch.records.archive import Archive, media
+from pitwatch.records.journal import Journal
 from pitwatch.records.message_builder import CUT_SHORT
 from pitwatch.records.rejudge import compare
 from pitwatch.records.replay import rounds
@@ -317,18 +318,29 @@ def mishaps(broker="mosquitto"):
         alarm("clock", "clock", "stepped back by 360")
         play_on()
 
-        part = wait_for(lambda: _freeze_mid_segment(site))
-        site.kill("station")
+        part = _kill_mid_segment(site)
         part.write_bytes(part.read_bytes()[:-100])
         site.settle()
         alarm("torn segment", "recorder", "tore")
         with Archive(site.journal) as archive:
             [kept] = (media(row) for row in archive.rows("video") if media(row).file == part.stem)
             assert kept.torn and kept.end > kept.start
-            assert {each["result"] for each in compare(archive, 1, list(rounds(archive)), None)} == {"same"}
+            first_run = [each for each in rounds(archive) if each.span.run == 1]
+            assert {each["result"] for each in compare(archive, 1, first_run, None)} == {"same"}
 
         _damage(site, alarm)
         return alarms
+
+
+def _kill_mid_segment(site):
+    """A station that was frozen while entering its segment may prove to have entered it. Then try again."""
+    while True:
+        part = wait_for(lambda: _freeze_mid_segment(site))
+        site.kill("station")
+        with Journal(site.journal, "t1") as journal:
+            if part.stem not in {media(row).file for row in journal.rows("video")}:
+                return part
+        site.start("station")
 
 
 def _freeze_mid_segment(site):
