@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from pitwatch.messaging.payloads import RoundEnded, RoundStarted, Sequenced, ShoeShuffled
+from pitwatch.messaging.topics import TOPICS
 from pitwatch.records.archive import Archive
-from pitwatch.records.message_builder import read_message
 from table_state.observations import Drawn, Observation, Sensor
 from table_state.rules import Rules
 
@@ -43,8 +43,8 @@ class Sealing:
             "SELECT min(number) FROM records WHERE round = ?", archive.last_round() - _RECALLED
         )
         for row in archive.rows("events", first=first):
-            if '"type":"card_played"' not in row.record.body and row.is_whole:
-                sealing.tell(read_message(row.record))
+            if row.is_whole and row.body and '"type":"card_played"' not in row.body:
+                sealing.tell(TOPICS["events"].payload.validate_json(row.body))
         return sealing
 
     @property

@@ -156,8 +156,9 @@ class Station:
                     frame = self._camera.take(_WAIT)
             finally:
                 self._conclude(self._pipeline.drain())
-                self._dispatcher.journal_writer.stop(self._pipeline.time)
-                self._conclude(self._pipeline.tracker.finish(self._pipeline.time))
+                end = max(self._pipeline.time, self._latest.time)  # it may not have seen even one frame
+                self._dispatcher.journal_writer.stop(end)
+                self._conclude(self._pipeline.tracker.finish(end))
             if not journal.damaged:
                 self._dispatcher.broker_link.flush()  # now, since the last uploads may take a while
         self._rules = commands.next_game or self._rules
