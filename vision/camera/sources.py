@@ -189,17 +189,21 @@ def _timely(
     for picture, is_whole in pictures:
         if picture is None:
             continue
-        now = clock()
+        now, ends_stall = clock(), False
         if last and picture.pts is not None:
-            waited, filmed = now - last[0], picture.time - last[1]
-            if waited > LONGEST_WAIT:
+            waited, filmed = now - last[0], max(picture.time - last[1], 0)
+            if ends_stall := waited > LONGEST_WAIT:
                 late, stalled = 0.0, now
             late += waited - filmed
             awaits_key |= filmed > LONGEST_WAIT  # pictures that this one is built on may have been dropped
         last = None if picture.pts is None else (now, picture.time)
         awaits_key &= not picture.key_frame
-        if is_whole and not awaits_key and (late < _CAUGHT_UP or now - stalled > _CATCHING_UP):
+        if not is_whole or awaits_key:
+            continue
+        if late < _CAUGHT_UP or now - stalled > _CATCHING_UP:
             yield now, picture
+        elif ends_stall:  # at the time when it was due, to show that the link is alive
+            yield now - late, picture
 
 
 def _whole_film(file: InputContainer, name: str, near: float) -> Iterator[Frame]:
