@@ -20,7 +20,8 @@ from vision.reading.models_folder import SHIPPED, model_files
 __all__ = ["CardRead", "Reader"]
 
 SURE = 0.9  # a read below this confidence is doubtful
-_PRESENT, _PRESENT_BACK, _LONE, _IN_FAN, _TWIN = 0.5, 0.3, 0.66, 0.75, 0.85
+_PRESENT, _LONE, _IN_FAN, _TWIN = 0.5, 0.66, 0.75, 0.85
+_PLAINLY = 0.98
 _FACES: dict[int, Face] = {INDEX: "up", BACK: "down", CUT: "cut"}
 _THRIFT = 1.08  # one pass can work this much smaller, and faster, before it begins to lose cards
 _HINT_SLACK = (0.72, 1.0, 1.4)
@@ -89,9 +90,7 @@ class Reader:
         # Cards in one picture are of a size, so plain ones say what scale the rest must have.
         plain = [card.width for card in cards if _is_plain(card)]
         least, most = (min(plain) * 0.6, max(plain) * 1.6) if plain else (0, np.inf)
-        # A camera can look again at a lone index that is more likely wrong than right; a photo cannot.
-        likely = [card for card in cards if len(card.marks) > 1 or card.confidence > 0.5]
-        return _doubting_twins([card for card in likely if least < card.width < most])
+        return _doubting_twins([card for card in cards if least < card.width < most])
 
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
@@ -140,7 +139,7 @@ def _stands_out(mark: Mark, image: Image) -> bool:
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:
-    present = [mark for mark in marks if mark.presence > (_PRESENT_BACK if mark.kind == BACK else _PRESENT)]
+    present = [mark for mark in marks if mark.presence > _PRESENT]
     found = [_card(corners) for corners in group(distinct(present))]
     cards: list[CardRead] = []
     for card in sorted(found, key=lambda card: (len(card.marks), card.confidence), reverse=True):
@@ -150,8 +149,8 @@ def _cards(marks: list[Mark]) -> list[CardRead]:
 
 
 def _is_faint(card: CardRead) -> bool:
-    """A lone index that is hardly there, or of no one rank, is nearly always print or pattern."""
-    return card.face == "up" and len(card.marks) == 1 and card.presence * float(card.ranks.max()) < _LONE
+    """A lone index that is neither plainly there nor plainly one card is nearly always print or pattern."""
+    return card.face == "up" and len(card.marks) == 1 and card.presence < _PLAINLY and card.confidence < _LONE
 
 
 def _rules_out(surer: CardRead, card: CardRead) -> bool:

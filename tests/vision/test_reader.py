@@ -166,3 +166,10 @@ def test_a_nearly_white_back_is_found_and_print_and_fists_are_not(reader):
     for x in (150, 400, 650, 880):
         paste(scene, draw_forearm(rng, 115, any_skin(rng), (30, 30, 30)), (x, 580), rng.normal(0, 10))
     assert [(read.face, round(read.center[0], -2)) for read in reader.read(scene, 90)] == [("down", 100)]
+
+
+def test_an_unknown_letter_in_a_fan_is_doubtful_and_not_left_out(reader):
+    scene = filled(300, 260, FELT)
+    lay(scene, "JH", (130, 120), design=Design(letter=lambda rank: lettering("B")))
+    lay(scene, "4S", (160, 135))
+    assert sorted(read.doubtful for read in reader.read_photo(scene, 90)) == [False, True]

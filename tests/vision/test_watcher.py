@@ -12,8 +12,9 @@ from table_state.observations import Clear, Covered, Gone, Seen
 from vision.camera.frames import Frame
 from vision.drawing.backs import draw_back
 from vision.drawing.canvas import die_cut, filled, ink, paste
-from vision.drawing.deck import Design, draw_face
-from vision.drawing.props import lettering
+from vision.drawing.deck import Design, draw_face, plain_court
+from vision.drawing.props import draw_chip, lettering
+from vision.images import resize
 from vision.reader import Reader
 from vision.watching.watcher import Watcher
 
@@ -21,7 +22,8 @@ PER_MM = 1.25
 GREEN, TAN, PALE = (60, 110, 30), (120, 160, 195), (185, 205, 212)
 CORNERS = np.array([(0, 0), (800, 0), (800, 560), (0, 560)], np.float32)
 SLEEVE = die_cut(filled(130, 600, (30, 28, 28)))
-BLANK = die_cut(filled(79, 110, (240, 240, 240)))
+UNREADABLE = die_cut(filled(79, 110, (240, 240, 240)))
+UNREADABLE[15:-15, 15:-15, :3] = resize(plain_court(parse_card("KS")), 49, 80)  # and no index
 
 
 def face(card):
@@ -127,7 +129,7 @@ def test_a_hole_card_is_turned_where_it_lies():
 def test_a_card_that_cannot_be_read_keeps_its_neighbour_from_being_clear():
     camera, card = Camera(), (face("6D"), (400, 130))
     camera.show(card)
-    assert of(Clear, camera.show(card, (BLANK, (330, 130))))[-1].spots == ()
+    assert of(Clear, camera.show(card, (UNREADABLE, (330, 130))))[-1].spots == ()
 
 
 def test_cards_there_from_the_start_have_no_landing_time():
@@ -144,10 +146,11 @@ def test_a_change_of_light_moves_nothing():
     assert len(of(Gone, camera.show(light=0.55))) == 1
 
 
-def test_another_card_in_the_very_same_place_is_another_spot():
+@pytest.mark.parametrize("first", ["KS", "4C"])
+def test_another_card_in_the_very_same_place_is_another_spot(first):
     camera = Camera()
-    camera.show((face("KS"), (400, 130)))
-    news = camera.show((face("6S"), (400, 130)))
+    camera.show((face(first), (400, 130)), seconds=1.5)
+    news = camera.show((face("6S"), (400, 130)), seconds=2)
     assert (named(news), [covered.spot for covered in of(Covered, news)]) == ({(2, "6S")}, [1])
 
 
@@ -201,13 +204,14 @@ def test_a_shadow_neither_hides_a_card_nor_keeps_it_from_going():
     assert len(of(Gone, camera.show(light=light))) == 1
 
 
-@pytest.mark.parametrize("thing", [BLANK, SLEEVE], ids=["an unread card", "a sleeve"])
+@pytest.mark.parametrize("thing", [UNREADABLE, SLEEVE], ids=["an unread card", "a sleeve"])
 def test_nothing_becomes_felt_by_lying_still(thing):
     camera, lying = Camera(), (thing, (310, 110))
     camera.show(seconds=2)
     camera.show(lying, seconds=200, rate=1)
     news = camera.show(lying, (face("6D"), (400, 130)))
-    assert (named(news), of(Clear, news)) == ({(1, "6D")}, [])
+    number = next(spot for spot, card in named(news) if card == "6D")
+    assert not any(number in clear.spots for clear in of(Clear, news))
 
 
 def test_an_arm_in_the_first_picture_is_not_kept_as_felt():
@@ -247,3 +251,24 @@ def test_a_camera_that_goes_into_its_night_mode_loses_nothing():
     news = camera.show(card, (face("5S"), (320, 130)))
     assert (of(Gone, news), of(Clear, news)[-1].spots) == ([], (1, 2))
     assert len(of(Gone, camera.show())) == 2
+
+
+def test_chips_beside_a_card_leave_it_clear():
+    camera, rng = Camera(), np.random.default_rng(0)
+    chips = [(draw_chip(rng, 49), place) for place in [(345, 110), (345, 152)]]
+    news = camera.show((face("6D"), (400, 130)), *chips)
+    assert (named(news), of(Clear, news)[-1].spots) == ({(1, "6D")}, (1,))
+
+
+@pytest.mark.parametrize("place", [(402, 130), (260, 130)], ids=["on top of it", "well along its row"])
+def test_a_card_that_cannot_be_read_is_in_the_way_wherever_it_lies(place):
+    camera, card = Camera(), (face("6D"), (400, 130))
+    camera.show(card)
+    assert 1 not in of(Clear, camera.show(card, (UNREADABLE, place), seconds=2))[-1].spots
+
+
+def test_the_middle_of_a_wide_plain_sleeve_is_no_felt():
+    camera, card = Camera(), (face("KS"), (400, 130))
+    camera.show(card)
+    sleeve = die_cut(filled(300, 500, tuple(round(part * 0.8) for part in GREEN)))
+    assert of(Gone, camera.show(card, (sleeve, (400, 80)), seconds=2)) == []

@@ -5,6 +5,7 @@ unless they claim the same corner of it: then they are twins lying one over the 
 """
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -21,13 +22,21 @@ _DISAGREEMENT = 0.11  # card widths that one unit of log-disagreement on the fac
 
 
 def distinct(marks: list[Mark]) -> list[Mark]:
-    """Keep the surest of marks that are the same print seen twice."""
+    """One mark for each piece of print: the surest, with its face as all the good looks at it have it."""
     marks = sorted(marks, key=lambda mark: mark.certainty, reverse=True)
-    repeats: set[Mark] = set()
+    looks = {mark: [mark] for mark in marks}
     for surer, mark in _pairs(marks, [mark.place for mark in marks], 0.5):
-        if surer not in repeats and _same_print(mark, surer):
-            repeats.add(mark)
-    return [mark for mark in marks if mark not in repeats]
+        if surer in looks and mark in looks and _same_print(mark, surer):
+            looks[surer] += looks.pop(mark)
+    return [_pooled(same) if len(same) > 1 else same[0] for same in looks.values()]
+
+
+def _pooled(looks: list[Mark]) -> Mark:
+    """The best of several looks flatters a doubtful index, so each counts by how sure it is."""
+    weights = [look.certainty for look in looks]
+    ranks = np.log(np.average([np.exp(look.ranks) for look in looks], axis=0, weights=weights))
+    suits = np.log(np.average([np.exp(look.suits) for look in looks], axis=0, weights=weights))
+    return replace(looks[0], ranks=ranks, suits=suits)
 
 
 def group(marks: list[Mark]) -> list[list[Mark]]:

@@ -28,9 +28,9 @@ class Cover(nn.Module):  # type: ignore[misc]
 
     def forward(self, planes: Tensor) -> Tensor:
         """From the bytes that `CoverNetwork` stacks, to logits in training and probabilities otherwise."""
-        now, empty, known = planes.permute(0, 3, 1, 2).float().split(3, 1)
-        now, empty = _lightless(now), _lightless(empty) * known
-        level, levels = torch.cat([now, empty, (now - empty) * known * 3, known], 1), []
+        now, empty = map(_lightless, planes.permute(0, 3, 1, 2).float().split(3, 1))
+        inside = torch.ones_like(now[:, :1])  # against the padding, this shows the edge from which arms come
+        level, levels = torch.cat([now, empty, (now - empty) * 3, inside], 1), []
         for down in self.down:
             levels.append(level := down(level))
         for (narrow, mix), finer in zip(self.up[::-1], levels[-2::-1], strict=True):
@@ -59,7 +59,7 @@ def _lightless(yuv: Tensor) -> Tensor:
 def export_cover(cover: Cover, target: Path) -> None:
     torch.onnx.export(
         cover,
-        (torch.zeros((1, 32, 48, 7), dtype=torch.uint8),),
+        (torch.zeros((1, 32, 48, 6), dtype=torch.uint8),),
         target,
         input_names=["planes"],
         output_names=["covers"],

@@ -151,8 +151,8 @@ def draw_felt(seed: int, art: Artwork) -> tuple[Image, Mask]:
             body = die_cut(filled(int(rng.integers(50, 300)), int(rng.integers(80, 600)), cloth))
             table.cast_shadow(body if rng.random() < 0.6 else table.any_arm(), table.anywhere(margin=30))
     pictures = _film(now.image, empty.image, rng)
-    known = _known(rng)
-    return np.dstack([pictures[0], pictures[1] * known[..., None], known]), now.covers[::2, ::2]
+    _forget_places(pictures[1], rng)
+    return np.dstack(pictures), now.covers[::2, ::2]
 
 
 def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
@@ -178,10 +178,11 @@ def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
     return pictures
 
 
-def _known(rng: np.random.Generator) -> Mask:
-    """Where the empty felt has been seen: everywhere, nowhere, or but for the places of a few cards."""
-    known = np.full((SIZE // 2, SIZE // 2), rng.random() > 0.12, np.uint8)
+def _forget_places(empty: Image, rng: np.random.Generator) -> None:
+    """Plain cloth stands in where the empty felt has not been seen: under a few cards, or everywhere."""
+    cloth = np.median(empty, axis=(0, 1))
+    if rng.random() < 0.05:
+        empty[:] = cloth
     for _ in range(pick(rng, [0, 0, 0, 3, 8])):
-        box = tuple(rng.uniform(0, len(known), 2)), tuple(rng.uniform(10, 28, 2)), rng.uniform(0, 180)
-        cv2.fillConvexPoly(known, cv2.boxPoints(box).astype(np.int32), 0)
-    return known
+        box = tuple(rng.uniform(0, len(empty), 2)), tuple(rng.uniform(10, 28, 2)), rng.uniform(0, 180)
+        cv2.fillConvexPoly(empty, cv2.boxPoints(box).astype(np.int32), cloth.tolist())

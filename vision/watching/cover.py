@@ -14,8 +14,8 @@ STRIDE = 16  # the sides of a picture must be multiples of this
 
 class CoverNetwork:
     def __init__(self, path: Path = FELT_NETWORK) -> None:
-        self._model = load_model(path, "felt network", [np.zeros((1, 32, 48, 7), np.uint8)], [4], threads=1)
+        self._model = load_model(path, "felt network", [np.zeros((1, 32, 48, 6), np.uint8)], [4], threads=1)
 
-    def __call__(self, now: Image, empty: Image, known: Image) -> Floats:
-        """A plane of probabilities for each cover. Pictures are YUV; `empty` is 0 wherever `known` is."""
-        return np.asarray(self._model(np.dstack([now, empty, known])[None])[0][0])
+    def __call__(self, now: Image, empty: Image) -> Floats:
+        """A plane of probabilities for each cover. The pictures are YUV."""
+        return np.asarray(self._model(np.dstack([now, empty])[None])[0][0])

@@ -10,6 +10,11 @@ _SURELY = 0.97
 _REFRESH_EVERY = 1.0  # seconds; a place must be surely felt, and unchanged, all that while
 _SECOND_OPINION_EVERY = 10.0
 _UNCHANGED = 10  # grey levels
+_EVEN, _PRINT = 5, 25  # grey levels between neighbours
+_OTHER_SHADE, _PART_ARM = 0.08, 0.15
+_LEAST_PATCH = 20  # samples
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_CLOTH_REACH = 81  # samples: so wide that most of them are cloth, however many cards lie there
 _MARGIN = np.ones((5, 5), np.uint8)
 
 
@@ -21,14 +26,21 @@ class EmptyFelt:
 
     def __init__(self, network: CoverNetwork, shape: tuple[int, int]) -> None:
         self._network = network
-        self._picture, self._known = np.zeros((*shape, 3), np.uint8), np.zeros(shape, np.uint8)
+        self._picture: Image = np.zeros((*shape, 3), np.uint8)
+        self._known = np.zeros(shape, np.uint8)
         self._earlier = self._picture[..., 0]  # the luma at the last refresh
         self._steady = np.zeros(shape, bool)  # surely felt, at each survey since then
         self._refreshed = self._doubted = self._played = -np.inf
         self._seen_empty = False
 
     def covers(self, colours: Image) -> Floats:
-        return self._network(colours, self._picture, self._known)
+        if self._refreshed == -np.inf:  # plain cloth stands in for whatever has not been seen
+            self._picture = cv2.medianBlur(colours, _CLOTH_REACH)
+        covers = self._network(colours, self._picture)
+        sleeves = self._sleeves(colours[..., 0], covers)
+        covers[ARM][sleeves] += covers[FELT][sleeves]
+        covers[FELT][sleeves] = 0
+        return covers
 
     def learn(self, time: float, colours: Image, covers: Floats, cards: Mask, in_play: bool) -> None:
         """`cards` is where cards are known to lie."""
@@ -47,6 +59,29 @@ class EmptyFelt:
                 self._take(colours, bare & ~self._known.view(bool))
         self._refreshed, self._earlier, self._steady = time, colours[..., 0], covers[FELT] > _SURELY
 
+    def _sleeves(self, luma: Image, covers: Floats) -> Mask:
+        """An even patch of another shade is a sleeve if it hides print, or if part of it is plainly an arm.
+
+        The middle of a wide, plain sleeve looks to the network like a shadow. But a shadow lets print show,
+        and is parted from its arm by the arm's edge.
+        """
+        known, empty = self._known.view(bool), np.maximum(self._picture[..., 0], 1)
+        gain = luma / empty.astype(np.float32)
+        usual = np.median(gain[::4, ::4][known[::4, ::4]]) if known[::4, ::4].any() else 1
+        shaded = known & (np.abs(gain - usual) > _OTHER_SHADE * usual)
+        if np.count_nonzero(shaded & (covers[FELT] > 0.5)) < _LEAST_PATCH:
+            return np.zeros_like(shaded)
+        _, labels = cv2.connectedComponents((_contrast(luma) < _EVEN).view(np.uint8), connectivity=4)
+        sizes = np.bincount(labels.ravel())
+        inside = labels[shaded]
+        shade, arm, hidden_print = (
+            np.bincount(inside, weights, len(sizes))
+            for weights in (None, covers[ARM][shaded], _contrast(empty)[shaded] > _PRINT)
+        )
+        is_sleeve = (shade > 0.7 * sizes) & ((arm > _PART_ARM * sizes) | (hidden_print > _LEAST_PATCH))
+        is_sleeve[0] = False  # whatever is uneven
+        return np.asarray(is_sleeve[labels])
+
     def _overlooked(self, time: float, colours: Image) -> Mask:
         """Felt that the picture itself keeps the network from recognising."""
         if not self._seen_empty:  # the tray, or a logo that was taken for an arm
@@ -54,14 +89,18 @@ class EmptyFelt:
             return ~self._known.view(bool)
         if time < self._doubted + _SECOND_OPINION_EVERY:
             return np.zeros_like(self._steady)
-        # The picture may hold an arm or chips from the start. Plain felt looks like felt without it.
+        # The picture may hold an arm or chips from the start. Plain cloth is felt whatever it shows.
         self._doubted = time
-        unaided = self._network(colours, np.zeros_like(self._picture), np.zeros_like(self._known))
-        return _shrunk(unaided[FELT] > 0.99)
+        cloth = np.full_like(self._picture, np.median(self._picture[::4, ::4], axis=(0, 1)))
+        return _shrunk(self._network(colours, cloth)[FELT] > 0.99)
 
     def _take(self, colours: Image, places: Mask) -> None:
         cv2.copyTo(colours, places.view(np.uint8), self._picture)
         self._known |= places
+
+
+def _contrast(luma: Image) -> Image:
+    return cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, _NEIGHBOURS)
 
 
 def _shrunk(places: Mask) -> Mask:

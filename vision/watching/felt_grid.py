@@ -70,11 +70,14 @@ class FeltGrid:
     def sees(self, place: Point | Floats) -> bool:
         return bool(self.in_view[self.around(place, 0)].any())
 
-    def under(self, center: Point, angle: float, margin: float) -> Floats:
-        """The flat indices of the samples under a card, grown by `margin` millimetres on every side."""
+    def under(self, center: Point, angle: float, margin: float, sideways: float = 0) -> Floats:
+        """The flat indices of the samples under a card, grown by `margin` millimetres, and more sideways."""
         along = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
         halves = np.array(
-            [along * (CARD_LENGTH_MM / 2 + margin), along[::-1] * (-1, 1) * (CARD_WIDTH_MM / 2 + margin)]
+            [
+                along * (CARD_LENGTH_MM / 2 + margin),
+                along[::-1] * (-1, 1) * (CARD_WIDTH_MM / 2 + margin + sideways),
+            ]
         )
         outline = (center + _CORNERS @ halves - self._origin) / STEP
         mask = np.zeros(self.shape, np.uint8)

@@ -19,7 +19,10 @@ _SAME_INDEX, _SAME_INDEX_MISREAD = 7.0, 2.5
 _SAME_MIDDLE, _SAME_BACK = 9.0, 14.0
 _OTHER_MIDDLE = 35.0  # where an index falls on another card's opposite corner
 _UNMOVED, _UNTURNED = 4.0, 5.0  # millimetres and degrees: closer than a dealer lays two cards
-_BESIDE = 70.0  # from a card's middle to where the next in a row would show
+_LEGIBLE = 0.8  # a face that glare has blanked passes faintly for a white back
+_INK, _A_PIP_OR_TWO = 40, 6  # grey levels, and samples
+_OVER = 80.0  # between the middles of cards of which one may cover the other's index
+_BESIDE = 90.0  # from a card's middle to where the next in a row would show
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,7 @@ class Footprint(NamedTuple):
     inside: Floats  # surely under the card
     outline: Floats  # those that may be
     around: Floats  # and those where a next card would lie
+    row: Floats  # or one that was laid well apart
     sides_in_view: bool  # or else a row could run on out of the picture
 
     @classmethod
@@ -64,9 +68,9 @@ class Footprint(NamedTuple):
         inside, outline, around = (grid.under(sighting.center, sighting.angle, mm) for mm in (-9, 5, 50))
         turn = math.radians(sighting.angle)
         aside = _BESIDE * np.array([-math.sin(turn), math.cos(turn)])
-        return cls(
-            inside, outline, around, all(grid.sees(sighting.center + step) for step in (aside, -aside))
-        )
+        row = grid.under(sighting.center, sighting.angle, 10, sideways=180)
+        in_view = all(grid.sees(sighting.center + step) for step in (aside, -aside))
+        return cls(inside, outline, around, row, in_view)
 
 
 @dataclass(eq=False)
@@ -81,15 +85,21 @@ class Spot:
     since: float | None
     footprint: Footprint
     felt_like: float  # the share of it that passed for felt from the start, as when it is placed amiss
+    picture: Floats  # the luma inside it, when it was last looked at
     cards: set[Card] = field(default_factory=set)  # what it has been read as
     whole: Sighting | None = None  # the first such
     looks: int = 0
+    presence: float = 0.0  # at its best look
     looked: float = -math.inf  # when last
     reports_left: int = 12  # after which only a look that says something new is reported
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False
     gone: float = math.inf
     company: list["Spot"] = field(default_factory=list)  # the cards that lay on the felt when it went
+
+    @property
+    def is_legible(self) -> bool:
+        return not self.covered and self.presence > _LEGIBLE
 
     def distance(self, sighting: Sighting) -> float:
         """Below 1 if the sighting is of this card, where it lay."""
@@ -116,6 +126,15 @@ class Spot:
         self.company = self.company if time < swept + grace else []
         return bool(self.company)
 
+    def differs(self, picture: Floats) -> bool:
+        """By as little as one number card's pips differ from another's."""
+        return bool(np.count_nonzero(np.abs(picture - self.picture) > _INK) >= _A_PIP_OR_TWO)
+
+    def is_accounted_for(self, spots: list["Spot"]) -> bool:
+        """Whether it is well read, or a later card that is lies over it. If not, an unread card may lie there."""
+        near = (spot for spot in spots if spot.is_legible and math.dist(spot.center, self.center) < _OVER)
+        return self.is_legible or any(spot.number > self.number for spot in near)
+
     def is_unmoved(self, sighting: Sighting) -> bool:
         read = sighting.read
         same = read.face == self.face and read.card in self.cards
@@ -129,6 +148,7 @@ class Spot:
 
     def note(self, sighting: Sighting) -> None:
         self.looks += 1
+        self.presence = max(self.presence, sighting.read.presence)
         self.covered = False
         self.cards.add(sighting.read.card)
         # Once its place is sure, a read that puts it elsewhere may have taken in a twin's corner.

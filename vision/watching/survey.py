@@ -4,14 +4,15 @@ import cv2
 import numpy as np
 
 from vision.images import Floats, Image, Mask
-from vision.watching.cover import ARM, CARD, FELT
+from vision.watching.cover import ARM, CARD, CHIP, FELT
 from vision.watching.felt_grid import STEP, Window
 
-_BARE = 0.9  # the chance of felt. Below it and above a half, a place is neither bare nor in the way.
-_MAYBE_CARD = 0.15
+_BARE = 0.9  # the chance of felt
+_MAYBE_CARD = 0.08
 _UNCHANGED = 14  # grey levels
 _HIDES_A_CARD = 1500 / STEP**2  # samples of an arm
-_PART_OF_A_CARD = 900 / STEP**2
+_PART_OF_A_CARD, _MOST_OF_A_CARD = 900 / STEP**2, 3500 / STEP**2
+_OPEN = 0.8  # the chance of felt or chips, below which a place may hide a card
 _THICK = np.ones((3, 3), np.uint8)
 
 
@@ -20,11 +21,12 @@ class Survey:
         self._in_view = in_view
         self._last_bare = np.full(in_view.shape, -np.inf)
         self._luma: Image = np.zeros(in_view.shape, np.uint8)
+        self._smooth_luma = self._luma.ravel()
         self._covers: Floats = np.zeros((4, *in_view.shape), np.float32)
         self._bare = self._still_bare = self._arms = self._unread = np.zeros(in_view.shape, bool)
 
-    def update(self, time: float, luma: Image, covers: Floats) -> None:
-        self._luma, self._covers = luma, covers
+    def update(self, time: float, luma: Image, colours: Image, covers: Floats) -> None:
+        self._luma, self._smooth_luma, self._covers = luma, colours[..., 0].ravel(), covers
         self._bare = (covers[FELT] > _BARE) & self._in_view
         self._still_bare = self._bare.copy()
         self._last_bare[self._bare] = time
@@ -36,12 +38,13 @@ class Survey:
 
     def allow_for(self, cards: Mask) -> None:
         """Find what is in the way, given where cards are known to lie. Chips never are."""
-        arm, card = self._covers[ARM], self._covers[CARD]
-        covered = (arm + card > 0.5) & self._in_view
-        self._arms = covered & (arm > card)
-        # The rim of a card that is a little misplaced is thin; an unread card is not.
-        unread = covered & ~self._arms & ~cards
-        self._unread = cv2.morphologyEx(unread.view(np.uint8), cv2.MORPH_OPEN, _THICK).view(bool)
+        felt, card, arm, chip = (self._covers[cover] for cover in (FELT, CARD, ARM, CHIP))
+        doubtful, is_card = (felt + chip < _OPEN) & self._in_view, card > arm
+        # The rim of a card that is a little misplaced is thin; an arm or an unread card is not.
+        self._arms, self._unread = _thick(doubtful & ~is_card), _thick(doubtful & is_card & ~cards)
+
+    def picture(self, samples: Floats) -> Floats:
+        return np.asarray(self._smooth_luma[samples], np.int16)
 
     def share_bare(self, samples: Floats) -> float:
         return float(np.count_nonzero(self._bare.ravel()[samples]) / max(len(samples), 1))
@@ -49,9 +52,11 @@ class Survey:
     def share(self, cover: int, samples: Floats) -> float:
         return float(self._covers[cover].ravel()[samples].sum() / max(len(samples), 1))
 
-    def is_clear(self, samples: Floats) -> bool:
-        arms, unread = (np.count_nonzero(mask.ravel()[samples]) for mask in (self._arms, self._unread))
-        return bool(arms / _HIDES_A_CARD + unread / _PART_OF_A_CARD < 1)
+    def is_clear(self, around: Floats, row: Floats) -> bool:
+        """Nothing around a card could hide another, and no unread one lies further along its row."""
+        arms, unread = (np.count_nonzero(mask.ravel()[around]) for mask in (self._arms, self._unread))
+        further = np.count_nonzero(self._unread.ravel()[row])
+        return bool(arms / _HIDES_A_CARD + unread / _PART_OF_A_CARD < 1 and further < _MOST_OF_A_CARD)
 
     def has_unread(self, window: Window) -> bool:
         return bool(np.count_nonzero(self._unread[window]) >= _PART_OF_A_CARD)
@@ -70,3 +75,7 @@ class Survey:
         times = np.sort(self._last_bare.ravel()[samples][~self._bare.ravel()[samples]])
         time = float(times[len(times) * 4 // 5]) if len(times) else -np.inf
         return time if time > -np.inf else None
+
+
+def _thick(places: Mask) -> Mask:
+    return cv2.morphologyEx(places.view(np.uint8), cv2.MORPH_OPEN, _THICK).view(bool)

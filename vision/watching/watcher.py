@@ -10,7 +10,7 @@ from table_state.observations import Clear, Covered, Gone, Observation, Seen
 from vision.camera.frames import Frame
 from vision.images import Floats, Image, Mask
 from vision.reader import Reader
-from vision.watching.cover import ARM, CARD, CoverNetwork
+from vision.watching.cover import CARD, FELT, CoverNetwork
 from vision.watching.empty_felt import EmptyFelt
 from vision.watching.felt_grid import STEP, FeltGrid, Window
 from vision.watching.motion import Motion, widened
@@ -58,15 +58,19 @@ class Watcher:
     def _survey_and_read(self, frame: Frame, luma: Image, windows: list[Window]) -> list[Observation]:
         colours = self._grid.colours(frame)
         covers = self._empty.covers(colours)
-        self._survey.update(frame.time, luma, covers)
+        self._survey.update(frame.time, luma, colours, covers)
         self._surveyed = frame.time
         news = self._departures(frame.time)
         for window in windows:
             news += self._look(frame, window)
             later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
             self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
+        for spot in self._spots[:]:  # another card in the very same place changes too little to be a window
+            still = self._motion.still(self._grid.around(spot.center, 30))
+            if still and not spot.covered and spot.differs(self._survey.picture(spot.footprint.inside)):
+                news += self._look(frame, self._grid.around(spot.center, 12))
         in_play = any(spot.face == "up" and frame.time < spot.looked + _PARKED for spot in self._spots)
-        self._empty.learn(frame.time, colours, covers, self._cards(), in_play)
+        self._empty.learn(frame.time, colours, covers, self._under(self._spots), in_play)
         return news + self._clearings(frame.time)
 
     def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
@@ -83,9 +87,9 @@ class Watcher:
     def _lies_still(self, marks: Floats, reach: float) -> bool:
         return any(self._motion.still(self._grid.around(mark, reach)) for mark in marks)
 
-    def _cards(self) -> Mask:
+    def _under(self, spots: list[Spot]) -> Mask:
         cards = np.zeros(self._grid.shape, bool)
-        for spot in self._spots:
+        for spot in spots:
             cards.ravel()[spot.footprint.outline] = True
         return cards
 
@@ -102,9 +106,15 @@ class Watcher:
         return bare > _GONE + spot.felt_like * (1 - _GONE)
 
     def _clearings(self, time: float) -> list[Observation]:
-        self._survey.allow_for(self._cards())
+        self._survey.allow_for(
+            self._under([spot for spot in self._spots if spot.is_accounted_for(self._spots)])
+        )
         watched = (spot for spot in self._spots if spot.footprint.sides_in_view)
-        clear = tuple(spot.number for spot in watched if self._survey.is_clear(spot.footprint.around))
+        clear = tuple(
+            spot.number
+            for spot in watched
+            if self._survey.is_clear(spot.footprint.around, spot.footprint.row)
+        )
         changed, self._clear = clear != self._clear, clear
         return [Clear(time, clear)] if changed else []
 
@@ -157,8 +167,9 @@ class Watcher:
         if not self._is_a_card(sighting, footprint.inside, found):
             return None
         since, felt_like = self._survey.last_bare(footprint.inside), self._survey.share_bare(footprint.inside)
+        picture = self._survey.picture(footprint.inside)
         place = sighting.center, sighting.angle, sighting.marks
-        spot = Spot(next(self._numbers), sighting.read.face, *place, since, footprint, felt_like)
+        spot = Spot(next(self._numbers), sighting.read.face, *place, since, footprint, felt_like, picture)
         for other in self._spots:  # that both are in view at once is what tells twins from a moved card
             if math.dist(other.center, spot.center) < 100:
                 other.reports_left = max(other.reports_left, 3)
@@ -171,19 +182,19 @@ class Watcher:
         if len(inside) < 20 or not self._grid.sees(sighting.center):
             return False
         if read.face != "up":
-            return survey.share(CARD, inside) > 0.5
+            return survey.share(CARD, inside) > 0.4
         if not read.doubtful:
-            return survey.share(CARD, inside) + survey.share(ARM, inside) > 0.55
+            return survey.share(FELT, inside) < 0.45
         # Wholly on other cards, it is a pip or a scrap of a court picture, taken for an index.
         others = [spot.footprint.outline for spot in found]
         scrap = len(read.marks) == 1 and bool(others) and np.isin(inside, np.concatenate(others)).mean() > 0.9
-        return survey.share(CARD, inside) > 0.6 and not scrap
+        return survey.share(CARD, inside) > 0.5 and not scrap
 
     def _note(self, time: float, spot: Spot, sighting: Sighting) -> list[Observation]:
         if spot.looked == time:  # by a window that overlaps this one
             return []
         read = sighting.read
-        spot.looked = time
+        spot.looked, spot.picture = time, self._survey.picture(spot.footprint.inside)
         worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
         spot.reports_left -= 1
         spot.note(sighting)
