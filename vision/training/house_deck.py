@@ -19,7 +19,7 @@ from vision.training.loop import Schedule, load_weights, train
 from vision.training.recipe import ReaderTraining
 from vision.training.scenes import HouseDeck, draw_cards
 
-FOR_FACES = Schedule(steps=2400, batch=8, rate=0.0008, minutes=25, pool=4000)
+FOR_FACES = Schedule(steps=1600, batch=8, rate=0.001, minutes=25, pool=4000)
 FOR_BACKS = Schedule(steps=300, batch=8, rate=0.0002, minutes=25, pool=4000)
 # Wherever a design shows its face, it is given an index here: x, y, width and height in card widths.
 # The close view of so large an index takes in most of the card.

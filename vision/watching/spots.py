@@ -131,7 +131,7 @@ class Spot:
         return bool(np.count_nonzero(np.abs(picture - self.picture) > _INK) >= _A_PIP_OR_TWO)
 
     def is_accounted_for(self, spots: list["Spot"]) -> bool:
-        """Whether it is well read, or a later card that is lies over it. If not, an unread card may lie there."""
+        """Whether it is legible, or lies under a later card that is. If not, an unread one may lie there."""
         near = (spot for spot in spots if spot.is_legible and math.dist(spot.center, self.center) < _OVER)
         return self.is_legible or any(spot.number > self.number for spot in near)
 
