@@ -44,12 +44,12 @@ class CardWatchers:
     def __init__(self, models: Path | None = None) -> None:
         # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
         from vision.reader import Reader
-        from vision.reading.models_folder import FELT_NETWORK
+        from vision.reading.models_folder import FELT_NETWORK, SHIPPED
         from vision.reading.runtime import ModelError
         from vision.watching.cover import CoverNetwork
 
         try:
-            self._reader = Reader(models) if models else Reader()
+            self._reader = Reader(models or SHIPPED, threads=1)  # the other cores are decoding
             self._cover = CoverNetwork()
         except ModelError as error:
             raise InputError(str(error)) from None

@@ -150,7 +150,7 @@ def test_a_change_of_light_moves_nothing():
 def test_another_card_in_the_very_same_place_is_another_spot(first):
     camera = Camera()
     camera.show((face(first), (400, 130)), seconds=1.5)
-    news = camera.show((face("6S"), (400, 130)), seconds=2)
+    news = camera.show((face("6S"), (400, 130)), seconds=2.5)
     assert (named(news), [covered.spot for covered in of(Covered, news)]) == ({(2, "6S")}, [1])
 
 
@@ -264,7 +264,7 @@ def test_chips_beside_a_card_leave_it_clear():
 def test_a_card_that_cannot_be_read_is_in_the_way_wherever_it_lies(place):
     camera, card = Camera(), (face("6D"), (400, 130))
     camera.show(card)
-    assert 1 not in of(Clear, camera.show(card, (UNREADABLE, place), seconds=2))[-1].spots
+    assert 1 not in of(Clear, camera.show(card, (UNREADABLE, place), seconds=3))[-1].spots
 
 
 def test_the_middle_of_a_wide_plain_sleeve_is_no_felt():

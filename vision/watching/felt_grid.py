@@ -52,10 +52,12 @@ class FeltGrid:
     def luma(self, frame: Frame) -> Image:
         return _sample(frame.y, self._luma_map)
 
-    def colours(self, frame: Frame) -> Image:
+    def colours(self, frame: Frame, window: Window) -> Image:
         """YUV, with the luma averaged so that fine print does not flicker."""
-        luma = resize(_sample(frame.y, self._fine_map), *self.shape[::-1])
-        return cv2.merge([luma, _sample(frame.u, self._chroma_map), _sample(frame.v, self._chroma_map)])
+        rows, columns = (slice(2 * side.start, 2 * side.stop) for side in window)
+        chroma = [_sample(plane, self._chroma_map[window]) for plane in (frame.u, frame.v)]
+        luma = resize(_sample(frame.y, self._fine_map[rows, columns]), *chroma[0].shape[::-1])
+        return cv2.merge([luma, *chroma])
 
     def whole(self) -> Window:
         return slice(0, self.shape[0]), slice(0, self.shape[1])

@@ -7,6 +7,7 @@ from vision.images import Image, Mask
 from vision.watching.felt_grid import STEP, Window
 
 REST = 0.11  # seconds without movement
+_DRIFT = 1.0  # and between looks for slow change, once all is at rest
 _CHANGE = 0.13  # of the brightness there
 _NOISE = 9  # grey levels
 _LEAST_AREA = round(500 / STEP**2)  # samples: less than the corner of a card
@@ -18,7 +19,7 @@ class Motion:
         self._in_view = in_view
         self._last = self._as_read = np.zeros(0, np.uint8)
         self._moved = np.full(in_view.shape, -np.inf)
-        self._time = self.last_moved = -np.inf
+        self._time = self.last_moved = self._compared = -np.inf
 
     def update(self, time: float, luma: Image) -> None:
         luma = luma * self._in_view
@@ -30,12 +31,19 @@ class Motion:
             self._moved[cv2.dilate(moving, _NEARBY) > 0] = self.last_moved = time
         self._time, self._last = time, luma
 
+    def moved_since(self, time: float) -> Window | None:
+        x, y, width, height = cv2.boundingRect((self._moved > time).view(np.uint8))
+        return (slice(y, y + height), slice(x, x + width)) if width else None
+
     def still(self, window: Window) -> bool:
         moved = self._moved[window]
         return bool(moved.size and self._time - moved.max() >= REST)
 
     def settled(self) -> list[Window]:
         """Windows around what differs from when it was last read and now lies still. They count as read."""
+        if self._time > self.last_moved + REST and self._time < self._compared + _DRIFT:
+            return []
+        self._compared = self._time if self._time >= self.last_moved + REST else -np.inf
         changed = _changed(self._last, self._as_read)
         if cv2.countNonZero(changed) < _LEAST_AREA:
             return []

@@ -21,13 +21,14 @@ class Survey:
         self._in_view = in_view
         self._last_bare = np.full(in_view.shape, -np.inf)
         self._luma: Image = np.zeros(in_view.shape, np.uint8)
-        self._smooth_luma = self._luma.ravel()
-        self._covers: Floats = np.zeros((4, *in_view.shape), np.float32)
+        self.colours: Image = np.zeros((*in_view.shape, 3), np.uint8)
+        self.covers: Floats = np.zeros((4, *in_view.shape), np.float32)
         self._bare = self._still_bare = self._arms = self._unread = np.zeros(in_view.shape, bool)
 
-    def update(self, time: float, luma: Image, colours: Image, covers: Floats) -> None:
-        self._luma, self._smooth_luma, self._covers = luma, colours[..., 0].ravel(), covers
-        self._bare = (covers[FELT] > _BARE) & self._in_view
+    def update(self, time: float, luma: Image, window: Window, covers: Floats) -> None:
+        """`covers` is for the window. Nothing outside it has moved."""
+        self._luma, self.covers[:, window[0], window[1]] = luma, covers
+        self._bare = (self.covers[FELT] > _BARE) & self._in_view
         self._still_bare = self._bare.copy()
         self._last_bare[self._bare] = time
 
@@ -38,19 +39,19 @@ class Survey:
 
     def allow_for(self, cards: Mask) -> None:
         """Find what is in the way, given where cards are known to lie. Chips never are."""
-        felt, card, arm, chip = (self._covers[cover] for cover in (FELT, CARD, ARM, CHIP))
+        felt, card, arm, chip = (self.covers[cover] for cover in (FELT, CARD, ARM, CHIP))
         doubtful, is_card = (felt + chip < _OPEN) & self._in_view, card > arm
         # The rim of a card that is a little misplaced is thin; an arm or an unread card is not.
         self._arms, self._unread = _thick(doubtful & ~is_card), _thick(doubtful & is_card & ~cards)
 
     def picture(self, samples: Floats) -> Floats:
-        return np.asarray(self._smooth_luma[samples], np.int16)
+        return np.asarray(self.colours.ravel()[3 * samples], np.int16)
 
     def share_bare(self, samples: Floats) -> float:
         return float(np.count_nonzero(self._bare.ravel()[samples]) / max(len(samples), 1))
 
     def share(self, cover: int, samples: Floats) -> float:
-        return float(self._covers[cover].ravel()[samples].sum() / max(len(samples), 1))
+        return float(self.covers[cover].ravel()[samples].sum() / max(len(samples), 1))
 
     def is_clear(self, around: Floats, row: Floats) -> bool:
         """Nothing around a card could hide another, and no unread one lies further along its row."""
@@ -61,9 +62,14 @@ class Survey:
     def has_unread(self, window: Window) -> bool:
         return bool(np.count_nonzero(self._unread[window]) >= _PART_OF_A_CARD)
 
+    def has_more_than(self, cards: Mask, window: Window) -> bool:
+        """Whether there may be another card here than those that are known."""
+        beyond = (self.covers[CARD][window] > _MAYBE_CARD) & ~cards[window]
+        return bool(np.count_nonzero(beyond) >= _PART_OF_A_CARD / 2)
+
     def cards_in(self, window: Window) -> Window | None:
         """The part of a window in which there may be cards."""
-        likely = (self._covers[CARD][window] > _MAYBE_CARD) & self._in_view[window]
+        likely = (self.covers[CARD][window] > _MAYBE_CARD) & self._in_view[window]
         if np.count_nonzero(likely) < _PART_OF_A_CARD / 2:
             return None
         x, y, width, height = cv2.boundingRect(likely.view(np.uint8))

@@ -18,7 +18,7 @@ from vision.watching.spots import Footprint, Sighting, Spot
 from vision.watching.survey import Survey
 
 _SURVEY_EVERY = 0.25  # seconds, while anything moves
-_QUIET_SURVEY_EVERY = 1.0
+_WHOLE_SURVEY_EVERY = 2.0  # the others are of what has moved
 _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while the read is doubtful
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
 _ZOOMS = (1.0, 1.25, 1.1)  # in turn, since the same pixels at the same scale would only repeat a mistake
@@ -38,7 +38,7 @@ class Watcher:
         self._departed: list[Spot] = []
         self._numbers = count(1)
         self._clear: tuple[int, ...] = ()
-        self._surveyed = -math.inf
+        self._surveyed = self._wholly_surveyed = -math.inf
         self._retries: list[tuple[float, Window, float]] = []  # when, where and at what zoom
 
     def see(self, frame: Frame) -> list[Observation]:
@@ -47,31 +47,52 @@ class Watcher:
         windows = self._motion.settled()
         retries = [retry for retry in self._retries if retry[0] <= frame.time]
         self._retries = [retry for retry in self._retries if retry[0] > frame.time]
+        is_due = self._motion.last_moved > self._surveyed and frame.time >= self._surveyed + _SURVEY_EVERY
+        if windows or is_due or frame.time >= self._wholly_surveyed + _WHOLE_SURVEY_EVERY:
+            self._take_survey(frame, luma)
+            news = self._departures(frame.time) + self._read_changes(frame, windows)
+            self._refresh_empty_felt(frame.time)
+            return news + self._clearings(frame.time) + self._look_again(frame, retries)
         # A second look is only ever at a card that has not moved, so the last survey still holds for it.
-        pause = _SURVEY_EVERY if self._motion.last_moved > self._surveyed else _QUIET_SURVEY_EVERY
-        if windows or frame.time >= self._surveyed + pause:
-            return self._survey_and_read(frame, luma, windows) + self._look_again(frame, retries)
         self._survey.carry_on(frame.time, luma)
         news = self._look_again(frame, retries)
         return news + (self._clearings(frame.time) if news else [])
 
-    def _survey_and_read(self, frame: Frame, luma: Image, windows: list[Window]) -> list[Observation]:
-        colours = self._grid.colours(frame)
-        covers = self._empty.covers(colours)
-        self._survey.update(frame.time, luma, colours, covers)
+    def _take_survey(self, frame: Frame, luma: Image) -> None:
+        window = self._motion.moved_since(self._surveyed)
+        if frame.time >= self._wholly_surveyed + _WHOLE_SURVEY_EVERY:
+            window, self._wholly_surveyed = self._grid.whole(), frame.time
         self._surveyed = frame.time
-        news = self._departures(frame.time)
+        if window:
+            self._survey.colours[window] = self._grid.colours(frame, window)
+            self._survey.update(frame.time, luma, window, self._empty.covers(self._survey.colours, window))
+        else:
+            self._survey.carry_on(frame.time, luma)
+
+    def _read_changes(self, frame: Frame, windows: list[Window]) -> list[Observation]:
+        news: list[Observation] = []
         for window in windows:
-            news += self._look(frame, window)
-            later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
-            self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
+            touched = (spot for spot in self._spots if self._within(spot, widened(window, _CONTEXT / 2)))
+            known = self._under(self._spots)
+            if self._survey.has_more_than(known, window) or any(map(self._has_changed, touched)):
+                news += self._look(frame, window)
+                later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
+                self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
         for spot in self._spots[:]:  # another card in the very same place changes too little to be a window
-            still = self._motion.still(self._grid.around(spot.center, 30))
-            if still and not spot.covered and spot.differs(self._survey.picture(spot.footprint.inside)):
+            if (
+                not spot.covered
+                and self._has_changed(spot)
+                and self._motion.still(self._grid.around(spot.center, 30))
+            ):
                 news += self._look(frame, self._grid.around(spot.center, 12))
-        in_play = any(spot.face == "up" and frame.time < spot.looked + _PARKED for spot in self._spots)
-        self._empty.learn(frame.time, colours, covers, self._under(self._spots), in_play)
-        return news + self._clearings(frame.time)
+        return news
+
+    def _has_changed(self, spot: Spot) -> bool:
+        return spot.covered or spot.differs(self._survey.picture(spot.footprint.inside))
+
+    def _refresh_empty_felt(self, time: float) -> None:
+        in_play = any(spot.face == "up" and time < spot.looked + _PARKED for spot in self._spots)
+        self._empty.learn(time, self._survey.colours, self._survey.covers, self._under(self._spots), in_play)
 
     def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
         news: list[Observation] = []
