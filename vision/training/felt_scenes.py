@@ -93,7 +93,7 @@ class _Table(Tabletop):
         silhouette = _Table(rng, self.art, filled(SIZE, SIZE, (0, 0, 0)), self._cloth)
         silhouette.lay(thing, pose, shadow=False)
         shape = cv2.GaussianBlur((silhouette.top > 0).astype(np.float32), (0, 0), np.exp(rng.uniform(0, 2.4)))
-        dark = cv2.transform(self.image, np.diag(rng.uniform(0.5, 0.9) * rng.normal(1, 0.03, 3)))
+        dark = cv2.transform(self.image, np.diag(rng.uniform(0.4, 0.9) * rng.normal(1, 0.03, 3)))
         blend(self.image, dark, shape * 255)
 
     def any_arm(self) -> Image:
