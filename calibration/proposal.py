@@ -201,7 +201,7 @@ def _filled(bets: list[complex], hub: complex) -> list[complex]:
 
 
 def _nearness(dealt: Sequence[complex], bets: Collection[complex]) -> float:
-    """Which tells the bet circles from the side-bet spots beside them."""
+    """Which tells the bet circles from the side-bet circles beside them."""
     misses = (min((abs(place - bet) for bet in bets), default=math.inf) for place in dealt)
     return sum(1 / (1 + (miss / _SAME_PLACE) ** 2) for miss in misses)
 

@@ -2,7 +2,7 @@
 
 The moves are laid on a `Table` twice. The first time gives hindsight: the faces of cards shown late,
 and the shape of the first deal (`Opening`). The second time each is judged as it comes (`Play`).
-Then the dealer's own hand is judged (`Drawing`), the boxes are settled, and what the dealer did with
+Then the dealer's own hand is judged (`DealerPlay`), the boxes are settled, and what the dealer did with
 their wagers is held against that (`Payouts`).
 """
 
@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from table_state.cards import UNKNOWN, Card
 from table_state.findings import Finding
-from table_state.judging.dealer_play import Dealer, Drawing, result_of
+from table_state.judging.dealer_play import Dealer, DealerPlay, result_of
 from table_state.judging.opening import Opening
 from table_state.judging.payouts import Payouts
 from table_state.judging.play import Play
@@ -47,23 +47,23 @@ def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bo
     play = Play(seen, final, opening, rules, camera=camera)
     if swept:
         play.sweep()
-    drawing = Drawing(opening, play, rules, swept=swept, camera=camera)
+    dealer_play = DealerPlay(opening, play, rules, swept=swept, camera=camera)
     findings = [] if camera or not rules.switch else _unequal_stakes(final, opening, rules, swept=swept)
     findings += opening.findings + play.findings
     if rules.removed_ranks:
         findings += _foreign_cards(final.faces.values(), rules)
-    if drawing.missed_blackjack:
-        findings.append(drawing.missed_blackjack)
-    if not swept or drawing.muddled:
-        findings += [drawing.finding] if drawing.finding else []
+    if dealer_play.missed_blackjack:
+        findings.append(dealer_play.missed_blackjack)
+    if not swept or dealer_play.muddled:
+        findings += [dealer_play.finding] if dealer_play.finding else []
         return Report.of(View.of(final), findings, None if swept else "The round is still going.")
 
-    dealer = drawing.dealer()
+    dealer = dealer_play.dealer()
     boxes = settle(play, dealer, rules)
-    if drawing.finding:
-        findings.append(_with_favoured(drawing.finding, drawing, play, boxes, rules))
+    if dealer_play.finding:
+        findings.append(_with_favoured(dealer_play.finding, dealer_play, play, boxes, rules))
     if final.settlements:
-        findings += Payouts(play, drawing.as_it_lies(), rules, camera=camera).findings()
+        findings += Payouts(play, dealer_play.as_it_lies(), rules, camera=camera).findings()
     reason = play.doubt or _unsettled(boxes, findings, play, dealer, rules)
     return Report.of(View(tuple(final.dealer.cards), boxes), findings, reason)
 
@@ -91,12 +91,12 @@ def _unequal_stakes(table: Table, opening: Opening, rules: Rules, *, swept: bool
 
 
 def _with_favoured(
-    finding: Finding, drawing: Drawing, play: Play, owed: tuple[BoxView, ...], rules: Rules
+    finding: Finding, dealer_play: DealerPlay, play: Play, owed: tuple[BoxView, ...], rules: Rules
 ) -> Finding:
     """Whom the dealer's extra cards would favour, if the boxes were paid as the cards lie."""
-    if finding.code not in ("dealer_overdrew", "dealer_hit_soft_17") or UNKNOWN in drawing.cards:
+    if finding.code not in ("dealer_overdrew", "dealer_hit_soft_17") or UNKNOWN in dealer_play.cards:
         return finding
-    paid = settle(play, Dealer(drawing.cards, (result_of(drawing.cards),), True), rules)
+    paid = settle(play, Dealer(dealer_play.cards, (result_of(dealer_play.cards),), True), rules)
     pairs = zip(paid, owed, strict=True)
     gain = sum(a.net - b.net for a, b in pairs if a.net is not None and b.net is not None)
     return replace(finding, favoured="player" if gain > 0 else "house") if gain else finding

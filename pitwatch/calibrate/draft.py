@@ -188,7 +188,7 @@ class Draft:
         if not self._marked or self._marking_check().level == "bad":
             raise ValueError("Mark the table first.")
         if not places.dealer or not places.boxes:
-            raise ValueError("Click the dealer's spot and the boxes first.")
+            raise ValueError("Click the dealer's mark and the boxes first.")
         if self._pins_in_doubt:
             raise ValueError("Check the pins first.")
         layout, numbers = self._marked.layout, sorted(places.boxes)

@@ -40,7 +40,7 @@ class Dealer(NamedTuple):
         return self.cards[0] if self.cards else UNKNOWN
 
 
-class Drawing:
+class DealerPlay:
     """The dealer's part of a round, judged."""
 
     def __init__(self, opening: Opening, play: Play, rules: Rules, *, swept: bool, camera: bool) -> None:

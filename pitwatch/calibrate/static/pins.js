@@ -1,4 +1,4 @@
-// The dealer's spot, the boxes, and the corners of areas: click to add, drag or use the arrow keys to move.
+// The dealer's mark, the boxes, and the corners of areas: click to add, drag or use the arrow keys to move.
 
 import { drawAreas, drawPin } from "./overlay.js";
 
