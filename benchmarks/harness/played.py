@@ -7,7 +7,9 @@ from unittest.mock import patch
 
 import numpy as np
 
+from benchmarks.harness import felt_script
 from benchmarks.harness.broker import free_port
+from benchmarks.harness.cable import Cable
 from benchmarks.harness.scripted import DEPLOY, table_config
 from pitwatch.layouts import load_layout
 from pitwatch.messaging.settings import Broker
@@ -15,8 +17,6 @@ from pitwatch.records import sealing
 from pitwatch.station.config import ShoeConfig
 from pitwatch.station.live import Station
 from table_state.observations import Drawn, Sensor, Shuffled, Tick
-from tests.shoe_driver.cable import Cable
-from tests.table_state import felt_script
 from vision.camera.frames import Frame
 
 IDLE = 4.0  # seconds, so that a `shuffle` and a `rest` stand for a table that has closed

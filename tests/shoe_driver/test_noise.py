@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from benchmarks.harness.cable import at_wrong_speed
 from shoe_driver import PROTOCOLS, baud_rate
 from shoe_driver.noise import NoiseCheck
 from table_state.cards import DECK
-from tests.shoe_driver.cable import at_wrong_speed
 from tests.shoe_driver.test_decoders import ENCODERS, angel
 
 

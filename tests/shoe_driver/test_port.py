@@ -6,8 +6,8 @@ from queue import SimpleQueue
 import pytest
 from serial.tools.list_ports_common import ListPortInfo
 
+from benchmarks.harness.cable import Cable
 from shoe_driver.port import PortError, ShoePort, list_ports
-from tests.shoe_driver.cable import Cable
 
 
 class Listener:

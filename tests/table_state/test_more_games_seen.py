@@ -2,8 +2,8 @@
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script, codes
 from table_state.rules import PROFILES
-from tests.table_state.felt_script import D, Script, codes
 
 
 @pytest.fixture

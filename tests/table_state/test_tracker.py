@@ -2,11 +2,11 @@
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script, codes, hands
 from table_state.cards import DECK
 from table_state.events import CardPlayed
 from table_state.notation import write_round
 from table_state.observations import Covered, Sensor
-from tests.table_state.felt_script import D, Script, codes, hands
 
 
 @pytest.fixture(params=[False, True], ids=["camera", "camera and shoe"])

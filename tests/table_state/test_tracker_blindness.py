@@ -2,10 +2,10 @@
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script, codes, hands
 from table_state.cards import DECK
 from table_state.observations import DealerChanged, Gone, Sensor, Shuffled
 from table_state.rules import PROFILES
-from tests.table_state.felt_script import D, Script, codes, hands
 
 
 def play(table, up="TD", second="8S", cards="TS 9H"):

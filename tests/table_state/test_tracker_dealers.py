@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script, codes, hands
 from benchmarks.model_watcher import ModelWatcher, Noise
 from benchmarks.scoring import Plan, Watched, lessons, score
 from pitwatch.simulator.simulation import Simulation
@@ -13,7 +14,6 @@ from table_state.rules import PROFILES
 from table_state.tracking.fitting import refit
 from table_state.tracking.parameters import SHIPPED
 from table_state.tracking.verdict import weigh
-from tests.table_state.felt_script import D, Script, codes, hands
 
 HABITS = {
     "fanned sideways": {"step": 3 + 26j},

@@ -1,8 +1,8 @@
 """The ways in which games and dealers differ, as the camera sees them."""
 
+from benchmarks.harness.felt_script import D, Script, codes, hands
 from table_state.cards import DECK
 from table_state.notation import write_round
-from tests.table_state.felt_script import D, Script, codes, hands
 
 
 def test_switch_crosses_the_top_cards():

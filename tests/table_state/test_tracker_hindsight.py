@@ -2,8 +2,8 @@
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script, codes, hands
 from table_state.observations import Covered
-from tests.table_state.felt_script import D, Script, codes, hands
 
 
 def test_a_twin_is_a_second_card_while_no_felt_shows_where_the_first_lay():

@@ -2,8 +2,8 @@
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script
 from table_state.observations import Gone, Seen, Sensor, Shuffled
-from tests.table_state.felt_script import D, Script
 
 
 def hide(table, hand):

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from benchmarks.harness.felt_script import D, Script
 from table_state.cards import DECK, RANKS, SUITS
 from table_state.observations import Seen
-from tests.table_state.felt_script import D, Script
 
 SECRETS = [str(card) for card in DECK[::5]]
 

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from benchmarks.harness.cable import Cable
 from pitwatch.shoes import load_codes
 from table_state.cards import DECK
-from tests.shoe_driver.cable import Cable
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from benchmarks.harness.broker import free_port
+from benchmarks.harness.cable import Cable
 from benchmarks.harness.scripted import running
 from benchmarks.harness.waiting import wait_for
 from calibration.thumbnail import pack, shrink
@@ -24,7 +25,6 @@ from pitwatch.records.journal import Journal
 from pitwatch.station.config import ShoeConfig, load_config, load_draft
 from tests.calibration.scenes import SPREAD, View
 from tests.fixtures.site import Site, edit, use_camera
-from tests.shoe_driver.cable import Cable
 from vision.camera.frames import Frame
 
 VIEW = View()

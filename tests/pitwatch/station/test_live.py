@@ -7,6 +7,7 @@ import cv2
 import pytest
 
 from benchmarks.harness.broker import Listener
+from benchmarks.harness.cable import Cable, at_wrong_speed
 from benchmarks.harness.scripted import (
     CLEAN,
     PICTURE,
@@ -24,7 +25,6 @@ from pitwatch.station.config import CameraConfig, ShoeConfig
 from table_state.events import CardPlayed, RoundStarted
 from table_state.notation import parse_round
 from table_state.observations import Drawn, Sensor, Shuffled
-from tests.shoe_driver.cable import Cable, at_wrong_speed
 
 
 @pytest.fixture

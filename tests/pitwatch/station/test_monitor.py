@@ -5,6 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.harness.broker import free_port
+from benchmarks.harness.cable import Cable
 from benchmarks.harness.scripted import SOFT_17, running, table_config, whole_round
 from benchmarks.harness.waiting import wait_for
 from pitwatch.errors import InputError
@@ -13,7 +14,6 @@ from pitwatch.station.monitor import Vitals, serving
 from table_state.events import CardPlayed
 from table_state.notation import parse_round
 from table_state.observations import Drawn
-from tests.shoe_driver.cable import Cable
 
 
 def get(config, path):

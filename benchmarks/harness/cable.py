@@ -1,3 +1,5 @@
+"""A pseudo-terminal in place of a shoe's serial cable."""
+
 import os
 import pty
 
