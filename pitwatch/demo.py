@@ -26,7 +26,7 @@ def simulated_floor(
 ) -> Iterator[tuple[Hub, Station]]:
     """A hub that is serving, and a station ready to `run` for that many rounds. No record is kept."""
     simulation = Simulation(RULES, SEED, PLAYERS)
-    plan = islice(usual_errors(RULES, drawing_only=True), rounds)
+    plan = islice(usual_errors(RULES, dealer_play_only=True), rounds)
     scenes = (simulation.next_round(error)[1] for error in plan)
     with (
         TemporaryDirectory(prefix="pitwatch-demo-") as folder,

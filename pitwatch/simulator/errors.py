@@ -19,7 +19,7 @@ ILLEGAL_SWITCH = "illegal_switch"
 ILLEGAL_DISCARD = "illegal_discard"
 
 
-def drawing_errors(rules: Rules) -> tuple[str, ...]:
+def dealer_play_errors(rules: Rules) -> tuple[str, ...]:
     """Those in the dealer's own hand, the one on soft 17 first."""
     on_soft_17 = STOOD_ON_SOFT_17 if rules.soft_17 == "hit" else HIT_SOFT_17
     plays_out = rules.dealer_plays_out != "never" or "buster" in (rules.side_bets or ())
@@ -41,4 +41,4 @@ def possible_errors(rules: Rules) -> tuple[str, ...]:
         ILLEGAL_SWITCH: rules.switch,
         ILLEGAL_DISCARD: rules.magic,
     }
-    return (*drawing_errors(rules), *(error for error, possible in others.items() if possible))
+    return (*dealer_play_errors(rules), *(error for error, possible in others.items() if possible))

@@ -82,15 +82,15 @@ class _Printer:
         cv2.polylines(self._felt, [self._pixels(outline)], True, shade, 2, cv2.LINE_AA, shift=4)
 
     def _boxes(self) -> None:
-        """A logo for each bet, and side-bet spots that could pass for backs and cut cards."""
+        """A logo for each bet, and side-bet circles that could pass for backs and cut cards."""
         rng, logo = self._rng, any_colour(self._rng)
         outline = (48 * _CIRCLE, _CARD, 46 * _CIRCLE + 9 * _CIRCLE**-2)[rng.integers(3)]
         pale = [(205, 225, 235), (60, 205, 240), (215, 215, 215)][rng.integers(3)]
-        spot = (rng.uniform(20, 30) * _CIRCLE, 0.7 * _CARD)[rng.integers(2)]
+        side_bet = (rng.uniform(20, 30) * _CIRCLE, 0.7 * _CARD)[rng.integers(2)]
         for number, bet in enumerate(self._bets):
             up = unit(self._dealer - bet)
             self._shape(bet + up * outline, logo, "Casino", up)
-            self._shape(bet + up * (45 + 78j + spot), pale, "21+3", up)
+            self._shape(bet + up * (45 + 78j + side_bet), pale, "21+3", up)
             self._shape(bet + up * (45 - 70j + 19 * _CIRCLE), logo, "PP", up)
             if number % 2:
                 self._pay_table(bet - up * (85 + 70j), up)

@@ -13,7 +13,7 @@ import numpy as np
 from calibration.layout import parse_layout
 from pitwatch.simulator.choreography import choreograph
 from pitwatch.simulator.dealer import Dealer, Round
-from pitwatch.simulator.errors import drawing_errors, possible_errors
+from pitwatch.simulator.errors import dealer_play_errors, possible_errors
 from pitwatch.simulator.extras import with_extras
 from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.look import FELTS, PLAIN, Look
@@ -34,10 +34,10 @@ _DROPS, _LONGEST_DROP = 0.01, 6  # of frames begin a gap, of up to this many
 _LIGHT_STEP = 23  # seconds between sudden changes
 
 
-def usual_errors(rules: Rules, *, drawing_only: bool = False) -> Iterator[str | None]:
+def usual_errors(rules: Rules, *, dealer_play_only: bool = False) -> Iterator[str | None]:
     """An endless plan: each error in turn, the one on soft 17 first, with two clean rounds after each."""
     while True:
-        for error in drawing_errors(rules) if drawing_only else possible_errors(rules):
+        for error in dealer_play_errors(rules) if dealer_play_only else possible_errors(rules):
             yield from (error, None, None)
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from pitwatch.simulator.dealer import Dealer
-from pitwatch.simulator.errors import HOLE_CARD, drawing_errors, possible_errors
+from pitwatch.simulator.errors import HOLE_CARD, dealer_play_errors, possible_errors
 from pitwatch.simulator.style import ALL, Style
 from table_state.integrity import DeckWatch
 from table_state.referee import judge
@@ -53,7 +53,7 @@ def test_a_round_has_just_the_error_asked_for(game, error):
 
 def test_a_shoe_gives_no_card_more_often_than_it_holds_it():
     dealer, seen = Dealer(US_SHOE.extended(decks=1), BOXES, players=7), Counter()
-    for error in [None, *drawing_errors(US_SHOE)] * 8:
+    for error in [None, *dealer_play_errors(US_SHOE)] * 8:
         for move in dealer.deal(error).moves:
             if move.action == "shuffle":
                 seen.clear()
