@@ -32,9 +32,9 @@ from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.following import Following
 from table_state.tracking.gaps import JOINED_LATE, OUT_OF_SERVICE, Gaps, joined_late
 from table_state.tracking.habits import Habits
+from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.lanes import lanes
 from table_state.tracking.parameters import BRIEF, SHIPPED, Parameters
-from table_state.tracking.reading import Reading
 from table_state.tracking.shoe import IN_FLIGHT
 from table_state.tracking.sightings import Sightings
 from table_state.tracking.spots import NEVER, Spot
@@ -113,9 +113,10 @@ class Tracker:
         """No more is coming: close the round, if one is open."""
         self._due = -NEVER
         events = self._update(time)
-        if self._alerts and (reading := self._following.reading):
-            is_swept = reading.dealer.gone < NEVER and (
-                reading.dealers_turn < NEVER or all(hand.gone < NEVER for hand in reading.players)
+        if self._alerts and (interpretation := self._following.interpretation):
+            is_swept = interpretation.dealer.gone < NEVER and (
+                interpretation.dealers_turn < NEVER
+                or all(hand.gone < NEVER for hand in interpretation.players)
             )
             flaw = None if is_swept else "Watching stopped before the round was over."
             events += self._end_round(time, time, self._alerts, flaw)
@@ -123,15 +124,20 @@ class Tracker:
 
     def view(self) -> View:
         """The hands that are on the felt now."""
-        reading = self._following.reading
-        if not reading or self._gaps.is_blind:
+        interpretation = self._following.interpretation
+        if not interpretation or self._gaps.is_blind:
             return View()
         boxes: dict[int, tuple[HandView, ...]] = {}
-        for hand in reading.players:
+        for hand in interpretation.players:
             if hand.gone == NEVER or hand.hidden:
-                boxes[hand.box] = (*boxes.get(hand.box, ()), HandView(tuple(map(reading.card, hand.cards))))
-        dealers = [step for step in reading.steps if step.box == DEALER and step.is_draw]
-        dealer = tuple(reading.card(step.laid) for step in dealers if reading.dealer.gone == NEVER)
+                boxes[hand.box] = (
+                    *boxes.get(hand.box, ()),
+                    HandView(tuple(map(interpretation.card, hand.cards))),
+                )
+        dealers = [step for step in interpretation.steps if step.box == DEALER and step.is_draw]
+        dealer = tuple(
+            interpretation.card(step.laid) for step in dealers if interpretation.dealer.gone == NEVER
+        )
         return View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items()))
 
     def recall(self, memory: str) -> None:
@@ -173,12 +179,12 @@ class Tracker:
         if self._gaps.is_blind or not (self._sightings.spots or self._alerts):
             return []
         events = self._follow(time) if time >= self._due else []
-        if not (self._alerts and (reading := self._following.reading)):
+        if not (self._alerts and (interpretation := self._following.interpretation)):
             return events
         if self._has_lost:
             self._has_lost = False
             self._following.notice_departures()
-        if len(self._sightings.spots) > _MOST_SPOTS or len(reading.account.strays) > _MOST_STRAYS:
+        if len(self._sightings.spots) > _MOST_SPOTS or len(interpretation.account.strays) > _MOST_STRAYS:
             flaw = "There were more cards on the felt than the round could account for."
             return events + self._end_round(time, time, self._alerts, flaw)
         if time > self._following.over_at and self._due < NEVER:
@@ -186,10 +192,10 @@ class Tracker:
         swept = self._following.swept if time > self._following.over_at else NEVER
         if (swept := min(swept, self._next_began)) < NEVER:
             return events + self._end_round(time, swept, self._alerts)
-        return events + self._alert(time, self._following.reading or reading, self._alerts)
+        return events + self._alert(time, self._following.interpretation or interpretation, self._alerts)
 
     def _follow(self, time: float) -> list[Event]:
-        sightings, before = self._sightings, self._following.reading
+        sightings, before = self._sightings, self._following.interpretation
         if sightings.set_spread_aside(time):
             self._between.shoe.was_spread = True
         if not self._alerts and len(sightings.spots) > _MOST_SPOTS:
@@ -204,24 +210,28 @@ class Tracker:
         if not self._alerts and sightings.may_be_spreading(time):
             self._due = time + BRIEF / 4
             return []
-        reading = self._following.follow(time)
+        interpretation = self._following.follow(time)
         events: list[Event] = []
         if not self._alerts:
-            if not is_a_round(reading):
+            if not is_a_round(interpretation):
                 return []
             self._alerts = Alerts(self._number)
-            events.append(RoundStarted(min(step.seen for step in reading.played), self._number))
-        return events + self._following.announce(reading, self._number)
+            events.append(RoundStarted(min(step.seen for step in interpretation.played), self._number))
+        return events + self._following.announce(interpretation, self._number)
 
-    def _alert(self, time: float, reading: Reading, alerts: Alerts) -> list[Event]:
+    def _alert(self, time: float, interpretation: Interpretation, alerts: Alerts) -> list[Event]:
         following = self._following
-        if self._gaps.during(reading):  # what was proved before a gap stands; nothing after it can be
+        if self._gaps.during(interpretation):  # what was proved before a gap stands; nothing after it can be
             return alerts.update(time, alerts.confirmed, [], OUT_OF_SERVICE)
-        if not following.is_worth_weighing or reading.dealer.gone < NEVER or joined_late(reading):
+        if (
+            not following.is_worth_weighing
+            or interpretation.dealer.gone < NEVER
+            or joined_late(interpretation)
+        ):
             return []
         following.weigh(time)
         pause = following.pause_warning(time, alerts)
-        drew = alerts.pause_warning and alerts.pause_warning.card in reading.report.dealer[:-1]
+        drew = alerts.pause_warning and alerts.pause_warning.card in interpretation.report.dealer[:-1]
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
         return alerts.update(time, following.proved, following.warnings + ([pause] if pause else []), why)
 
@@ -242,7 +252,7 @@ class Tracker:
         self._begin_round()
         return events
 
-    def _go_on(self, ended: Reading, report: Report, swept: float, coming: list[Spot]) -> None:
+    def _go_on(self, ended: Interpretation, report: Report, swept: float, coming: list[Spot]) -> None:
         self._sightings.carry_over(coming)
         self._sightings.passed_over = 0
         self._gaps.forget_before(swept)

@@ -9,7 +9,7 @@ from table_state.moves import Move
 from table_state.notation import parse_round
 from table_state.rules import Rules
 from table_state.table import Table
-from table_state.tracking.reading import Reading
+from table_state.tracking.interpretation import Interpretation
 
 _SWAP_TAKES, _SHUFFLE_TAKES = 15.0, 90.0  # seconds at least: to swap in cards from a machine, and by hand
 _LATE_WORD = 3  # rounds by which staff may be late with word of a shuffle or a new dealer
@@ -42,25 +42,33 @@ class BetweenRounds:
                 parse_round(" ".join(word if word == "cut" else f"D:{word}" for word in line.split()))
             )
 
-    def check(self, reading: Reading, *, sure: bool, heard_since: float) -> list[Finding]:
+    def check(self, interpretation: Interpretation, *, sure: bool, heard_since: float) -> list[Finding]:
         """`heard_since` is when the shoe last came into service."""
-        shoe, start = self.shoe, min(step.seen for step in reading.played)
-        heard = bool(reading.pairing) and sure and (shoe.last_round is None or heard_since < shoe.last_round)
+        shoe, start = self.shoe, min(step.seen for step in interpretation.played)
+        heard = (
+            bool(interpretation.pairing)
+            and sure
+            and (shoe.last_round is None or heard_since < shoe.last_round)
+        )
         burns = (
-            [Move("burn") for draw in reading.pairing.spare if draw.time < start] if reading.pairing else []
+            [Move("burn") for draw in interpretation.pairing.spare if draw.time < start]
+            if interpretation.pairing
+            else []
         )
         is_explained = self._between(start, bool(burns), heard)
         shoe.spare_burn = _LATE_WORD if burns and not is_explained else max(shoe.spare_burn - 1, 0)
-        shoe.last_round, cut = reading.evidence.time, _cut_card_came(reading, start)
+        shoe.last_round, cut = interpretation.evidence.time, _cut_card_came(interpretation, start)
         # A doubtful round adds nothing to the count of copies, which can then only be too low.
         moves = (
-            reading.moves if sure else [Move("deal", card=UNKNOWN) for step in reading.played if step.is_draw]
+            interpretation.moves
+            if sure
+            else [Move("deal", card=UNKNOWN) for step in interpretation.played if step.is_draw]
         )
         if self._rules.dealt_from != "continuous-shuffler":
             words = [*["??"] * len(burns), *map(str, Table(moves).faces.values()), *["cut"] * cut]
             shoe.cards = _added(shoe.cards, words, self._rules)
         findings = self._deck.check([*burns, *moves, *[Move("cut")] * cut])
-        return [replace(it, probability=_chance(it, reading)) for it in findings] if sure else []
+        return [replace(it, probability=_chance(it, interpretation)) for it in findings] if sure else []
 
     def _between(self, start: float, burnt: bool, heard: bool) -> bool:
         """Follow what happened before a round, and say whether it calls for a burn."""
@@ -92,16 +100,20 @@ class BetweenRounds:
         return pause > _SHUFFLE_TAKES and not (unburnt and self._rules.burn)
 
 
-def _chance(finding: Finding, reading: Reading) -> float:
+def _chance(finding: Finding, interpretation: Interpretation) -> float:
     """Given that the round's cards are right. A burn that seems missing may be a message that was lost."""
-    parameters = reading.evidence.model.parameters
+    parameters = interpretation.evidence.model.parameters
     innocent = parameters.chances["shoe"]["lost"] if finding.code == "burn_missing" else parameters.unforeseen
     return parameters.slip / (parameters.slip + innocent)
 
 
-def _cut_card_came(reading: Reading, start: float) -> bool:
+def _cut_card_came(interpretation: Interpretation, start: float) -> bool:
     """One that already lay on the felt may only have been moved."""
-    cuts = [spot for spot in (*reading.evidence.left_over, *reading.evidence.spots) if spot.side == "cut"]
+    cuts = [
+        spot
+        for spot in (*interpretation.evidence.left_over, *interpretation.evidence.spots)
+        if spot.side == "cut"
+    ]
     return any(spot.sureness == "sure" and spot.seen > start for spot in cuts) and all(
         spot.seen > start for spot in cuts if spot.gone > start
     )

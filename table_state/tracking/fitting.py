@@ -19,15 +19,15 @@ _MOST_NARROWING = (
 
 
 def labelled_terms(evidence: Evidence, label: Mapping[str, Any]) -> list[Term] | None:
-    """The terms of the likeliest reading that has the label's cards in its hands, if any has."""
+    """The terms of the likeliest interpretation that has the label's cards in its hands, if any has."""
     for width in (USUAL, WIDE):
-        for reading in Weighing(evidence, width).readings:
-            if _placed(reading.report.as_json(0)) == _placed(label):
-                hands = (reading.dealer, *reading.players)
+        for interpretation in Weighing(evidence, width).interpretations:
+            if _placed(interpretation.report.as_json(0)) == _placed(label):
+                hands = (interpretation.dealer, *interpretation.players)
                 return [
-                    *reading.account.terms,
+                    *interpretation.account.terms,
                     *(term for hand in hands for term in hand.terms),
-                    *reading.terms,
+                    *interpretation.terms,
                 ]
     return None
 

@@ -8,8 +8,8 @@ from table_state.judging.dealer_play import must_draw
 from table_state.moves import DEALER
 from table_state.tracking.alerts import Alerts
 from table_state.tracking.evidence import Evidence
-from table_state.tracking.reading import Reading
-from table_state.tracking.rivals import readings
+from table_state.tracking.interpretation import Interpretation
+from table_state.tracking.rivals import interpretations
 from table_state.tracking.search import NARROW, Account, bare_felt, extended, in_order
 from table_state.tracking.spots import NEVER
 from table_state.tracking.sweep import sweep
@@ -26,7 +26,7 @@ class Following:
     """A narrow search keeps up with the cards. Nothing is claimed without a fresh, wider one."""
 
     def __init__(self, evidence: Callable[[float, bool], Evidence]) -> None:
-        self.reading: Reading | None = None
+        self.interpretation: Interpretation | None = None
         self.proved: list[Finding] = []
         self.warnings: list[Finding] = []
         self.swept = self.over_at = NEVER  # when the cards were taken up, and when that will have been proved
@@ -43,39 +43,39 @@ class Following:
     def is_worth_weighing(self) -> bool:
         return self._next_try < NEVER or self._must_draw or self._next_pause_check > -NEVER
 
-    def follow(self, time: float) -> Reading:
+    def follow(self, time: float) -> Interpretation:
         evidence = self._evidence(time, False)
         account = self._narrow_search(evidence)
-        reading = self.reading = Reading(account, evidence)
+        interpretation = self.interpretation = Interpretation(account, evidence)
         if account.key != self._judged:
             self._judged = account.key
-            self._suspect(self._findings(reading), time)
-            dealer = [card.card for card in reading.dealer.cards]
-            self._must_draw = reading.dealers_turn < NEVER and must_draw(dealer, evidence.rules)
+            self._suspect(self._findings(interpretation), time)
+            dealer = [card.card for card in interpretation.dealer.cards]
+            self._must_draw = interpretation.dealers_turn < NEVER and must_draw(dealer, evidence.rules)
         self.notice_departures()
-        return reading
+        return interpretation
 
     def notice_departures(self) -> None:
-        if self.reading:
-            self.swept, wait = sweep(self.reading, is_short=self._must_draw)
+        if self.interpretation:
+            self.swept, wait = sweep(self.interpretation, is_short=self._must_draw)
             self.over_at = self.swept + wait
 
-    def announce(self, reading: Reading, number: int) -> list[Event]:
+    def announce(self, interpretation: Interpretation, number: int) -> list[Event]:
         """The cards that are new. They go by the camera alone, so the shoe can give nothing away."""
         events: list[Event] = []
-        for step in reading.steps:
+        for step in interpretation.steps:
             is_hole = step.box == DEALER and step.action == "down"
             key = step.is_face_down, None if is_hole else step.id
             if step.laid and step.action != "discard" and key not in self._announced:
                 self._announced.add(key)
-                events.append(CardPlayed(step.seen, number, step.move(reading.card(step.laid))))
+                events.append(CardPlayed(step.seen, number, step.move(interpretation.card(step.laid))))
         return sorted(events, key=lambda event: event.time)
 
     def weigh(self, time: float) -> None:
         """Bring `proved` and `warnings` up to date, if that is due."""
         if time < self._next_try:
             return
-        if self.reading and _is_in_the_air(self.reading, time):
+        if self.interpretation and _is_in_the_air(self.interpretation, time):
             return
         weighing = weigh(self._evidence(time, False), [*self.proved, *self.warnings])
         findings = weighing.findings()
@@ -106,11 +106,15 @@ class Following:
         del self._trail[len(spots) :]
         return accounts[0]
 
-    def _findings(self, reading: Reading) -> tuple[Finding, ...]:
-        is_first_deal = len(reading.dealer.cards) < 2 and all(len(hand.steps) < 3 for hand in reading.players)
-        if is_first_deal and not (reading.account.slips or reading.evidence.rules.removed_ranks):
+    def _findings(self, interpretation: Interpretation) -> tuple[Finding, ...]:
+        is_first_deal = len(interpretation.dealer.cards) < 2 and all(
+            len(hand.steps) < 3 for hand in interpretation.players
+        )
+        if is_first_deal and not (
+            interpretation.account.slips or interpretation.evidence.rules.removed_ranks
+        ):
             return ()  # with every card in its turn, there is nothing yet for the referee to find
-        others = readings(reading, None)
+        others = interpretations(interpretation, None)
         return (min(others, key=lambda each: each.cost) if len(others) > 1 else others[0]).report.findings
 
     def _suspect(self, findings: tuple[Finding, ...], time: float) -> None:
@@ -121,18 +125,19 @@ class Following:
 
     def pause_warning(self, time: float, alerts: Alerts) -> Finding | None:
         """The finding that a sweep now would bring, once the dealer has paused."""
-        reading = self.reading
-        if not reading or not (self._must_draw or alerts.pause_warning):
+        interpretation = self.interpretation
+        if not interpretation or not (self._must_draw or alerts.pause_warning):
             return None
-        waited = (hand for hand in reading.players if reading.is_live(hand))
-        is_sweeping = any(reading.dealers_turn < hand.gone < time for hand in waited)
+        waited = (hand for hand in interpretation.players if interpretation.is_live(hand))
+        is_sweeping = any(interpretation.dealers_turn < hand.gone < time for hand in waited)
         # An arm over the row is no reason to take a warning back, and nor is a pile that stops there.
         warned = alerts.pause_warning
         if warned and (
-            is_sweeping or any(warned.card == reading.card(it) for it in reading.dealer.cards[-1:])
+            is_sweeping
+            or any(warned.card == interpretation.card(it) for it in interpretation.dealer.cards[-1:])
         ):
             return warned
-        paused = time - reading.dealer.last_dealt
+        paused = time - interpretation.dealer.last_dealt
         if not self._must_draw:
             return None
         if time < self._next_pause_check or (paused < PAUSE and not is_sweeping):
@@ -143,14 +148,20 @@ class Following:
             spot.side == "up" and spot.seen > time - PAUSE / 2 for spot in evidence.spots
         ):
             return None  # the dealer is still busy with the cards
-        if not evidence.draws and reading.dealer.view(min(reading.sweep_began, time)) != "clear":
+        if (
+            not evidence.draws
+            and interpretation.dealer.view(min(interpretation.sweep_began, time)) != "clear"
+        ):
             return None
-        if not any(each.code in STOPPED_SHORT for each in Reading(reading.account, evidence).report.findings):
+        if not any(
+            each.code in STOPPED_SHORT
+            for each in Interpretation(interpretation.account, evidence).report.findings
+        ):
             return None
         return next((each for each in weigh(evidence).findings() if each.code in STOPPED_SHORT), None)
 
 
-def _is_in_the_air(reading: Reading, time: float) -> bool:
+def _is_in_the_air(interpretation: Interpretation, time: float) -> bool:
     """Whether a card has just left a hand that stays, so that where it comes down may change the account."""
-    staying = (hand for hand in (reading.dealer, *reading.players) if hand.gone == NEVER)
+    staying = (hand for hand in (interpretation.dealer, *interpretation.players) if hand.gone == NEVER)
     return any(time - _MAY_TURN_UP < spot.gone < NEVER for hand in staying for spot in hand.spots)

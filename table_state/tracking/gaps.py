@@ -1,8 +1,8 @@
 """The time that the camera did not see, and whether it touches a round."""
 
 from table_state.observations import Sensor
+from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.parameters import BRIEF
-from table_state.tracking.reading import Reading
 from table_state.tracking.spots import NEVER, Spot
 
 OUT_OF_SERVICE = "The camera was out of service during the round."
@@ -33,37 +33,40 @@ class Gaps:
     def forget_before(self, time: float) -> None:
         self._gaps = [(start, end) for start, end in self._gaps if end > time - BRIEF]
 
-    def during(self, reading: Reading) -> list[tuple[float, float]]:
+    def during(self, interpretation: Interpretation) -> list[tuple[float, float]]:
         """Those in which the round's cards may have been on the felt."""
-        if not self._gaps or not (spots := _first_seen(reading)):
+        if not self._gaps or not (spots := _first_seen(interpretation)):
             return []
         first = min(spots, key=lambda spot: spot.seen)
-        swept = max(hand.gone for hand in (reading.dealer, *reading.players))
+        swept = max(hand.gone for hand in (interpretation.dealer, *interpretation.players))
         return [
             (start, end)
             for start, end in self._gaps
             if start < swept and first.seen < end + _CATCH_UP * (first.since < end - _HARMLESS)
         ]
 
-    def hid_something(self, reading: Reading) -> bool:
+    def hid_something(self, interpretation: Interpretation) -> bool:
         """A gap is harmless only if the felt was the same after it as before."""
         return any(
             (spot.first.since < end and spot.seen > start) or start < spot.gone < end + _CATCH_UP
-            for start, end in self.during(reading)
-            for spot in reading.evidence.spots
+            for start, end in self.during(interpretation)
+            for spot in interpretation.evidence.spots
             if spot.side == "up"
         )
 
 
-def joined_late(reading: Reading) -> bool:
+def joined_late(interpretation: Interpretation) -> bool:
     """Whether cards lay there before their places were ever seen bare. A box's first may just have come."""
-    unknown = [spot for spot in _first_seen(reading) if spot.since == -NEVER]
+    unknown = [spot for spot in _first_seen(interpretation) if spot.since == -NEVER]
     return len(unknown) > 1 or any(
-        card.shown and card.shown.first in unknown for card in reading.dealer.cards
+        card.shown and card.shown.first in unknown for card in interpretation.dealer.cards
     )
 
 
-def _first_seen(reading: Reading) -> list[Spot]:
+def _first_seen(interpretation: Interpretation) -> list[Spot]:
     return [
-        card.shown.first for hand in (reading.dealer, *reading.players) for card in hand.cards if card.shown
+        card.shown.first
+        for hand in (interpretation.dealer, *interpretation.players)
+        for card in hand.cards
+        if card.shown
     ]

@@ -1,4 +1,4 @@
-"""Other readings of one account: how the dealer's second card came, and a card that was never seen."""
+"""Other interpretations of one account: how the dealer's second card came, and a card that was never seen."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,86 +9,88 @@ from table_state.judging.dealer_play import must_draw
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw
 from table_state.tracking.hands import PLAY, Hand, Step, with_hands
+from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.laying import Laying
 from table_state.tracking.order import Played
 from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, Terms
-from table_state.tracking.reading import Reading
 from table_state.tracking.search import Account
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hole, backs_in_row, has_hole
 
 
-def readings(proper: Reading, draws: Sequence[Draw] | None) -> list[Reading]:
-    """Each way in which the dealer's second card may have come, given the reading that has it proper."""
+def interpretations(proper: Interpretation, draws: Sequence[Draw] | None) -> list[Interpretation]:
+    """Each way in which the dealer's second card may have come, given the one that has it proper."""
     account, evidence = proper.account, proper.evidence
     return [
-        proper if (hole, terms) == ("proper", ()) else Reading(account, evidence, draws, hole, terms)
+        proper if (hole, terms) == ("proper", ()) else Interpretation(account, evidence, draws, hole, terms)
         for hole, terms in _holes(proper)
     ]
 
 
-def missed_cards(reading: Reading) -> Iterator[tuple[float, Account]]:
+def missed_cards(interpretation: Interpretation) -> Iterator[tuple[float, Account]]:
     """The account with a last card in one hand that the camera missed, and about how much more it costs."""
-    account, model = reading.account, reading.evidence.model
+    account, model = interpretation.account, interpretation.evidence.model
     shoe = 0.0
-    if reading.pairing:  # either the card has a read that was spare, or its read was lost as well
-        is_read = reading.pairing.unseen(reading.reads_end)
+    if interpretation.pairing:  # either the card has a read that was spare, or its read was lost as well
+        is_read = interpretation.pairing.unseen(interpretation.reads_end)
         shoe = -model.cost([("shoe", "extra")]) if is_read else model.cost([("shoe", "lost")])
     for box, hands in account.boxes.items():
         for place, hand in enumerate(hands):
-            if (choice := _choice(hand, reading)) is not None:
-                until = _last_chance(hand, reading)
-                view = _view(hand, until, reading)
+            if (choice := _choice(hand, interpretation)) is not None:
+                until = _last_chance(hand, interpretation)
+                view = _view(hand, until, interpretation)
                 longer = hand.missing_one(model, view, until)
                 added = longer.cost - hand.cost + model.cost(choice)
                 boxes = {**account.boxes, box: with_hands(hands, place, longer)}
-                ending = model.cost(reading.ending(longer)) - model.cost(reading.ending(hand))
+                ending = model.cost(interpretation.ending(longer)) - model.cost(interpretation.ending(hand))
                 yield added + ending + shoe, account._replace(boxes=boxes, cost=account.cost + added)
 
 
-def _choice(hand: Hand, reading: Reading) -> Terms | None:
+def _choice(hand: Hand, interpretation: Interpretation) -> Terms | None:
     """The terms of the hand's having had one more card, if it could."""
     if not hand.cards or hand.kind == "finished" or hand.natural:
         return None
     if hand.box == DEALER:
-        may_draw = len(hand.cards) > 1 or not reading.evidence.rules.hole_card
-        waited_for = any(map(reading.is_live, reading.players)) or any(
-            each.hidden for each in reading.players
+        may_draw = len(hand.cards) > 1 or not interpretation.evidence.rules.hole_card
+        waited_for = any(map(interpretation.is_live, interpretation.players)) or any(
+            each.hidden for each in interpretation.players
         )
         cards = [card.card for card in hand.cards]
-        return () if may_draw and waited_for and must_draw(cards, reading.evidence.rules) else None
+        return () if may_draw and waited_for and must_draw(cards, interpretation.evidence.rules) else None
     return () if len(hand.cards) < 2 else ((hand.kind, "deal"),)
 
 
-def _view(hand: Hand, until: float, reading: Reading) -> str:
+def _view(hand: Hand, until: float, interpretation: Interpretation) -> str:
     view = hand.view(until)
     if hand.box == DEALER:
-        return "glimpsed" if view == "clear" and _may_bury(hand, reading) else view
+        return "glimpsed" if view == "clear" and _may_bury(hand, interpretation) else view
     # A card that busts a hand lies there so briefly that it takes little to miss it.
-    return "hidden" if view == "glimpsed" and hand in reading.left_early else view
+    return "hidden" if view == "glimpsed" and hand in interpretation.left_early else view
 
 
-def _may_bury(dealer: Hand, reading: Reading) -> bool:
+def _may_bury(dealer: Hand, interpretation: Interpretation) -> bool:
     """Whether a draw came where something had lain unread for a while, or with room under it for another."""
-    earlier = reading.evidence.spots
+    earlier = interpretation.evidence.spots
     for spot in (card.shown.first for card in dealer.cards[2:] if card.shown):
         is_explained = any(it.seen < spot.seen and abs(it.place - spot.place) < OVERLAPPING for it in earlier)
         if spot.seen - spot.since > BRIEF and not is_explained:
             return True
-    lane = reading.evidence.lanes[DEALER]
+    lane = interpretation.evidence.lanes[DEALER]
     along = sorted(lane.offset(spot.place).imag for spot in dealer.spots)
     gaps = [after - before for before, after in pairwise(along)]
     return len(gaps) > 1 and min(gaps) < OVERLAPPING / 2 and max(gaps) > 2 * min(gaps) + OVERLAPPING / 6
 
 
-def _last_chance(hand: Hand, reading: Reading) -> float:
+def _last_chance(hand: Hand, interpretation: Interpretation) -> float:
     if hand.box == DEALER:
-        return min(reading.sweep_began, reading.evidence.time)
-    later = (other.last_dealt for other in reading.players if other.box > hand.box and len(other.cards) > 2)
-    return min(reading.dealers_turn, hand.gone, reading.evidence.time, *later)
+        return min(interpretation.sweep_began, interpretation.evidence.time)
+    later = (
+        other.last_dealt for other in interpretation.players if other.box > hand.box and len(other.cards) > 2
+    )
+    return min(interpretation.dealers_turn, hand.gone, interpretation.evidence.time, *later)
 
 
-def _holes(proper: Reading) -> list[tuple[Hole, Terms]]:
+def _holes(proper: Interpretation) -> list[tuple[Hole, Terms]]:
     dealer, evidence = proper.dealer, proper.evidence
     if not dealer.cards:
         return [("proper", ())]
@@ -109,7 +111,7 @@ def _holes(proper: Reading) -> list[tuple[Hole, Terms]]:
 
 
 def _where_none_is_due(
-    proper: Reading, backs: list[Spot], hits: list[Played], second: Step | None
+    proper: Interpretation, backs: list[Spot], hits: list[Played], second: Step | None
 ) -> list[tuple[Hole, Terms]]:
     """In a game with no card face down, whether one lay there while the players played."""
     is_late = proper.evidence.rules.hole_card and second and any(hit.seen < second.since for hit in hits)
@@ -121,11 +123,11 @@ def _where_none_is_due(
     return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
 
 
-def _beats_before(second: Step, reading: Reading) -> float:
+def _beats_before(second: Step, interpretation: Interpretation) -> float:
     """From the first deal's last card to the dealer's second face, in the rhythm of that deal."""
-    dealt = [step.seen for step in reading.steps if step.due[0] < PLAY and step.action == "deal"]
-    if reading.evidence.rules.first_cards == "down":
-        dealt += [spot.seen for spot in reading.evidence.spots if spot.side == "down"]
+    dealt = [step.seen for step in interpretation.steps if step.due[0] < PLAY and step.action == "deal"]
+    if interpretation.evidence.rules.first_cards == "down":
+        dealt += [spot.seen for spot in interpretation.evidence.spots if spot.side == "down"]
     times = sorted(time for time in dealt if time < second.seen) or [second.seen]
     beat = median([after - before for before, after in pairwise(times)] or [BRIEF])
     # It may have been read late. Where its place was bare after the deal, that dates it better.
@@ -133,30 +135,34 @@ def _beats_before(second: Step, reading: Reading) -> float:
     return max((landed - times[-1]) / max(beat, BRIEF / 3), 0.5)
 
 
-def _stayed_down(back: Spot, turned: float, reading: Reading) -> bool:
+def _stayed_down(back: Spot, turned: float, interpretation: Interpretation) -> bool:
     """Whether the back was in view once the hole card had been turned up."""
     if back.last_seen > turned + BRIEF / 2:
         return True
-    faces = (spot for spot in reading.evidence.spots if spot.side == "up" and spot.seen < turned + 2 * BRIEF)
+    faces = (
+        spot for spot in interpretation.evidence.spots if spot.side == "up" and spot.seen < turned + 2 * BRIEF
+    )
     is_apart = all(abs(spot.place - back.place) > OVERLAPPING for spot in faces if spot.gone > turned)
-    clear = reading.evidence.time if back.clear else back.last_clear
+    clear = interpretation.evidence.time if back.clear else back.last_clear
     return is_apart and min(clear, back.covered) > turned + BRIEF
 
 
-def _as_dealers(back: Spot, reading: Reading) -> Terms:
+def _as_dealers(back: Spot, interpretation: Interpretation) -> Terms:
     """The account took the back for clutter. This takes that back, and makes it a card in the row."""
-    laying = Laying(back, reading.evidence)
-    return (GIVEN, -reading.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(reading.dealer)
+    laying = Laying(back, interpretation.evidence)
+    return (GIVEN, -interpretation.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(
+        interpretation.dealer
+    )
 
 
-def _was_held_back(reading: Reading) -> bool:
+def _was_held_back(interpretation: Interpretation) -> bool:
     """Whether the dealer's second card left the shoe after the up card, but before a player's last."""
-    pairing, cards = reading.pairing, reading.dealer.cards
-    if not pairing or len(cards) < 2 or reading.evidence.rules.hole_card:
+    pairing, cards = interpretation.pairing, interpretation.dealer.cards
+    if not pairing or len(cards) < 2 or interpretation.evidence.rules.hole_card:
         return False
     read = {pairing.cards[place].id: draw for place, draw in pairing.reads.items()}
     up, second = read.get(cards[0].id), read.get(cards[1].id)
     if not (up and second and second.card == cards[1].card and up.time < second.time):
         return False
-    times, shown = pairing.times(), reading.dealer.steps[1].seen
+    times, shown = pairing.times(), interpretation.dealer.steps[1].seen
     return any(times.get(step.id, -NEVER) > second.time and step.seen < shown for step in pairing.cards)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from table_state.moves import DEALER
+from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.parameters import BRIEF
-from table_state.tracking.reading import Reading
 from table_state.tracking.spots import NEVER, Spot
 
 # Seconds.
@@ -13,23 +13,23 @@ _LINGER = 2.5  # and that a card may outstay the dealer's
 _ABANDONED = 15.0  # with part of the round swept, and nothing happening
 
 
-def is_a_round(reading: Reading) -> bool:
-    is_shown = any(spot.looks > 1 for spot in reading.dealer.spots)
-    return is_shown and bool(reading.players) and len(reading.account.strays) < 3
+def is_a_round(interpretation: Interpretation) -> bool:
+    is_shown = any(spot.looks > 1 for spot in interpretation.dealer.spots)
+    return is_shown and bool(interpretation.players) and len(interpretation.account.strays) < 3
 
 
-def sweep(reading: Reading, *, is_short: bool) -> tuple[float, float]:
+def sweep(interpretation: Interpretation, *, is_short: bool) -> tuple[float, float]:
     """When the round's cards were taken up, or NEVER, and how long that must last to be believed.
 
     It must last longer where the dealer `is_short`, since a `Gone` can still be taken back.
     """
-    dealer, players = reading.dealer, reading.players
+    dealer, players = interpretation.dealer, interpretation.players
     if not dealer.spots:  # what began the round proved to be no card
-        return max([spot.gone for spot in reading.evidence.spots], default=-NEVER), _SETTLE
+        return max([spot.gone for spot in interpretation.evidence.spots], default=-NEVER), _SETTLE
     lying = [hand for hand in players if hand.spots and hand.gone == NEVER]
     is_held = any(hand.hidden for hand in players)
     if dealer.gone == NEVER and (lying or is_held or not players):
-        return _broken_up(reading), 2 * _ABANDONED
+        return _broken_up(interpretation), 2 * _ABANDONED
     # Either the row or every hand has gone. That may be the sweep, or cards that are being moved.
     played = len(dealer.cards) > 1
     left = max([spot.gone for hand in (dealer, *players) for spot in hand.spots if spot.gone < NEVER])
@@ -41,9 +41,11 @@ def sweep(reading: Reading, *, is_short: bool) -> tuple[float, float]:
     return left, _LINGER if played and not is_whole else _ABANDONED
 
 
-def next_round_began(reading: Reading, spots: Sequence[Spot], time: float) -> tuple[float, bool] | None:
+def next_round_began(
+    interpretation: Interpretation, spots: Sequence[Spot], time: float
+) -> tuple[float, bool] | None:
     """When the row or every hand left, if a new face has come to a box since; and whether it stayed."""
-    swept, lanes = _broken_up(reading), reading.evidence.lanes
+    swept, lanes = _broken_up(interpretation), interpretation.evidence.lanes
     if swept > time:
         return None
     faces = [spot for spot in spots if spot.side == "up"]
@@ -60,12 +62,14 @@ def next_round_began(reading: Reading, spots: Sequence[Spot], time: float) -> tu
     return (swept, any(spot.life(time) for spot in fresh)) if fresh else None
 
 
-def _broken_up(reading: Reading) -> float:
+def _broken_up(interpretation: Interpretation) -> float:
     """When the row had gone or every hand had, leaving aside a card or two that may have been forgotten."""
-    played, players = reading.dealers_turn < NEVER, reading.players
-    if any(hand.hidden for hand in players) or (not played and reading.evidence.rules.first_cards == "down"):
-        return reading.dealer.gone if played else NEVER
+    played, players = interpretation.dealers_turn < NEVER, interpretation.players
+    if any(hand.hidden for hand in players) or (
+        not played and interpretation.evidence.rules.first_cards == "down"
+    ):
+        return interpretation.dealer.gone if played else NEVER
     if not played:
         return max([hand.gone if len(hand.cards) > 1 else NEVER for hand in players], default=NEVER)
     begun = max([min(spot.gone for spot in hand.spots) for hand in players], default=NEVER)
-    return min(reading.dealer.gone, begun)
+    return min(interpretation.dealer.gone, begun)

@@ -1,4 +1,4 @@
-"""From all the readings of a round to what can be claimed, and how surely."""
+"""From all the interpretations of a round to what can be claimed, and how surely."""
 
 import math
 from collections.abc import Callable, Collection
@@ -7,14 +7,14 @@ from functools import partial
 
 from table_state.findings import Finding
 from table_state.tracking.evidence import Draw, Evidence
-from table_state.tracking.reading import Reading
-from table_state.tracking.rivals import missed_cards, readings
+from table_state.tracking.interpretation import Interpretation
+from table_state.tracking.rivals import interpretations, missed_cards
 from table_state.tracking.search import USUAL, WIDE, Width, search
 from table_state.tracking.spots import NEVER
 from table_state.tracking.vetoes import HIDDEN, OF_ONE_HAND, UNSEEN, veto
 
 _UNREAD = "A card could not be read for sure."
-_NEGLIGIBLE = 9.0  # a cost beyond the best reading's: odds of 8,000 to 1
+_NEGLIGIBLE = 9.0  # a cost beyond the best interpretation's: odds of 8,000 to 1
 
 
 def weigh(evidence: Evidence, settled: Collection[Finding] = ()) -> "Weighing":
@@ -34,17 +34,26 @@ class Weighing:
         self._evidence, self._parameters = evidence, evidence.model.parameters
         self.accounts = search(evidence, width)
         self._draws = self._opened_draws()
-        self.readings: list[Reading] = []
+        self.interpretations: list[Interpretation] = []
         self._least = NEVER
-        self._missed: list[float] = []  # the costs of readings with a missed card, not worth writing out
+        self._missed: list[
+            float
+        ] = []  # the costs of interpretations with a missed card, not worth writing out
         for account in self.accounts:
-            for reading in readings(Reading(account, evidence, self._draws), self._draws):
-                self._add(reading)
-        for reading in sorted(self.readings, key=lambda reading: reading.cost):
-            self._add_missed(reading, 2)
-        self.readings.sort(key=lambda reading: reading.cost)
-        self.best = self.readings[0]
-        self._total = sum(map(self._weight, [*self._missed, *(reading.cost for reading in self.readings)]))
+            for interpretation in interpretations(
+                Interpretation(account, evidence, self._draws), self._draws
+            ):
+                self._add(interpretation)
+        for interpretation in sorted(self.interpretations, key=lambda interpretation: interpretation.cost):
+            self._add_missed(interpretation, 2)
+        self.interpretations.sort(key=lambda interpretation: interpretation.cost)
+        self.best = self.interpretations[0]
+        self._total = sum(
+            map(
+                self._weight,
+                [*self._missed, *(interpretation.cost for interpretation in self.interpretations)],
+            )
+        )
 
     def findings(self) -> list[Finding]:
         """Those that are proved, each with its probability."""
@@ -72,7 +81,7 @@ class Weighing:
         ]
 
     def record(self) -> float:
-        """The probability that the best reading has every card right and in its place."""
+        """The probability that the best interpretation has every card right and in its place."""
         best = self.best
         faces = best.faces.values()
         named = math.prod(max(face.suits) for face in faces if max(face.suits) >= self._parameters.record)
@@ -90,65 +99,86 @@ class Weighing:
                 return veto(finding, self.best) or self._what_else()
         if best.discrepancies and not self.discrepancies():
             return "The shoe and the camera disagree, and the camera's view was not sure."
-        more_errors = self._share(lambda reading: len(reading.report.findings) > len(proved))
+        more_errors = self._share(lambda interpretation: len(interpretation.report.findings) > len(proved))
         if 1 - more_errors < self._parameters.proof or self._same_ranks() < self._parameters.record:
             return self._what_else()
         return None
 
     def _opened_draws(self) -> list[Draw] | None:
-        """Which reads may be looked at is settled once, so that no rival reading can look at others."""
+        """Which reads may be looked at is settled once, so that no rival can look at others."""
         if self._evidence.draws is None:
             return None
         by_camera = min(
-            (Reading(account, self._evidence) for account in self.accounts[:3]),
-            key=lambda reading: reading.account.cost + self._evidence.model.cost(reading.terms),
+            (Interpretation(account, self._evidence) for account in self.accounts[:3]),
+            key=lambda interpretation: (
+                interpretation.account.cost + self._evidence.model.cost(interpretation.terms)
+            ),
         )
-        pairing = Reading(by_camera.account, self._evidence, self._evidence.draws).pairing
+        pairing = Interpretation(by_camera.account, self._evidence, self._evidence.draws).pairing
         return pairing.opened() if pairing and pairing.is_heard else None
 
-    def _add(self, reading: Reading) -> None:
-        if reading.account.cost + self._evidence.model.cost(reading.terms) < self._least + _NEGLIGIBLE:
-            self.readings.append(reading)
-            self._least = min(self._least, reading.cost)
+    def _add(self, interpretation: Interpretation) -> None:
+        if (
+            interpretation.account.cost + self._evidence.model.cost(interpretation.terms)
+            < self._least + _NEGLIGIBLE
+        ):
+            self.interpretations.append(interpretation)
+            self._least = min(self._least, interpretation.cost)
 
-    def _add_missed(self, reading: Reading, cards: int) -> None:
-        if reading.cost > self._least + _NEGLIGIBLE:
+    def _add_missed(self, interpretation: Interpretation, cards: int) -> None:
+        if interpretation.cost > self._least + _NEGLIGIBLE:
             return
-        errors = self._evidence.model.slip[1] * len(reading.report.findings)
-        for added, account in missed_cards(reading) if errors or self._evidence.swept else ():
-            if reading.cost + added - errors > self._least + _NEGLIGIBLE:
+        errors = self._evidence.model.slip[1] * len(interpretation.report.findings)
+        for added, account in missed_cards(interpretation) if errors or self._evidence.swept else ():
+            if interpretation.cost + added - errors > self._least + _NEGLIGIBLE:
                 continue
             if errors or added < 0:
-                self._add(other := Reading(account, self._evidence, self._draws, reading.hole, reading.given))
+                self._add(
+                    other := Interpretation(
+                        account, self._evidence, self._draws, interpretation.hole, interpretation.given
+                    )
+                )
                 if cards > 1 and other.cost < self._least + 3:
                     self._add_missed(other, cards - 1)
             else:
-                self._missed.append(reading.cost + added)
+                self._missed.append(interpretation.cost + added)
 
     def _weight(self, cost: float) -> float:
         return math.exp(self._least - cost)
 
-    def _share(self, holds: Callable[[Reading], object]) -> float:
-        return sum(self._weight(reading.cost) for reading in self.readings if holds(reading)) / self._total
+    def _share(self, holds: Callable[[Interpretation], object]) -> float:
+        return (
+            sum(
+                self._weight(interpretation.cost)
+                for interpretation in self.interpretations
+                if holds(interpretation)
+            )
+            / self._total
+        )
 
     def _same_ranks(self) -> float:
         record = _record(self.best)
         ranks = math.prod(max(face.ranks) for face in self.best.faces.values())
-        return ranks * self._share(lambda reading: not reading.doubts and _record(reading) == record)
+        return ranks * self._share(
+            lambda interpretation: not interpretation.doubts and _record(interpretation) == record
+        )
 
     def _chances(self, finding: Finding) -> tuple[float, float]:
         """Of this very finding, and of it or another error in its place."""
 
-        def has_it(reading: Reading) -> bool:
+        def has_it(interpretation: Interpretation) -> bool:
             return any(
-                (each.code, each.box) == (finding.code, finding.box) for each in reading.report.findings
+                (each.code, each.box) == (finding.code, finding.box)
+                for each in interpretation.report.findings
             )
 
-        def errs(reading: Reading) -> bool:
-            return has_it(reading) or len(reading.report.findings) >= len(self.best.report.findings)
+        def errs(interpretation: Interpretation) -> bool:
+            return has_it(interpretation) or len(interpretation.report.findings) >= len(
+                self.best.report.findings
+            )
 
-        def is_sound(reading: Reading) -> bool:
-            boxes = {doubt.box for doubt in reading.doubts}
+        def is_sound(interpretation: Interpretation) -> bool:
+            boxes = {doubt.box for doubt in interpretation.doubts}
             return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
         foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
@@ -159,15 +189,21 @@ class Weighing:
                 if face.card.rank in self._evidence.rules.removed_ranks
             )
         return (
-            foreseen * self._share(lambda reading: has_it(reading) and is_sound(reading)),
-            foreseen * self._share(lambda reading: errs(reading) and is_sound(reading)),
+            foreseen
+            * self._share(lambda interpretation: has_it(interpretation) and is_sound(interpretation)),
+            foreseen * self._share(lambda interpretation: errs(interpretation) and is_sound(interpretation)),
         )
 
     def _what_else(self) -> str:
-        """Why the best reading is in doubt, going by its chief rival."""
+        """Why the best interpretation is in doubt, going by its chief rival."""
         record = _record(self.best)
         rival = next(
-            (reading for reading in self.readings if _record(reading) != record or reading.doubts), None
+            (
+                interpretation
+                for interpretation in self.interpretations
+                if _record(interpretation) != record or interpretation.doubts
+            ),
+            None,
         )
         if any(max(face.ranks) < self._parameters.record for face in self.best.faces.values()):
             return _UNREAD
@@ -188,13 +224,13 @@ def rounded(probability: float) -> float:
     return min(math.floor(probability * 10_000), 9_999) / 10_000
 
 
-def _disagrees(code: str, reading: Reading) -> bool:
-    return any(finding.code == code for finding in reading.discrepancies)
+def _disagrees(code: str, interpretation: Interpretation) -> bool:
+    return any(finding.code == code for finding in interpretation.discrepancies)
 
 
-def _record(reading: Reading) -> object:
+def _record(interpretation: Interpretation) -> object:
     """All that a report says, but for suits. Nobody can tell which of a player's own two cards came first."""
-    report, held = reading.report, 2 * (reading.evidence.rules.first_cards == "down")
+    report, held = interpretation.report, 2 * (interpretation.evidence.rules.first_cards == "down")
     hands = [
         (box.box, sorted(values[:held]), values[held:], hand.doubled, hand.surrendered)
         for box in report.boxes

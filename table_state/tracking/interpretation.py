@@ -30,7 +30,7 @@ class Doubt(NamedTuple):
     box: int
 
 
-class Reading:
+class Interpretation:
     def __init__(
         self,
         account: Account,
