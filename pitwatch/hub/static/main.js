@@ -2,7 +2,7 @@
 
 import { changePassword, loginsPage } from "./access.js";
 import { api, may, session } from "./api.js";
-import { auditPage } from "./audit.js";
+import { auditPage } from "./audit_log.js";
 import { house, shiftAt, shiftName, useHouse } from "./calendar.js";
 import { dealersPage } from "./dealers.js";
 import { watchDecks } from "./decks.js";

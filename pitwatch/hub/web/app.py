@@ -17,7 +17,7 @@ from pitwatch.hub.evidence.routes import upload_router
 from pitwatch.hub.storage.database import Json
 from pitwatch.hub.web import (
     access,
-    audit,
+    audit_log,
     dealers,
     evidence,
     monitoring,
@@ -57,7 +57,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
     app.add_middleware(_with_headers)
 
     api = APIRouter(prefix="/api/v1", max_body_size=MAX_BODY)
-    for part in (access, audit, pit, tables, pictures, dealers, surveillance, shoes, evidence):
+    for part in (access, audit_log, pit, tables, pictures, dealers, surveillance, shoes, evidence):
         api.include_router(part.router)
 
     @api.get("/openapi.json", tags=["monitoring"])
