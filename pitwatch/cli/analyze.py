@@ -12,11 +12,14 @@ from pitwatch.errors import InputError
 from shoe_driver import PROTOCOLS
 
 if TYPE_CHECKING:
+    from pitwatch.inspection import Inspection
     from table_state.events import Event
 
 
 def analyze(
-    video: Annotated[Path, typer.Argument(help="A recording from the table's camera.")],
+    video: Annotated[
+        Path, typer.Argument(help="A recording from the table's camera, or a folder of its files.")
+    ],
     layout: Annotated[Path, typer.Option(metavar="FILE", help="The table's layout.")],
     rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="The house rules.")],
     shoe_log: Annotated[
@@ -34,14 +37,23 @@ def analyze(
     parameters: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The tracker's parameters, as `fit` writes them.")
     ] = None,
+    clips: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write a clip of each finding here.")
+    ] = None,
+    annotated: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an MP4 with what was seen drawn on it.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording through the same pipeline as a live table, and report each round."""
+    from pitwatch.inspection import Inspection
     from pitwatch.layouts import load_layout
     from pitwatch.parameters import load_parameters
     from pitwatch.profiles import load_rules
     from pitwatch.station import analysis
     from pitwatch.station.pipeline import CardWatchers
+    from pitwatch.video.recording import Recording
+    from table_state.events import RoundEnded
     from table_state.tracker import Tracker
 
     if (shoe_log is None) != (shoe_protocol is None):
@@ -50,32 +62,76 @@ def analyze(
         raise InputError("--shoe-codes needs --shoe-log")
     log_to_stderr()
     shoe = (shoe_log, shoe_protocol) if shoe_log and shoe_protocol is not None else None
+    table, game, recording = load_layout(layout), load_rules(rules), Recording(video)
+    seconds = recording.seconds
+    _make_room(clips, annotated)
+    inspection, problem = Inspection(recording, CardWatchers(models)), None
     with progress_bar("Analyzing") as show_progress:
-        seconds = analysis.length(video)
         events = analysis.analyze(
-            video,
-            load_layout(layout),
-            load_rules(rules),
+            recording,
+            table,
+            game,
             shoe,
             codes=shoe_codes,
             on_frame=lambda time: show_progress(time, seconds),
-            make_watcher=CardWatchers(models),
+            make_watcher=inspection.watcher,
             make_tracker=partial(Tracker, parameters=load_parameters(parameters)) if parameters else Tracker,
+            record=inspection.hear,
         )
-        rounds = sum(show_round(event, as_json) for event in events)
-    if not rounds:
+        try:
+            for ended in (event for event in events if isinstance(event, RoundEnded)):
+                inspection.rounds.append(ended)
+                show_round(ended, as_json, with_times=True)
+        except InputError as error:
+            if not inspection.rounds:
+                raise
+            problem = error  # the rounds before it are still worth their clips
+    if not inspection.rounds:
         note(f"No round was seen in {video}. Is {layout} the layout for this camera?")
+    _write_videos(inspection, clips, annotated, seconds)
+    if problem:
+        raise problem
 
 
-def show_round(event: "Event", as_json: bool) -> bool:
-    """Print the report if this event ends a round, and say whether it did."""
+def _make_room(clips: Path | None, annotated: Path | None) -> None:
+    """Before the long work."""
+    from pitwatch.files import file_errors
+
+    if clips:
+        with file_errors(clips, "create"):
+            clips.mkdir(parents=True, exist_ok=True)
+    if annotated and (annotated.exists() or not annotated.parent.is_dir()):  # it could be the original
+        raise InputError(f"--annotated {annotated}: name a new file in a folder that exists")
+
+
+def _write_videos(
+    inspection: "Inspection", clips: Path | None, annotated: Path | None, seconds: float
+) -> None:
+    if clips:
+        with progress_bar("Writing clips"):
+            written = list(inspection.write_clips(clips))
+        note("\n".join(f"Wrote {path}" for path in written) or "Nothing was found, so there are no clips.")
+    if annotated:
+        with progress_bar("Annotating") as show_progress:
+            inspection.write_annotated(annotated, lambda time: show_progress(time, seconds))
+        note(f"Wrote {annotated}")
+
+
+def show_round(event: "Event", as_json: bool, *, with_times: bool = False) -> None:
+    """Print the report if this event ends a round. Only in a recording can a reader use its times."""
     from table_state.events import RoundEnded
+    from table_state.timing import clock_time, finding_time, start_of
     from table_state.wording import tell
 
     if not isinstance(event, RoundEnded):
-        return False
-    report = event.report
+        return
+    report, start = event.report, start_of(event)
+    record = report.as_json(event.round)
+    record |= {"start": round(start, 2), "end": round(event.time, 2)}
     lines = [f"Round {event.round}: {report.verdict}", *tell(report)]
-    span = {"start": round(min(event.times, default=event.time), 2), "end": round(event.time, 2)}
-    show(report.as_json(event.round) | span, "\n  ".join(lines), as_json)
-    return True
+    for written, finding in zip(record["findings"], report.findings, strict=True):
+        written["time"] = round(finding_time(event, finding), 2)
+    if with_times:
+        moments = "".join(f"; {each['code']} at {clock_time(each['time'])}" for each in record["findings"])
+        lines.append(f"From {clock_time(start)} to {clock_time(event.time)}{moments}")
+    show(record, "\n  ".join(lines), as_json)

@@ -1,7 +1,7 @@
 """A recording through the pipeline, as fast as the machine allows."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,8 @@ from calibration.layout import Layout
 from pitwatch.errors import InputError
 from pitwatch.shoes import load_decoder, read_shoe_log
 from pitwatch.station.camera import fit
-from pitwatch.station.pipeline import MakeTracker, MakeWatcher, Pipeline, card_watcher
+from pitwatch.station.pipeline import Input, MakeTracker, MakeWatcher, Pipeline, card_watcher
+from pitwatch.video.recording import Recording
 from shoe_driver import CardDrawn
 from shoe_driver.log import Read
 from table_state.events import Event
@@ -20,8 +21,7 @@ from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.rules import Rules
 from table_state.tracker import Tracker
-from vision.camera.held_pictures import with_held_pictures
-from vision.camera.sources import SourceError, video_frames
+from vision.camera.sources import SourceError
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ MAX_READS = 5_000_000
 
 
 def analyze(
-    video: Path,
+    video: Path | Recording,
     layout: Layout,
     rules: Rules,
     shoe: tuple[Path, str] | None = None,
@@ -38,18 +38,22 @@ def analyze(
     on_frame: Callable[[float], object] = lambda time: None,
     make_watcher: MakeWatcher = card_watcher,
     make_tracker: MakeTracker = Tracker,
+    record: Callable[[Sequence[Input]], None] = lambda inputs: None,
+    start: float = 0,
 ) -> Iterator[Event]:
     """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
+    recording = video if isinstance(video, Recording) else Recording(video)
     reads = _load_reads(*shoe, codes) if shoe else []
-    with closing(with_held_pictures(video_frames(video))) as frames:
+    with closing(recording.frames(start)) as frames:
         try:
             first = next(frames)
         except SourceError as error:
             raise InputError(str(error)) from None
         pipeline = Pipeline(
-            make_watcher(fit(layout, first, str(video))),
+            make_watcher(fit(layout, first, str(recording.path))),
             make_tracker(rules, Felt(layout.dealer, layout.boxes), 1),
             load_decoder(shoe[1], codes) if shoe else None,
+            record,
         )
         if reads:
             pipeline.hear(Sensor(min(first.time, reads[0].time), "shoe", True))
@@ -60,7 +64,7 @@ def analyze(
         try:
             for frame in frames:
                 if frame.size != first.size:
-                    raise SourceError(f"{video}: the picture changes size at {frame.time:.1f} s")
+                    raise SourceError(f"{recording.path}: the picture changes size at {frame.time:.1f} s")
                 yield from pipeline.see(frame)
                 on_frame(frame.time)
         except SourceError as error:

@@ -1,6 +1,6 @@
 """All that a station does with a conclusion or a command, for as long as one journal lasts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from time import monotonic
 from typing import Any, Self
@@ -76,6 +76,11 @@ class Dispatcher:
 
     def __exit__(self, *_: object) -> None:
         self._close()
+
+    def await_uploads(self, is_awaited: Callable[[], bool]) -> None:
+        """On leaving, wait for the last uploads for as long as this says so."""
+        if self._uploader:
+            self._uploader.is_awaited = is_awaited
 
     def film(self, frame: Frame) -> None:
         self._picture = frame

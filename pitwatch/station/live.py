@@ -149,6 +149,7 @@ class Station:
         """Until the end. True if another run must follow, for a new game or in place of a damaged journal."""
         frame: Frame | None = self._latest
         commands = self._dispatcher.commands
+        self._dispatcher.await_uploads(self._has_time_to_finish)
         with self._dispatcher:
             try:
                 while not (self._stopping or self._camera.ended or journal.damaged or commands.next_game):
@@ -163,6 +164,11 @@ class Station:
                 self._dispatcher.broker_link.flush()  # now, since the last uploads may take a while
         self._rules = commands.next_game or self._rules
         return bool(journal.damaged or commands.next_game)
+
+    def _has_time_to_finish(self) -> bool:
+        """A station whose frames have ended will not be started again, so it leaves no upload behind."""
+        self._on_turn()
+        return self._camera.ended and not self._stopping
 
     def _step(self, frame: Frame | None) -> None:
         if frame:

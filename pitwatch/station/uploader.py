@@ -1,9 +1,11 @@
 """Takes checkpoints, stills, exports and unsealed shoe reads to the hub, on a thread of its own."""
 
 import base64
+import logging
 import shutil
 import ssl
 import threading
+from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -26,6 +28,8 @@ from pitwatch.records.replay import READS
 from pitwatch.records.sync import BATCH, ROUTE, Held, Sync
 from pitwatch.records.verify import TamperError, file_problem
 from pitwatch.station.config import HubLink
+
+log = logging.getLogger(__name__)
 
 SYNC_EVERY = 30.0  # seconds
 RETRY, RETRY_ITEM = 3.0, 120.0
@@ -94,6 +98,7 @@ class Uploader:
 
     def __init__(self, journal: Journal, client: HubClient, *, has_video: bool) -> None:
         self._journal, self._client, self._has_video = journal, client, has_video
+        self.is_awaited: Callable[[], bool] = lambda: False  # whether a stop should go on waiting for it
         self._held: Held | None = None
         self._sync_due, self._answered, self._absence = 0.0, 0.0, ""
         self._first_tried: dict[int, float] = {}
@@ -112,7 +117,13 @@ class Uploader:
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
-        self._thread.join(1 if self._absence else FAREWELL)
+        deadline = monotonic() + (1 if self._absence else FAREWELL)
+        while self._thread.is_alive() and (self.is_awaited() or monotonic() < deadline):
+            self._thread.join(0.1)
+        if left := self._journal.highest("SELECT count(*) FROM uploads"):
+            log.warning(
+                "%d uploads have not gone to the hub; they go at the next start. %s", left, self.problem
+            )
 
     @property
     def problem(self) -> str:

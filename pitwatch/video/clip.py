@@ -16,7 +16,7 @@ from vision.camera.frames import Pixels
 MAX_WIDTH = 1600
 MAX_LENGTH = 1800.0  # seconds; the segments themselves go into an export whole
 _STALE = 2.0  # seconds for which a picture may stand in for those that are missing
-_X264 = {"preset": "superfast", "crf": "26", "g": str(FPS), "bf": "0", "threads": "1"}
+X264 = {"preset": "superfast", "crf": "26", "g": str(FPS), "bf": "0", "threads": "1"}
 
 Timed = tuple[float, av.VideoFrame]
 
@@ -30,7 +30,7 @@ def make_clip(segments: Sequence[tuple[Path, float]], span: Span, label: str, pa
     width = min(round(first[1].width * shape), MAX_WIDTH) & ~1
     size = width, round(first[1].height * width / (first[1].width * shape)) & ~1
     with av.open(f"file:{path}", "w", "mp4", options={"movflags": "faststart"}) as file:
-        stream = file.add_stream("libx264", rate=FPS, options=_X264)
+        stream = file.add_stream("libx264", rate=FPS, options=X264)
         for number, image in enumerate(_steady(chain([first], timed), span, size)):
             utc = span.utc + timedelta(seconds=number / FPS)
             if image is None:

@@ -17,9 +17,12 @@ def planar(frame: Frame) -> av.VideoFrame:
 
 
 def captioned(image: Pixels, label: str, utc: datetime) -> Pixels:
+    return with_strip(image, f"{utc:%Y-%m-%d %H:%M:%S}.{utc.microsecond // 100_000} UTC  {label}")
+
+
+def with_strip(image: Pixels, text: str) -> Pixels:
     """A BGR picture with a strip added below it, which so covers nothing. An even height stays even."""
     width = image.shape[1]
-    text = f"{utc:%Y-%m-%d %H:%M:%S}.{utc.microsecond // 100_000} UTC  {label}"
     height = max(width // 64, 6) * 2
     strip = np.zeros((height, width, 3), np.uint8)
     scale = min(height / 45, 0.96 * width / cv2.getTextSize(text, _FONT, 1, 1)[0][0])
