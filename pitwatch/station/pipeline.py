@@ -46,11 +46,11 @@ class CardWatchers:
         from vision.reader import Reader
         from vision.reading.models_folder import FELT_NETWORK, SHIPPED
         from vision.reading.runtime import ModelError
-        from vision.watching.cover import CoverNetwork
+        from vision.watching.felt_network import FeltNetwork
 
         try:
             self._reader = Reader(models or SHIPPED, threads=1)  # the other cores are decoding
-            self._cover = CoverNetwork()
+            self._cover = FeltNetwork()
         except ModelError as error:
             raise InputError(str(error)) from None
         self.files = [path for path in self._reader.files if path] + [FELT_NETWORK]

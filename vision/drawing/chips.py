@@ -24,12 +24,12 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
     body = any_colour(rng)
     if rng.random() < 0.75:
         body = colour(_BODIES[rng.integers(len(_BODIES))] + rng.normal(0, 20, 3))
-    spots = [_WHITE if rng.random() < 0.5 and sum(body) < 560 else any_colour(rng), any_colour(rng)]
+    marks = [_WHITE if rng.random() < 0.5 and sum(body) < 560 else any_colour(rng), any_colour(rng)]
     rim = filled(_SIZE, _SIZE, body)
-    _draw_edge_spots(rim, rng, spots)
+    _draw_edge_marks(rim, rng, marks)
     top, inner = rim.copy(), int(rng.integers(31, 41))
     cv2.circle(top, _MIDDLE, inner, body, -1, cv2.LINE_AA)
-    _draw_inlay(top, rng, inner, (body, spots[0]), words)
+    _draw_inlay(top, rng, inner, (body, marks[0]), words)
     if rng.random() < 0.6:
         cv2.circle(top, _MIDDLE, 47, colour(np.multiply(body, rng.uniform(0.4, 1.3))), 2, cv2.LINE_AA)
     alpha = np.zeros((_SIZE, _SIZE), np.uint8)
@@ -38,24 +38,24 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
     return Chip(*(resize(cv2.merge([disc, alpha]), diameter, diameter) for disc in (top, shaded)))
 
 
-def _draw_edge_spots(disc: Image, rng: np.random.Generator, spots: list[Colour]) -> None:
+def _draw_edge_marks(disc: Image, rng: np.random.Generator, marks: list[Colour]) -> None:
     count = rng.choice([2, 3, 3, 4, 4, 6, 6, 6, 8, 8, 12])
     arc, stripes = min(360 / count * rng.uniform(0.2, 0.55), 55), rng.choice([1, 1, 2, 3])
     between = rng.random() < 0.25
     for start in np.arange(count) * 360 / count:
         for stripe in range(stripes):
             first, last = arc * stripe / stripes, arc * (stripe + 1) / stripes
-            cv2.ellipse(disc, _MIDDLE, (52, 52), start, first, last, spots[stripe % 2], -1, cv2.LINE_AA)
-        if between:  # dice, suits or a word moulded between the spots
+            cv2.ellipse(disc, _MIDDLE, (52, 52), start, first, last, marks[stripe % 2], -1, cv2.LINE_AA)
+        if between:  # dice, suits or a word moulded between the marks
             turn = np.radians(start + arc / 2 + 180 / count)
             place = round(48 + 41 * np.cos(turn)), round(48 + 41 * np.sin(turn))
-            cv2.circle(disc, place, 3, spots[0], -1, cv2.LINE_AA)
+            cv2.circle(disc, place, 3, marks[0], -1, cv2.LINE_AA)
 
 
 def _draw_inlay(
     top: Image, rng: np.random.Generator, inner: int, inks: tuple[Colour, Colour], words: list[Mask]
 ) -> None:
-    body, spot = inks
+    body, mark = inks
     ground = [_WHITE, _WHITE, body, _BLACK, colour(rng.uniform(110, 250, 3)), any_colour(rng)][
         rng.integers(6)
     ]
@@ -64,7 +64,7 @@ def _draw_inlay(
     dashes = rng.choice([0, 0, 1, 6, 8, 16])
     for start in np.arange(dashes) * 360 / max(dashes, 1):
         arc = 360 if dashes == 1 else 200 / dashes
-        cv2.ellipse(top, _MIDDLE, (inner - 4, inner - 4), start, 0, arc, spot, 2, cv2.LINE_AA)
+        cv2.ellipse(top, _MIDDLE, (inner - 4, inner - 4), start, 0, arc, mark, 2, cv2.LINE_AA)
     contrast = _BLACK if sum(ground) > 330 else _WHITE
     if rng.random() < 0.45:  # the casino's name, round the edge and too small to read
         for start in rng.uniform(0, 360, 26):

@@ -17,13 +17,13 @@ def lettering(text: str) -> Mask:
 
 def draw_chip(rng: np.random.Generator, diameter: int) -> Image:
     body = colour(_CHIP_COLOURS[rng.integers(len(_CHIP_COLOURS))] + rng.normal(0, 15, 3))
-    spots = (240, 240, 240) if rng.random() < 0.7 else any_colour(rng)
+    marks = (240, 240, 240) if rng.random() < 0.7 else any_colour(rng)
     image = filled(96, 96, body)
     count = rng.choice([3, 4, 6, 8])
     for start in np.arange(count) * 360 / count:
-        cv2.ellipse(image, (48, 48), (48, 48), start, 0, 130 / count, spots, -1, cv2.LINE_AA)
+        cv2.ellipse(image, (48, 48), (48, 48), start, 0, 130 / count, marks, -1, cv2.LINE_AA)
     cv2.circle(image, (48, 48), 36, body, -1, cv2.LINE_AA)
-    cv2.circle(image, (48, 48), 27, spots, -1 if rng.random() < 0.7 else 2, cv2.LINE_AA)
+    cv2.circle(image, (48, 48), 27, marks, -1 if rng.random() < 0.7 else 2, cv2.LINE_AA)
     value = str(rng.choice(["1", "5", "10", "25", "100", "$5", "50"]))
     if rng.random() < 0.8:
         ink(image, lettering(value), 48, 48, 15 * len(value), 24, (30, 30, 30))

@@ -109,8 +109,8 @@ def chip_rack(rng: np.random.Generator, card_width: int) -> Image:
         shade = pick(rng, [(40, 40, 200), (60, 140, 40), (40, 40, 40), (235, 235, 235), any_colour(rng)])
         for top in range(int(rng.integers(card_width)), len(image), chip):
             image[top : top + chip - 1, left + 3 : left + row - 3] = shade
-            for spot in rng.integers(3, row * 3 // 4, 2):
-                image[top : top + chip - 1, left + spot : left + spot + row // 7] = 235
+            for mark in rng.integers(3, row * 3 // 4, 2):
+                image[top : top + chip - 1, left + mark : left + mark + row // 7] = 235
     return cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)
 
 

@@ -1,4 +1,4 @@
-"""What casinos print on felt: pay tables, logos, side-bet spots and bands of lettering. None is a card."""
+"""What casinos print on felt: pay tables, logos, side-bet circles and bands of lettering. None is a card."""
 
 import cv2
 import numpy as np
@@ -119,7 +119,7 @@ def _outline(rng: np.random.Generator) -> Floats:
 
 
 def _emblem(rng: np.random.Generator, art: Artwork, card_width: int) -> Image:
-    """A bet circle, a side-bet spot or a logo: hollow or filled, with words or a picture in it."""
+    """A bet circle, a side-bet circle or a logo: hollow or filled, with words or a picture in it."""
     side = round(card_width * np.exp(rng.uniform(np.log(0.5), np.log(2.2))))
     outline, line = _outline(rng), _ink(rng)
     image = np.zeros((side, side, 4), np.uint8)

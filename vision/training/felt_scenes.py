@@ -15,7 +15,7 @@ from vision.training.clutter import FELTS, chip_rack, notice
 from vision.training.felt_print import any_print, draw_arcs
 from vision.training.scenes import hand_poses
 from vision.training.tabletop import Pose, Tabletop, any_sleeve, smeared
-from vision.watching.cover import ARM, CARD, CHIP, FELT
+from vision.watching.felt_network import ARM, CARD, CHIP, FELT
 
 SIZE = 256  # drawn at twice the resolution of the watcher's grid, as frames are sampled
 _CARD_WIDTH = 21.0

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from vision.reading.models_folder import SHIPPED
 from vision.training.artwork import Artwork
 from vision.training.classifier import Classifier, export_classifier
-from vision.training.cover import Cover, export_cover
 from vision.training.detector import detect, export_detector, new_detector, varied
 from vision.training.examples import examples
+from vision.training.felt_network import FeltUNet, export_felt_network
 from vision.training.felt_scenes import draw_felt
 from vision.training.loop import Schedule, load_weights, train
 from vision.training.pool import DEVICE
@@ -53,11 +53,11 @@ class StacksTraining(nn.Module):  # type: ignore[misc]
         export_detector(self.detector, work, models / "stacks.onnx")
 
 
-class FeltTraining(Cover):
+class FeltTraining(FeltUNet):
     draw = staticmethod(draw_felt)
 
     def export(self, work: Path, models: Path) -> None:
-        export_cover(self, models / "felt.onnx")
+        export_felt_network(self, models / "felt.onnx")
 
 
 TRAININGS: dict[str, type[nn.Module]] = {

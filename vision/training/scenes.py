@@ -129,8 +129,8 @@ class Scene(Tabletop):
         for _ in range(self.rng.poisson(wagers)):
             center, angle = self.anywhere(margin=-10)
             if self.rng.random() < 0.4:
-                spot = center + self.rng.normal(0, self.card_width / 5, 2)
-                self.lay(any_print(self.rng, self.art, self.drawn_width), (spot, angle), shadow=False)
+                circle = center + self.rng.normal(0, self.card_width / 5, 2)
+                self.lay(any_print(self.rng, self.art, self.drawn_width), (circle, angle), shadow=False)
             for top, foot in self.lay_stacks(center):
                 label = np.zeros(AXIS.stop, np.float32)
                 label[KIND], label[WIDTH] = STACK, DIAMETER * self.card_width

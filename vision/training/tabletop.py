@@ -86,7 +86,7 @@ class Tabletop:
             here, angle = place + rng.normal(0, untidy, 2), rng.uniform(0, 360)
             self.lay(chip.rim, (here, angle), (level + 0.3) * thickness, shadow=level < 8)
         self.lay(chip.top, (here, angle), chips * thickness, shadow=False)
-        top, foot = (self.view @ (*spot, 1) for spot in (here, place))
+        top, foot = (self.view @ (*point, 1) for point in (here, place))
         return top + self.up * chips * thickness, foot
 
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from vision.images import Floats, Image, Mask
-from vision.watching.cover import ARM, FELT, STRIDE, CoverNetwork
 from vision.watching.felt_grid import Window
+from vision.watching.felt_network import ARM, FELT, STRIDE, FeltNetwork
 
 _SURELY = 0.97
 _REFRESH_EVERY = 1.0  # seconds; a place must be surely felt, and unchanged, all that while
@@ -26,7 +26,7 @@ class EmptyFelt:
     Nothing becomes felt by lying still: after the start, it takes in only what the network calls felt.
     """
 
-    def __init__(self, network: CoverNetwork, shape: tuple[int, int]) -> None:
+    def __init__(self, network: FeltNetwork, shape: tuple[int, int]) -> None:
         self._network = network
         self._picture: Image = np.zeros((*shape, 3), np.uint8)
         self._known = np.zeros(shape, np.uint8)

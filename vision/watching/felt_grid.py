@@ -9,7 +9,7 @@ from calibration.layout import CARD_WIDTH_MM, Layout
 from table_state.observations import Point
 from vision.camera.frames import Frame
 from vision.images import Floats, Image, Mask, resize
-from vision.watching.cover import STRIDE
+from vision.watching.felt_network import STRIDE
 
 STEP = 6.0  # millimetres between samples
 CARD_LENGTH_MM = 88.0

@@ -10,12 +10,12 @@ from table_state.observations import Clear, Covered, Gone, Observation, Seen
 from vision.camera.frames import Frame
 from vision.images import Floats, Image, Mask
 from vision.reader import Reader
-from vision.watching.cover import CARD, FELT, CoverNetwork
 from vision.watching.empty_felt import EmptyFelt
 from vision.watching.felt_grid import STEP, FeltGrid, Window
+from vision.watching.felt_network import CARD, FELT, FeltNetwork
+from vision.watching.known_cards import Footprint, KnownCard, Sighting
 from vision.watching.motion import Motion, widened
-from vision.watching.spots import Footprint, Sighting, Spot
-from vision.watching.survey import Survey
+from vision.watching.surface import Surface
 
 _SURVEY_EVERY = 0.25  # seconds, while anything moves
 _WHOLE_SURVEY_EVERY = 2.0  # the others are of what has moved
@@ -29,13 +29,13 @@ _MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in wh
 
 
 class Watcher:
-    def __init__(self, reader: Reader, layout: Layout, cover: CoverNetwork | None = None) -> None:
+    def __init__(self, reader: Reader, layout: Layout, cover: FeltNetwork | None = None) -> None:
         self._reader = reader
         self._grid = FeltGrid(layout)
-        self._empty = EmptyFelt(cover or CoverNetwork(), self._grid.shape)
-        self._survey, self._motion = Survey(self._grid.in_view), Motion(self._grid.in_view)
-        self._spots: list[Spot] = []
-        self._departed: list[Spot] = []
+        self._empty = EmptyFelt(cover or FeltNetwork(), self._grid.shape)
+        self._surface, self._motion = Surface(self._grid.in_view), Motion(self._grid.in_view)
+        self._spots: list[KnownCard] = []
+        self._departed: list[KnownCard] = []
         self._numbers = count(1)
         self._clear: tuple[int, ...] = ()
         self._surveyed = self._wholly_surveyed = -math.inf
@@ -54,7 +54,7 @@ class Watcher:
             self._refresh_empty_felt(frame.time)
             return news + self._clearings(frame.time) + self._look_again(frame, retries)
         # A second look is only ever at a card that has not moved, so the last survey still holds for it.
-        self._survey.carry_on(frame.time, luma)
+        self._surface.carry_on(frame.time, luma)
         news = self._look_again(frame, retries)
         return news + (self._clearings(frame.time) if news else [])
 
@@ -64,17 +64,17 @@ class Watcher:
             window, self._wholly_surveyed = self._grid.whole(), frame.time
         self._surveyed = frame.time
         if window:
-            self._survey.colours[window] = self._grid.colours(frame, window)
-            self._survey.update(frame.time, luma, window, self._empty.covers(self._survey.colours, window))
+            self._surface.colours[window] = self._grid.colours(frame, window)
+            self._surface.update(frame.time, luma, window, self._empty.covers(self._surface.colours, window))
         else:
-            self._survey.carry_on(frame.time, luma)
+            self._surface.carry_on(frame.time, luma)
 
     def _read_changes(self, frame: Frame, windows: list[Window]) -> list[Observation]:
         news: list[Observation] = []
         for window in windows:
             touched = (spot for spot in self._spots if self._within(spot, widened(window, _CONTEXT / 2)))
             known = self._under(self._spots)
-            if self._survey.has_more_than(known, window) or any(map(self._has_changed, touched)):
+            if self._surface.has_more_than(known, window) or any(map(self._has_changed, touched)):
                 news += self._look(frame, window)
                 later = zip(_TRY_AGAIN, _ZOOMS[1:], strict=True)
                 self._retries += [(frame.time + wait, window, zoom) for wait, zoom in later]
@@ -87,17 +87,19 @@ class Watcher:
                 news += self._look(frame, self._grid.around(spot.center, 12))
         return news
 
-    def _has_changed(self, spot: Spot) -> bool:
-        return spot.covered or spot.differs(self._survey.picture(spot.footprint.inside))
+    def _has_changed(self, spot: KnownCard) -> bool:
+        return spot.covered or spot.differs(self._surface.picture(spot.footprint.inside))
 
     def _refresh_empty_felt(self, time: float) -> None:
         in_play = any(spot.face == "up" and time < spot.looked + _PARKED for spot in self._spots)
-        self._empty.learn(time, self._survey.colours, self._survey.covers, self._under(self._spots), in_play)
+        self._empty.learn(
+            time, self._surface.colours, self._surface.covers, self._under(self._spots), in_play
+        )
 
     def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
         news: list[Observation] = []
         for _, window, zoom in retries:
-            if self._survey.has_unread(window):
+            if self._surface.has_unread(window):
                 news += self._look(frame, window, zoom)
         for spot in self._spots[:]:
             if spot.due <= frame.time and self._lies_still(spot.marks, 0):
@@ -108,7 +110,7 @@ class Watcher:
     def _lies_still(self, marks: Floats, reach: float) -> bool:
         return any(self._motion.still(self._grid.around(mark, reach)) for mark in marks)
 
-    def _under(self, spots: list[Spot]) -> Mask:
+    def _under(self, spots: list[KnownCard]) -> Mask:
         cards = np.zeros(self._grid.shape, bool)
         for spot in spots:
             cards.ravel()[spot.footprint.outline] = True
@@ -122,19 +124,19 @@ class Watcher:
         self._departed = [spot for spot in self._departed + gone if spot.may_return(time, _MAY_RETURN)]
         return [Gone(time, spot.number) for spot in gone]
 
-    def _has_left(self, spot: Spot) -> bool:
-        bare = self._survey.share_bare(spot.footprint.inside)
+    def _has_left(self, spot: KnownCard) -> bool:
+        bare = self._surface.share_bare(spot.footprint.inside)
         return bare > _GONE + spot.felt_like * (1 - _GONE)
 
     def _clearings(self, time: float) -> list[Observation]:
-        self._survey.allow_for(
+        self._surface.allow_for(
             self._under([spot for spot in self._spots if spot.is_accounted_for(self._spots)])
         )
         watched = (spot for spot in self._spots if spot.footprint.sides_in_view)
         clear = tuple(
             spot.number
             for spot in watched
-            if self._survey.is_clear(spot.footprint.around, spot.footprint.row)
+            if self._surface.is_clear(spot.footprint.around, spot.footprint.row)
         )
         changed, self._clear = clear != self._clear, clear
         return [Clear(time, clear)] if changed else []
@@ -142,7 +144,7 @@ class Watcher:
     def _look(self, frame: Frame, window: Window, zoom: float = 1) -> list[Observation]:
         """Read one part of the felt, and hold it against the cards known to lie there."""
         news: list[Observation] = []
-        found: set[Spot] = set()
+        found: set[KnownCard] = set()
         for sighting in self._sightings(frame, window, zoom):
             spot = min(self._spots, key=lambda spot: spot.distance(sighting), default=None)
             if spot is None or spot.distance(sighting) >= 1:
@@ -158,7 +160,7 @@ class Watcher:
         return news
 
     def _sightings(self, frame: Frame, window: Window, zoom: float) -> list[Sighting]:
-        cards = self._survey.cards_in(window) and self._survey.cards_in(widened(window, _CONTEXT))
+        cards = self._surface.cards_in(window) and self._surface.cards_in(widened(window, _CONTEXT))
         view = cards and self._grid.top_view(frame, widened(cards, _RIM))
         if not view:
             return []
@@ -166,56 +168,61 @@ class Watcher:
         reads.sort(key=lambda read: -len(read.marks) * read.confidence)
         return [Sighting.of(read, view) for read in reads]
 
-    def _within(self, spot: Spot, window: Window) -> bool:
+    def _within(self, spot: KnownCard, window: Window) -> bool:
         """Whether a look at this window must have taken in the card."""
         near = self._grid.around(spot.center, 12)
         return all(a.start < b.stop and b.start < a.stop for a, b in zip(near, window, strict=True))
 
-    def _returned(self, sighting: Sighting) -> Spot | None:
+    def _returned(self, sighting: Sighting) -> KnownCard | None:
         """A card that lies just where one was called gone never left: something passed for felt."""
         spot = next((spot for spot in self._departed if spot.is_unmoved(sighting)), None)
-        if not spot or self._survey.share_bare(spot.footprint.inside) > _GONE:
+        if not spot or self._surface.share_bare(spot.footprint.inside) > _GONE:
             return None
         self._departed.remove(spot)
         self._spots.append(spot)
         spot.gone, spot.covered = math.inf, True
         return spot
 
-    def _new_spot(self, sighting: Sighting, found: set[Spot]) -> Spot | None:
+    def _new_spot(self, sighting: Sighting, found: set[KnownCard]) -> KnownCard | None:
         if not self._lies_still(sighting.marks, STEP) or any(spot.hides(sighting) for spot in found):
             return None
         footprint = Footprint.of(sighting, self._grid)
         if not self._is_a_card(sighting, footprint.inside, found):
             return None
-        since, felt_like = self._survey.last_bare(footprint.inside), self._survey.share_bare(footprint.inside)
-        picture = self._survey.picture(footprint.inside)
+        since, felt_like = (
+            self._surface.last_bare(footprint.inside),
+            self._surface.share_bare(footprint.inside),
+        )
+        picture = self._surface.picture(footprint.inside)
         place = sighting.center, sighting.angle, sighting.marks
-        spot = Spot(next(self._numbers), sighting.read.face, *place, since, footprint, felt_like, picture)
+        spot = KnownCard(
+            next(self._numbers), sighting.read.face, *place, since, footprint, felt_like, picture
+        )
         for other in self._spots:  # that both are in view at once is what tells twins from a moved card
             if math.dist(other.center, spot.center) < 100:
                 other.reports_left = max(other.reports_left, 3)
         self._spots.append(spot)
         return spot
 
-    def _is_a_card(self, sighting: Sighting, inside: Floats, found: set[Spot]) -> bool:
+    def _is_a_card(self, sighting: Sighting, inside: Floats, found: set[KnownCard]) -> bool:
         """The reader and the survey must agree: print is felt to the one, and a cuff is an arm."""
-        read, survey = sighting.read, self._survey
+        read, surface = sighting.read, self._surface
         if len(inside) < 20 or not self._grid.sees(sighting.center):
             return False
         if read.face != "up":
-            return survey.share(CARD, inside) > 0.4
+            return surface.share(CARD, inside) > 0.4
         if not read.doubtful:
-            return survey.share(FELT, inside) < 0.45
+            return surface.share(FELT, inside) < 0.45
         # Wholly on other cards, it is a pip or a scrap of a court picture, taken for an index.
         others = [spot.footprint.outline for spot in found]
         scrap = len(read.marks) == 1 and bool(others) and np.isin(inside, np.concatenate(others)).mean() > 0.9
-        return survey.share(CARD, inside) > 0.5 and not scrap
+        return surface.share(CARD, inside) > 0.5 and not scrap
 
-    def _note(self, time: float, spot: Spot, sighting: Sighting) -> list[Observation]:
+    def _note(self, time: float, spot: KnownCard, sighting: Sighting) -> list[Observation]:
         if spot.looked == time:  # by a window that overlaps this one
             return []
         read = sighting.read
-        spot.looked, spot.picture = time, self._survey.picture(spot.footprint.inside)
+        spot.looked, spot.picture = time, self._surface.picture(spot.footprint.inside)
         worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
         spot.reports_left -= 1
         spot.note(sighting)

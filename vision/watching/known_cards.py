@@ -74,8 +74,8 @@ class Footprint(NamedTuple):
 
 
 @dataclass(eq=False)
-class Spot:
-    """A place where a card was seen to lie."""
+class KnownCard:
+    """A card that was seen to lie in one place. Its number is the `spot` of the observations."""
 
     number: int
     face: Face
@@ -95,7 +95,7 @@ class Spot:
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False
     gone: float = math.inf
-    company: list["Spot"] = field(default_factory=list)  # the cards that lay on the felt when it went
+    company: list["KnownCard"] = field(default_factory=list)  # the cards that lay on the felt when it went
 
     @property
     def is_legible(self) -> bool:
@@ -130,7 +130,7 @@ class Spot:
         """By as little as one number card's pips differ from another's."""
         return bool(np.count_nonzero(np.abs(picture - self.picture) > _INK) >= _A_PIP_OR_TWO)
 
-    def is_accounted_for(self, spots: list["Spot"]) -> bool:
+    def is_accounted_for(self, spots: list["KnownCard"]) -> bool:
         """Whether it is legible, or lies under a later card that is. If not, an unread one may lie there."""
         near = (spot for spot in spots if spot.is_legible and math.dist(spot.center, self.center) < _OVER)
         return self.is_legible or any(spot.number > self.number for spot in near)

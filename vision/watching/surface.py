@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from vision.images import Floats, Image, Mask
-from vision.watching.cover import ARM, CARD, CHIP, FELT
 from vision.watching.felt_grid import STEP, Window
+from vision.watching.felt_network import ARM, CARD, CHIP, FELT
 
 _BARE = 0.9  # the chance of felt
 _MAYBE_CARD = 0.08
@@ -16,7 +16,7 @@ _OPEN = 0.8  # the chance of felt or chips, below which a place may hide a card
 _THICK = np.ones((3, 3), np.uint8)
 
 
-class Survey:
+class Surface:
     def __init__(self, in_view: Mask) -> None:
         self._in_view = in_view
         self._last_bare = np.full(in_view.shape, -np.inf)

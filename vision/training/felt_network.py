@@ -14,7 +14,7 @@ from vision.training.loop import fast_math
 _WEIGHTS = (1.0, 2.0, 2.0, 3.0)
 
 
-class Cover(nn.Module):  # type: ignore[misc]
+class FeltUNet(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         widths = 16, 32, 48, 48
@@ -27,7 +27,7 @@ class Cover(nn.Module):  # type: ignore[misc]
         self.covers = nn.Conv2d(widths[0], 16, 1)
 
     def forward(self, planes: Tensor) -> Tensor:
-        """From the bytes that `CoverNetwork` stacks, to logits in training and probabilities otherwise."""
+        """From the bytes that `FeltNetwork` stacks, to logits in training and probabilities otherwise."""
         now, empty = map(_lightless, planes.permute(0, 3, 1, 2).float().split(3, 1))
         inside = torch.ones_like(now[:, :1])  # against the padding, this shows the edge from which arms come
         level, levels = torch.cat([now, empty, (now - empty) * 3, inside], 1), []
@@ -56,7 +56,7 @@ def _lightless(yuv: Tensor) -> Tensor:
     return torch.cat([luma.log() - 4.5, (yuv[:, 1:] - 128) / luma * 2], 1)
 
 
-def export_cover(cover: Cover, target: Path) -> None:
+def export_felt_network(cover: FeltUNet, target: Path) -> None:
     torch.onnx.export(
         cover,
         (torch.zeros((1, 32, 48, 6), dtype=torch.uint8),),

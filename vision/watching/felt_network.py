@@ -12,7 +12,7 @@ FELT, CARD, ARM, CHIP = range(4)  # a banknote or a glass counts as an arm: it c
 STRIDE = 16  # the sides of a picture must be multiples of this
 
 
-class CoverNetwork:
+class FeltNetwork:
     def __init__(self, path: Path = FELT_NETWORK) -> None:
         self._model = load_model(path, "felt network", [np.zeros((1, 32, 48, 6), np.uint8)], [4], threads=1)
 
