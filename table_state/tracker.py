@@ -113,10 +113,9 @@ class Tracker:
         """No more is coming: close the round, if one is open."""
         self._due = -NEVER
         events = self._update(time)
-        if self._alerts and (interpretation := self._following.interpretation):
-            is_swept = interpretation.dealer.gone < NEVER and (
-                interpretation.dealers_turn < NEVER
-                or all(hand.gone < NEVER for hand in interpretation.players)
+        if self._alerts and (round_ := self._following.interpretation):
+            is_swept = round_.dealer.gone < NEVER and (
+                round_.dealers_turn < NEVER or all(hand.gone < NEVER for hand in round_.players)
             )
             flaw = None if is_swept else "Watching stopped before the round was over."
             events += self._end_round(time, time, self._alerts, flaw)
@@ -124,20 +123,15 @@ class Tracker:
 
     def view(self) -> View:
         """The hands that are on the felt now."""
-        interpretation = self._following.interpretation
-        if not interpretation or self._gaps.is_blind:
+        round_ = self._following.interpretation
+        if not round_ or self._gaps.is_blind:
             return View()
         boxes: dict[int, tuple[HandView, ...]] = {}
-        for hand in interpretation.players:
+        for hand in round_.players:
             if hand.gone == NEVER or hand.hidden:
-                boxes[hand.box] = (
-                    *boxes.get(hand.box, ()),
-                    HandView(tuple(map(interpretation.card, hand.cards))),
-                )
-        dealers = [step for step in interpretation.steps if step.box == DEALER and step.is_draw]
-        dealer = tuple(
-            interpretation.card(step.laid) for step in dealers if interpretation.dealer.gone == NEVER
-        )
+                boxes[hand.box] = (*boxes.get(hand.box, ()), HandView(tuple(map(round_.card, hand.cards))))
+        dealers = [step for step in round_.steps if step.box == DEALER and step.is_draw]
+        dealer = tuple(round_.card(step.laid) for step in dealers if round_.dealer.gone == NEVER)
         return View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items()))
 
     def recall(self, memory: str) -> None:
@@ -179,12 +173,12 @@ class Tracker:
         if self._gaps.is_blind or not (self._sightings.spots or self._alerts):
             return []
         events = self._follow(time) if time >= self._due else []
-        if not (self._alerts and (interpretation := self._following.interpretation)):
+        if not (self._alerts and (round_ := self._following.interpretation)):
             return events
         if self._has_lost:
             self._has_lost = False
             self._following.notice_departures()
-        if len(self._sightings.spots) > _MOST_SPOTS or len(interpretation.account.strays) > _MOST_STRAYS:
+        if len(self._sightings.spots) > _MOST_SPOTS or len(round_.account.strays) > _MOST_STRAYS:
             flaw = "There were more cards on the felt than the round could account for."
             return events + self._end_round(time, time, self._alerts, flaw)
         if time > self._following.over_at and self._due < NEVER:
@@ -192,7 +186,7 @@ class Tracker:
         swept = self._following.swept if time > self._following.over_at else NEVER
         if (swept := min(swept, self._next_began)) < NEVER:
             return events + self._end_round(time, swept, self._alerts)
-        return events + self._alert(time, self._following.interpretation or interpretation, self._alerts)
+        return events + self._alert(time, self._following.interpretation or round_, self._alerts)
 
     def _follow(self, time: float) -> list[Event]:
         sightings, before = self._sightings, self._following.interpretation
@@ -210,28 +204,24 @@ class Tracker:
         if not self._alerts and sightings.may_be_spreading(time):
             self._due = time + BRIEF / 4
             return []
-        interpretation = self._following.follow(time)
+        round_ = self._following.follow(time)
         events: list[Event] = []
         if not self._alerts:
-            if not is_a_round(interpretation):
+            if not is_a_round(round_):
                 return []
             self._alerts = Alerts(self._number)
-            events.append(RoundStarted(min(step.seen for step in interpretation.played), self._number))
-        return events + self._following.announce(interpretation, self._number)
+            events.append(RoundStarted(min(step.seen for step in round_.played), self._number))
+        return events + self._following.announce(round_, self._number)
 
-    def _alert(self, time: float, interpretation: Interpretation, alerts: Alerts) -> list[Event]:
+    def _alert(self, time: float, round_: Interpretation, alerts: Alerts) -> list[Event]:
         following = self._following
-        if self._gaps.during(interpretation):  # what was proved before a gap stands; nothing after it can be
+        if self._gaps.during(round_):  # what was proved before a gap stands; nothing after it can be
             return alerts.update(time, alerts.confirmed, [], OUT_OF_SERVICE)
-        if (
-            not following.is_worth_weighing
-            or interpretation.dealer.gone < NEVER
-            or joined_late(interpretation)
-        ):
+        if not following.is_worth_weighing or round_.dealer.gone < NEVER or joined_late(round_):
             return []
         following.weigh(time)
         pause = following.pause_warning(time, alerts)
-        drew = alerts.pause_warning and alerts.pause_warning.card in interpretation.report.dealer[:-1]
+        drew = alerts.pause_warning and alerts.pause_warning.card in round_.report.dealer[:-1]
         why = "The dealer went on to draw." if drew else "A better view of the cards does not bear it out."
         return alerts.update(time, following.proved, following.warnings + ([pause] if pause else []), why)
 

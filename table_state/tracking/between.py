@@ -42,33 +42,23 @@ class BetweenRounds:
                 parse_round(" ".join(word if word == "cut" else f"D:{word}" for word in line.split()))
             )
 
-    def check(self, interpretation: Interpretation, *, sure: bool, heard_since: float) -> list[Finding]:
+    def check(self, round_: Interpretation, *, sure: bool, heard_since: float) -> list[Finding]:
         """`heard_since` is when the shoe last came into service."""
-        shoe, start = self.shoe, min(step.seen for step in interpretation.played)
-        heard = (
-            bool(interpretation.pairing)
-            and sure
-            and (shoe.last_round is None or heard_since < shoe.last_round)
-        )
-        burns = (
-            [Move("burn") for draw in interpretation.pairing.spare if draw.time < start]
-            if interpretation.pairing
-            else []
-        )
+        shoe, start = self.shoe, min(step.seen for step in round_.played)
+        heard = bool(round_.pairing) and sure and (shoe.last_round is None or heard_since < shoe.last_round)
+        burns = [Move("burn") for draw in round_.pairing.spare if draw.time < start] if round_.pairing else []
         is_explained = self._between(start, bool(burns), heard)
         shoe.spare_burn = _LATE_WORD if burns and not is_explained else max(shoe.spare_burn - 1, 0)
-        shoe.last_round, cut = interpretation.evidence.time, _cut_card_came(interpretation, start)
+        shoe.last_round, cut = round_.evidence.time, _cut_card_came(round_, start)
         # A doubtful round adds nothing to the count of copies, which can then only be too low.
         moves = (
-            interpretation.moves
-            if sure
-            else [Move("deal", card=UNKNOWN) for step in interpretation.played if step.is_draw]
+            round_.moves if sure else [Move("deal", card=UNKNOWN) for step in round_.played if step.is_draw]
         )
         if self._rules.dealt_from != "continuous-shuffler":
             words = [*["??"] * len(burns), *map(str, Table(moves).faces.values()), *["cut"] * cut]
             shoe.cards = _added(shoe.cards, words, self._rules)
         findings = self._deck.check([*burns, *moves, *[Move("cut")] * cut])
-        return [replace(it, probability=_chance(it, interpretation)) for it in findings] if sure else []
+        return [replace(it, probability=_chance(it, round_)) for it in findings] if sure else []
 
     def _between(self, start: float, burnt: bool, heard: bool) -> bool:
         """Follow what happened before a round, and say whether it calls for a burn."""
@@ -100,20 +90,16 @@ class BetweenRounds:
         return pause > _SHUFFLE_TAKES and not (unburnt and self._rules.burn)
 
 
-def _chance(finding: Finding, interpretation: Interpretation) -> float:
+def _chance(finding: Finding, round_: Interpretation) -> float:
     """Given that the round's cards are right. A burn that seems missing may be a message that was lost."""
-    parameters = interpretation.evidence.model.parameters
+    parameters = round_.evidence.model.parameters
     innocent = parameters.chances["shoe"]["lost"] if finding.code == "burn_missing" else parameters.unforeseen
     return parameters.slip / (parameters.slip + innocent)
 
 
-def _cut_card_came(interpretation: Interpretation, start: float) -> bool:
+def _cut_card_came(round_: Interpretation, start: float) -> bool:
     """One that already lay on the felt may only have been moved."""
-    cuts = [
-        spot
-        for spot in (*interpretation.evidence.left_over, *interpretation.evidence.spots)
-        if spot.side == "cut"
-    ]
+    cuts = [spot for spot in (*round_.evidence.left_over, *round_.evidence.spots) if spot.side == "cut"]
     return any(spot.sureness == "sure" and spot.seen > start for spot in cuts) and all(
         spot.seen > start for spot in cuts if spot.gone > start
     )

@@ -21,13 +21,13 @@ _MOST_NARROWING = (
 def labelled_terms(evidence: Evidence, label: Mapping[str, Any]) -> list[Term] | None:
     """The terms of the likeliest interpretation that has the label's cards in its hands, if any has."""
     for width in (USUAL, WIDE):
-        for interpretation in Weighing(evidence, width).interpretations:
-            if _placed(interpretation.report.as_json(0)) == _placed(label):
-                hands = (interpretation.dealer, *interpretation.players)
+        for round_ in Weighing(evidence, width).interpretations:
+            if _placed(round_.report.as_json(0)) == _placed(label):
+                hands = (round_.dealer, *round_.players)
                 return [
-                    *interpretation.account.terms,
+                    *round_.account.terms,
                     *(term for hand in hands for term in hand.terms),
-                    *interpretation.terms,
+                    *round_.terms,
                 ]
     return None
 

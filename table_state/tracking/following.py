@@ -46,29 +46,29 @@ class Following:
     def follow(self, time: float) -> Interpretation:
         evidence = self._evidence(time, False)
         account = self._narrow_search(evidence)
-        interpretation = self.interpretation = Interpretation(account, evidence)
+        round_ = self.interpretation = Interpretation(account, evidence)
         if account.key != self._judged:
             self._judged = account.key
-            self._suspect(self._findings(interpretation), time)
-            dealer = [card.card for card in interpretation.dealer.cards]
-            self._must_draw = interpretation.dealers_turn < NEVER and must_draw(dealer, evidence.rules)
+            self._suspect(self._findings(round_), time)
+            dealer = [card.card for card in round_.dealer.cards]
+            self._must_draw = round_.dealers_turn < NEVER and must_draw(dealer, evidence.rules)
         self.notice_departures()
-        return interpretation
+        return round_
 
     def notice_departures(self) -> None:
         if self.interpretation:
             self.swept, wait = sweep(self.interpretation, is_short=self._must_draw)
             self.over_at = self.swept + wait
 
-    def announce(self, interpretation: Interpretation, number: int) -> list[Event]:
+    def announce(self, round_: Interpretation, number: int) -> list[Event]:
         """The cards that are new. They go by the camera alone, so the shoe can give nothing away."""
         events: list[Event] = []
-        for step in interpretation.steps:
+        for step in round_.steps:
             is_hole = step.box == DEALER and step.action == "down"
             key = step.is_face_down, None if is_hole else step.id
             if step.laid and step.action != "discard" and key not in self._announced:
                 self._announced.add(key)
-                events.append(CardPlayed(step.seen, number, step.move(interpretation.card(step.laid))))
+                events.append(CardPlayed(step.seen, number, step.move(round_.card(step.laid))))
         return sorted(events, key=lambda event: event.time)
 
     def weigh(self, time: float) -> None:
@@ -106,15 +106,11 @@ class Following:
         del self._trail[len(spots) :]
         return accounts[0]
 
-    def _findings(self, interpretation: Interpretation) -> tuple[Finding, ...]:
-        is_first_deal = len(interpretation.dealer.cards) < 2 and all(
-            len(hand.steps) < 3 for hand in interpretation.players
-        )
-        if is_first_deal and not (
-            interpretation.account.slips or interpretation.evidence.rules.removed_ranks
-        ):
+    def _findings(self, round_: Interpretation) -> tuple[Finding, ...]:
+        is_first_deal = len(round_.dealer.cards) < 2 and all(len(hand.steps) < 3 for hand in round_.players)
+        if is_first_deal and not (round_.account.slips or round_.evidence.rules.removed_ranks):
             return ()  # with every card in its turn, there is nothing yet for the referee to find
-        others = interpretations(interpretation, None)
+        others = interpretations(round_, None)
         return (min(others, key=lambda each: each.cost) if len(others) > 1 else others[0]).report.findings
 
     def _suspect(self, findings: tuple[Finding, ...], time: float) -> None:
@@ -125,19 +121,16 @@ class Following:
 
     def pause_warning(self, time: float, alerts: Alerts) -> Finding | None:
         """The finding that a sweep now would bring, once the dealer has paused."""
-        interpretation = self.interpretation
-        if not interpretation or not (self._must_draw or alerts.pause_warning):
+        round_ = self.interpretation
+        if not round_ or not (self._must_draw or alerts.pause_warning):
             return None
-        waited = (hand for hand in interpretation.players if interpretation.is_live(hand))
-        is_sweeping = any(interpretation.dealers_turn < hand.gone < time for hand in waited)
+        waited = (hand for hand in round_.players if round_.is_live(hand))
+        is_sweeping = any(round_.dealers_turn < hand.gone < time for hand in waited)
         # An arm over the row is no reason to take a warning back, and nor is a pile that stops there.
         warned = alerts.pause_warning
-        if warned and (
-            is_sweeping
-            or any(warned.card == interpretation.card(it) for it in interpretation.dealer.cards[-1:])
-        ):
+        if warned and (is_sweeping or any(warned.card == round_.card(it) for it in round_.dealer.cards[-1:])):
             return warned
-        paused = time - interpretation.dealer.last_dealt
+        paused = time - round_.dealer.last_dealt
         if not self._must_draw:
             return None
         if time < self._next_pause_check or (paused < PAUSE and not is_sweeping):
@@ -148,20 +141,16 @@ class Following:
             spot.side == "up" and spot.seen > time - PAUSE / 2 for spot in evidence.spots
         ):
             return None  # the dealer is still busy with the cards
-        if (
-            not evidence.draws
-            and interpretation.dealer.view(min(interpretation.sweep_began, time)) != "clear"
-        ):
+        if not evidence.draws and round_.dealer.view(min(round_.sweep_began, time)) != "clear":
             return None
         if not any(
-            each.code in STOPPED_SHORT
-            for each in Interpretation(interpretation.account, evidence).report.findings
+            each.code in STOPPED_SHORT for each in Interpretation(round_.account, evidence).report.findings
         ):
             return None
         return next((each for each in weigh(evidence).findings() if each.code in STOPPED_SHORT), None)
 
 
-def _is_in_the_air(interpretation: Interpretation, time: float) -> bool:
+def _is_in_the_air(round_: Interpretation, time: float) -> bool:
     """Whether a card has just left a hand that stays, so that where it comes down may change the account."""
-    staying = (hand for hand in (interpretation.dealer, *interpretation.players) if hand.gone == NEVER)
+    staying = (hand for hand in (round_.dealer, *round_.players) if hand.gone == NEVER)
     return any(time - _MAY_TURN_UP < spot.gone < NEVER for hand in staying for spot in hand.spots)

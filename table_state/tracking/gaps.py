@@ -33,40 +33,35 @@ class Gaps:
     def forget_before(self, time: float) -> None:
         self._gaps = [(start, end) for start, end in self._gaps if end > time - BRIEF]
 
-    def during(self, interpretation: Interpretation) -> list[tuple[float, float]]:
+    def during(self, round_: Interpretation) -> list[tuple[float, float]]:
         """Those in which the round's cards may have been on the felt."""
-        if not self._gaps or not (spots := _first_seen(interpretation)):
+        if not self._gaps or not (spots := _first_seen(round_)):
             return []
         first = min(spots, key=lambda spot: spot.seen)
-        swept = max(hand.gone for hand in (interpretation.dealer, *interpretation.players))
+        swept = max(hand.gone for hand in (round_.dealer, *round_.players))
         return [
             (start, end)
             for start, end in self._gaps
             if start < swept and first.seen < end + _CATCH_UP * (first.since < end - _HARMLESS)
         ]
 
-    def hid_something(self, interpretation: Interpretation) -> bool:
+    def hid_something(self, round_: Interpretation) -> bool:
         """A gap is harmless only if the felt was the same after it as before."""
         return any(
             (spot.first.since < end and spot.seen > start) or start < spot.gone < end + _CATCH_UP
-            for start, end in self.during(interpretation)
-            for spot in interpretation.evidence.spots
+            for start, end in self.during(round_)
+            for spot in round_.evidence.spots
             if spot.side == "up"
         )
 
 
-def joined_late(interpretation: Interpretation) -> bool:
+def joined_late(round_: Interpretation) -> bool:
     """Whether cards lay there before their places were ever seen bare. A box's first may just have come."""
-    unknown = [spot for spot in _first_seen(interpretation) if spot.since == -NEVER]
-    return len(unknown) > 1 or any(
-        card.shown and card.shown.first in unknown for card in interpretation.dealer.cards
-    )
+    unknown = [spot for spot in _first_seen(round_) if spot.since == -NEVER]
+    return len(unknown) > 1 or any(card.shown and card.shown.first in unknown for card in round_.dealer.cards)
 
 
-def _first_seen(interpretation: Interpretation) -> list[Spot]:
+def _first_seen(round_: Interpretation) -> list[Spot]:
     return [
-        card.shown.first
-        for hand in (interpretation.dealer, *interpretation.players)
-        for card in hand.cards
-        if card.shown
+        card.shown.first for hand in (round_.dealer, *round_.players) for card in hand.cards if card.shown
     ]

@@ -27,67 +27,63 @@ def interpretations(proper: Interpretation, draws: Sequence[Draw] | None) -> lis
     ]
 
 
-def missed_cards(interpretation: Interpretation) -> Iterator[tuple[float, Account]]:
+def missed_cards(round_: Interpretation) -> Iterator[tuple[float, Account]]:
     """The account with a last card in one hand that the camera missed, and about how much more it costs."""
-    account, model = interpretation.account, interpretation.evidence.model
+    account, model = round_.account, round_.evidence.model
     shoe = 0.0
-    if interpretation.pairing:  # either the card has a read that was spare, or its read was lost as well
-        is_read = interpretation.pairing.unseen(interpretation.reads_end)
+    if round_.pairing:  # either the card has a read that was spare, or its read was lost as well
+        is_read = round_.pairing.unseen(round_.reads_end)
         shoe = -model.cost([("shoe", "extra")]) if is_read else model.cost([("shoe", "lost")])
     for box, hands in account.boxes.items():
         for place, hand in enumerate(hands):
-            if (choice := _choice(hand, interpretation)) is not None:
-                until = _last_chance(hand, interpretation)
-                view = _view(hand, until, interpretation)
+            if (choice := _choice(hand, round_)) is not None:
+                until = _last_chance(hand, round_)
+                view = _view(hand, until, round_)
                 longer = hand.missing_one(model, view, until)
                 added = longer.cost - hand.cost + model.cost(choice)
                 boxes = {**account.boxes, box: with_hands(hands, place, longer)}
-                ending = model.cost(interpretation.ending(longer)) - model.cost(interpretation.ending(hand))
+                ending = model.cost(round_.ending(longer)) - model.cost(round_.ending(hand))
                 yield added + ending + shoe, account._replace(boxes=boxes, cost=account.cost + added)
 
 
-def _choice(hand: Hand, interpretation: Interpretation) -> Terms | None:
+def _choice(hand: Hand, round_: Interpretation) -> Terms | None:
     """The terms of the hand's having had one more card, if it could."""
     if not hand.cards or hand.kind == "finished" or hand.natural:
         return None
     if hand.box == DEALER:
-        may_draw = len(hand.cards) > 1 or not interpretation.evidence.rules.hole_card
-        waited_for = any(map(interpretation.is_live, interpretation.players)) or any(
-            each.hidden for each in interpretation.players
-        )
+        may_draw = len(hand.cards) > 1 or not round_.evidence.rules.hole_card
+        waited_for = any(map(round_.is_live, round_.players)) or any(each.hidden for each in round_.players)
         cards = [card.card for card in hand.cards]
-        return () if may_draw and waited_for and must_draw(cards, interpretation.evidence.rules) else None
+        return () if may_draw and waited_for and must_draw(cards, round_.evidence.rules) else None
     return () if len(hand.cards) < 2 else ((hand.kind, "deal"),)
 
 
-def _view(hand: Hand, until: float, interpretation: Interpretation) -> str:
+def _view(hand: Hand, until: float, round_: Interpretation) -> str:
     view = hand.view(until)
     if hand.box == DEALER:
-        return "glimpsed" if view == "clear" and _may_bury(hand, interpretation) else view
+        return "glimpsed" if view == "clear" and _may_bury(hand, round_) else view
     # A card that busts a hand lies there so briefly that it takes little to miss it.
-    return "hidden" if view == "glimpsed" and hand in interpretation.left_early else view
+    return "hidden" if view == "glimpsed" and hand in round_.left_early else view
 
 
-def _may_bury(dealer: Hand, interpretation: Interpretation) -> bool:
+def _may_bury(dealer: Hand, round_: Interpretation) -> bool:
     """Whether a draw came where something had lain unread for a while, or with room under it for another."""
-    earlier = interpretation.evidence.spots
+    earlier = round_.evidence.spots
     for spot in (card.shown.first for card in dealer.cards[2:] if card.shown):
         is_explained = any(it.seen < spot.seen and abs(it.place - spot.place) < OVERLAPPING for it in earlier)
         if spot.seen - spot.since > BRIEF and not is_explained:
             return True
-    lane = interpretation.evidence.lanes[DEALER]
+    lane = round_.evidence.lanes[DEALER]
     along = sorted(lane.offset(spot.place).imag for spot in dealer.spots)
     gaps = [after - before for before, after in pairwise(along)]
     return len(gaps) > 1 and min(gaps) < OVERLAPPING / 2 and max(gaps) > 2 * min(gaps) + OVERLAPPING / 6
 
 
-def _last_chance(hand: Hand, interpretation: Interpretation) -> float:
+def _last_chance(hand: Hand, round_: Interpretation) -> float:
     if hand.box == DEALER:
-        return min(interpretation.sweep_began, interpretation.evidence.time)
-    later = (
-        other.last_dealt for other in interpretation.players if other.box > hand.box and len(other.cards) > 2
-    )
-    return min(interpretation.dealers_turn, hand.gone, interpretation.evidence.time, *later)
+        return min(round_.sweep_began, round_.evidence.time)
+    later = (other.last_dealt for other in round_.players if other.box > hand.box and len(other.cards) > 2)
+    return min(round_.dealers_turn, hand.gone, round_.evidence.time, *later)
 
 
 def _holes(proper: Interpretation) -> list[tuple[Hole, Terms]]:
@@ -123,11 +119,11 @@ def _where_none_is_due(
     return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
 
 
-def _beats_before(second: Step, interpretation: Interpretation) -> float:
+def _beats_before(second: Step, round_: Interpretation) -> float:
     """From the first deal's last card to the dealer's second face, in the rhythm of that deal."""
-    dealt = [step.seen for step in interpretation.steps if step.due[0] < PLAY and step.action == "deal"]
-    if interpretation.evidence.rules.first_cards == "down":
-        dealt += [spot.seen for spot in interpretation.evidence.spots if spot.side == "down"]
+    dealt = [step.seen for step in round_.steps if step.due[0] < PLAY and step.action == "deal"]
+    if round_.evidence.rules.first_cards == "down":
+        dealt += [spot.seen for spot in round_.evidence.spots if spot.side == "down"]
     times = sorted(time for time in dealt if time < second.seen) or [second.seen]
     beat = median([after - before for before, after in pairwise(times)] or [BRIEF])
     # It may have been read late. Where its place was bare after the deal, that dates it better.
@@ -135,34 +131,30 @@ def _beats_before(second: Step, interpretation: Interpretation) -> float:
     return max((landed - times[-1]) / max(beat, BRIEF / 3), 0.5)
 
 
-def _stayed_down(back: Spot, turned: float, interpretation: Interpretation) -> bool:
+def _stayed_down(back: Spot, turned: float, round_: Interpretation) -> bool:
     """Whether the back was in view once the hole card had been turned up."""
     if back.last_seen > turned + BRIEF / 2:
         return True
-    faces = (
-        spot for spot in interpretation.evidence.spots if spot.side == "up" and spot.seen < turned + 2 * BRIEF
-    )
+    faces = (spot for spot in round_.evidence.spots if spot.side == "up" and spot.seen < turned + 2 * BRIEF)
     is_apart = all(abs(spot.place - back.place) > OVERLAPPING for spot in faces if spot.gone > turned)
-    clear = interpretation.evidence.time if back.clear else back.last_clear
+    clear = round_.evidence.time if back.clear else back.last_clear
     return is_apart and min(clear, back.covered) > turned + BRIEF
 
 
-def _as_dealers(back: Spot, interpretation: Interpretation) -> Terms:
+def _as_dealers(back: Spot, round_: Interpretation) -> Terms:
     """The account took the back for clutter. This takes that back, and makes it a card in the row."""
-    laying = Laying(back, interpretation.evidence)
-    return (GIVEN, -interpretation.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(
-        interpretation.dealer
-    )
+    laying = Laying(back, round_.evidence)
+    return (GIVEN, -round_.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(round_.dealer)
 
 
-def _was_held_back(interpretation: Interpretation) -> bool:
+def _was_held_back(round_: Interpretation) -> bool:
     """Whether the dealer's second card left the shoe after the up card, but before a player's last."""
-    pairing, cards = interpretation.pairing, interpretation.dealer.cards
-    if not pairing or len(cards) < 2 or interpretation.evidence.rules.hole_card:
+    pairing, cards = round_.pairing, round_.dealer.cards
+    if not pairing or len(cards) < 2 or round_.evidence.rules.hole_card:
         return False
     read = {pairing.cards[place].id: draw for place, draw in pairing.reads.items()}
     up, second = read.get(cards[0].id), read.get(cards[1].id)
     if not (up and second and second.card == cards[1].card and up.time < second.time):
         return False
-    times, shown = pairing.times(), interpretation.dealer.steps[1].seen
+    times, shown = pairing.times(), round_.dealer.steps[1].seen
     return any(times.get(step.id, -NEVER) > second.time and step.seen < shown for step in pairing.cards)

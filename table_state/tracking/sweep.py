@@ -13,23 +13,23 @@ _LINGER = 2.5  # and that a card may outstay the dealer's
 _ABANDONED = 15.0  # with part of the round swept, and nothing happening
 
 
-def is_a_round(interpretation: Interpretation) -> bool:
-    is_shown = any(spot.looks > 1 for spot in interpretation.dealer.spots)
-    return is_shown and bool(interpretation.players) and len(interpretation.account.strays) < 3
+def is_a_round(round_: Interpretation) -> bool:
+    is_shown = any(spot.looks > 1 for spot in round_.dealer.spots)
+    return is_shown and bool(round_.players) and len(round_.account.strays) < 3
 
 
-def sweep(interpretation: Interpretation, *, is_short: bool) -> tuple[float, float]:
+def sweep(round_: Interpretation, *, is_short: bool) -> tuple[float, float]:
     """When the round's cards were taken up, or NEVER, and how long that must last to be believed.
 
     It must last longer where the dealer `is_short`, since a `Gone` can still be taken back.
     """
-    dealer, players = interpretation.dealer, interpretation.players
+    dealer, players = round_.dealer, round_.players
     if not dealer.spots:  # what began the round proved to be no card
-        return max([spot.gone for spot in interpretation.evidence.spots], default=-NEVER), _SETTLE
+        return max([spot.gone for spot in round_.evidence.spots], default=-NEVER), _SETTLE
     lying = [hand for hand in players if hand.spots and hand.gone == NEVER]
     is_held = any(hand.hidden for hand in players)
     if dealer.gone == NEVER and (lying or is_held or not players):
-        return _broken_up(interpretation), 2 * _ABANDONED
+        return _broken_up(round_), 2 * _ABANDONED
     # Either the row or every hand has gone. That may be the sweep, or cards that are being moved.
     played = len(dealer.cards) > 1
     left = max([spot.gone for hand in (dealer, *players) for spot in hand.spots if spot.gone < NEVER])
@@ -41,11 +41,9 @@ def sweep(interpretation: Interpretation, *, is_short: bool) -> tuple[float, flo
     return left, _LINGER if played and not is_whole else _ABANDONED
 
 
-def next_round_began(
-    interpretation: Interpretation, spots: Sequence[Spot], time: float
-) -> tuple[float, bool] | None:
+def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float) -> tuple[float, bool] | None:
     """When the row or every hand left, if a new face has come to a box since; and whether it stayed."""
-    swept, lanes = _broken_up(interpretation), interpretation.evidence.lanes
+    swept, lanes = _broken_up(round_), round_.evidence.lanes
     if swept > time:
         return None
     faces = [spot for spot in spots if spot.side == "up"]
@@ -62,14 +60,12 @@ def next_round_began(
     return (swept, any(spot.life(time) for spot in fresh)) if fresh else None
 
 
-def _broken_up(interpretation: Interpretation) -> float:
+def _broken_up(round_: Interpretation) -> float:
     """When the row had gone or every hand had, leaving aside a card or two that may have been forgotten."""
-    played, players = interpretation.dealers_turn < NEVER, interpretation.players
-    if any(hand.hidden for hand in players) or (
-        not played and interpretation.evidence.rules.first_cards == "down"
-    ):
-        return interpretation.dealer.gone if played else NEVER
+    played, players = round_.dealers_turn < NEVER, round_.players
+    if any(hand.hidden for hand in players) or (not played and round_.evidence.rules.first_cards == "down"):
+        return round_.dealer.gone if played else NEVER
     if not played:
         return max([hand.gone if len(hand.cards) > 1 else NEVER for hand in players], default=NEVER)
     begun = max([min(spot.gone for spot in hand.spots) for hand in players], default=NEVER)
-    return min(interpretation.dealer.gone, begun)
+    return min(round_.dealer.gone, begun)

@@ -36,23 +36,16 @@ class Weighing:
         self._draws = self._opened_draws()
         self.interpretations: list[Interpretation] = []
         self._least = NEVER
-        self._missed: list[
-            float
-        ] = []  # the costs of interpretations with a missed card, not worth writing out
+        self._missed: list[float] = []  # the costs of those with a missed card, not worth writing out
         for account in self.accounts:
-            for interpretation in interpretations(
-                Interpretation(account, evidence, self._draws), self._draws
-            ):
-                self._add(interpretation)
-        for interpretation in sorted(self.interpretations, key=lambda interpretation: interpretation.cost):
-            self._add_missed(interpretation, 2)
-        self.interpretations.sort(key=lambda interpretation: interpretation.cost)
+            for round_ in interpretations(Interpretation(account, evidence, self._draws), self._draws):
+                self._add(round_)
+        for round_ in sorted(self.interpretations, key=lambda round_: round_.cost):
+            self._add_missed(round_, 2)
+        self.interpretations.sort(key=lambda round_: round_.cost)
         self.best = self.interpretations[0]
         self._total = sum(
-            map(
-                self._weight,
-                [*self._missed, *(interpretation.cost for interpretation in self.interpretations)],
-            )
+            map(self._weight, [*self._missed, *(round_.cost for round_ in self.interpretations)])
         )
 
     def findings(self) -> list[Finding]:
@@ -99,7 +92,7 @@ class Weighing:
                 return veto(finding, self.best) or self._what_else()
         if best.discrepancies and not self.discrepancies():
             return "The shoe and the camera disagree, and the camera's view was not sure."
-        more_errors = self._share(lambda interpretation: len(interpretation.report.findings) > len(proved))
+        more_errors = self._share(lambda round_: len(round_.report.findings) > len(proved))
         if 1 - more_errors < self._parameters.proof or self._same_ranks() < self._parameters.record:
             return self._what_else()
         return None
@@ -110,75 +103,58 @@ class Weighing:
             return None
         by_camera = min(
             (Interpretation(account, self._evidence) for account in self.accounts[:3]),
-            key=lambda interpretation: (
-                interpretation.account.cost + self._evidence.model.cost(interpretation.terms)
-            ),
+            key=lambda round_: round_.account.cost + self._evidence.model.cost(round_.terms),
         )
         pairing = Interpretation(by_camera.account, self._evidence, self._evidence.draws).pairing
         return pairing.opened() if pairing and pairing.is_heard else None
 
-    def _add(self, interpretation: Interpretation) -> None:
-        if (
-            interpretation.account.cost + self._evidence.model.cost(interpretation.terms)
-            < self._least + _NEGLIGIBLE
-        ):
-            self.interpretations.append(interpretation)
-            self._least = min(self._least, interpretation.cost)
+    def _add(self, round_: Interpretation) -> None:
+        if round_.account.cost + self._evidence.model.cost(round_.terms) < self._least + _NEGLIGIBLE:
+            self.interpretations.append(round_)
+            self._least = min(self._least, round_.cost)
 
-    def _add_missed(self, interpretation: Interpretation, cards: int) -> None:
-        if interpretation.cost > self._least + _NEGLIGIBLE:
+    def _add_missed(self, round_: Interpretation, cards: int) -> None:
+        if round_.cost > self._least + _NEGLIGIBLE:
             return
-        errors = self._evidence.model.slip[1] * len(interpretation.report.findings)
-        for added, account in missed_cards(interpretation) if errors or self._evidence.swept else ():
-            if interpretation.cost + added - errors > self._least + _NEGLIGIBLE:
+        errors = self._evidence.model.slip[1] * len(round_.report.findings)
+        for added, account in missed_cards(round_) if errors or self._evidence.swept else ():
+            if round_.cost + added - errors > self._least + _NEGLIGIBLE:
                 continue
             if errors or added < 0:
                 self._add(
-                    other := Interpretation(
-                        account, self._evidence, self._draws, interpretation.hole, interpretation.given
-                    )
+                    other := Interpretation(account, self._evidence, self._draws, round_.hole, round_.given)
                 )
                 if cards > 1 and other.cost < self._least + 3:
                     self._add_missed(other, cards - 1)
             else:
-                self._missed.append(interpretation.cost + added)
+                self._missed.append(round_.cost + added)
 
     def _weight(self, cost: float) -> float:
         return math.exp(self._least - cost)
 
     def _share(self, holds: Callable[[Interpretation], object]) -> float:
         return (
-            sum(
-                self._weight(interpretation.cost)
-                for interpretation in self.interpretations
-                if holds(interpretation)
-            )
-            / self._total
+            sum(self._weight(round_.cost) for round_ in self.interpretations if holds(round_)) / self._total
         )
 
     def _same_ranks(self) -> float:
         record = _record(self.best)
         ranks = math.prod(max(face.ranks) for face in self.best.faces.values())
-        return ranks * self._share(
-            lambda interpretation: not interpretation.doubts and _record(interpretation) == record
-        )
+        return ranks * self._share(lambda round_: not round_.doubts and _record(round_) == record)
 
     def _chances(self, finding: Finding) -> tuple[float, float]:
         """Of this very finding, and of it or another error in its place."""
 
-        def has_it(interpretation: Interpretation) -> bool:
+        def has_it(round_: Interpretation) -> bool:
             return any(
-                (each.code, each.box) == (finding.code, finding.box)
-                for each in interpretation.report.findings
+                (each.code, each.box) == (finding.code, finding.box) for each in round_.report.findings
             )
 
-        def errs(interpretation: Interpretation) -> bool:
-            return has_it(interpretation) or len(interpretation.report.findings) >= len(
-                self.best.report.findings
-            )
+        def errs(round_: Interpretation) -> bool:
+            return has_it(round_) or len(round_.report.findings) >= len(self.best.report.findings)
 
-        def is_sound(interpretation: Interpretation) -> bool:
-            boxes = {doubt.box for doubt in interpretation.doubts}
+        def is_sound(round_: Interpretation) -> bool:
+            boxes = {doubt.box for doubt in round_.doubts}
             return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
         foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
@@ -189,21 +165,15 @@ class Weighing:
                 if face.card.rank in self._evidence.rules.removed_ranks
             )
         return (
-            foreseen
-            * self._share(lambda interpretation: has_it(interpretation) and is_sound(interpretation)),
-            foreseen * self._share(lambda interpretation: errs(interpretation) and is_sound(interpretation)),
+            foreseen * self._share(lambda round_: has_it(round_) and is_sound(round_)),
+            foreseen * self._share(lambda round_: errs(round_) and is_sound(round_)),
         )
 
     def _what_else(self) -> str:
         """Why the best interpretation is in doubt, going by its chief rival."""
         record = _record(self.best)
         rival = next(
-            (
-                interpretation
-                for interpretation in self.interpretations
-                if _record(interpretation) != record or interpretation.doubts
-            ),
-            None,
+            (round_ for round_ in self.interpretations if _record(round_) != record or round_.doubts), None
         )
         if any(max(face.ranks) < self._parameters.record for face in self.best.faces.values()):
             return _UNREAD
@@ -224,13 +194,13 @@ def rounded(probability: float) -> float:
     return min(math.floor(probability * 10_000), 9_999) / 10_000
 
 
-def _disagrees(code: str, interpretation: Interpretation) -> bool:
-    return any(finding.code == code for finding in interpretation.discrepancies)
+def _disagrees(code: str, round_: Interpretation) -> bool:
+    return any(finding.code == code for finding in round_.discrepancies)
 
 
-def _record(interpretation: Interpretation) -> object:
+def _record(round_: Interpretation) -> object:
     """All that a report says, but for suits. Nobody can tell which of a player's own two cards came first."""
-    report, held = interpretation.report, 2 * (interpretation.evidence.rules.first_cards == "down")
+    report, held = round_.report, 2 * (round_.evidence.rules.first_cards == "down")
     hands = [
         (box.box, sorted(values[:held]), values[held:], hand.doubled, hand.surrendered)
         for box in report.boxes

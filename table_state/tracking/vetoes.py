@@ -17,49 +17,37 @@ HIDDEN = "Part of the felt was hidden when it mattered."
 UNSEEN = "The shoe dealt a card that the camera did not see."
 
 
-def veto(finding: Finding, interpretation: Interpretation) -> str | None:
+def veto(finding: Finding, round_: Interpretation) -> str | None:
     """Why the finding may not be raised."""
-    hands = [
-        hand for hand in (interpretation.dealer, *interpretation.players) if hand.box == (finding.box or 0)
-    ]
-    if any(_has_left_over(hand, interpretation) for hand in hands if hand.steps):
+    hands = [hand for hand in (round_.dealer, *round_.players) if hand.box == (finding.box or 0)]
+    if any(_has_left_over(hand, round_) for hand in hands if hand.steps):
         return "A card from before this round lay beside the hand."
     is_of_all = finding.code not in OF_ONE_HAND and finding.code != "hole_card_error"
-    if is_of_all and interpretation.pairing and interpretation.pairing.unseen(interpretation.reads_end):
+    if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN
-    return _stand_unproved(interpretation) if finding.code in STOPPED_SHORT else None
+    return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
 
 
-def _has_left_over(hand: Hand, interpretation: Interpretation) -> bool:
+def _has_left_over(hand: Hand, round_: Interpretation) -> bool:
     lying = (
-        spot
-        for spot in interpretation.evidence.left_over
-        if spot.side == "up" and spot.gone > hand.steps[0].seen
+        spot for spot in round_.evidence.left_over if spot.side == "up" and spot.gone > hand.steps[0].seen
     )
     return any(distance(hand, spot) < REACH / 2 for spot in lying)
 
 
-def _stand_unproved(interpretation: Interpretation) -> str | None:
-    dealer, now = interpretation.dealer, interpretation.evidence.time
-    waiting = [
-        hand
-        for hand in interpretation.players
-        if interpretation.is_live(hand) and hand not in interpretation.left_early
-    ]
+def _stand_unproved(round_: Interpretation) -> str | None:
+    dealer, now = round_.dealer, round_.evidence.time
+    waiting = [hand for hand in round_.players if round_.is_live(hand) and hand not in round_.left_early]
     if waiting and dealer.gone < min(now, *(hand.gone for hand in waiting)) - 2 * BRIEF:
         return "The dealer's cards left the felt well before the hands did."
-    if (
-        waiting
-        and len(dealer.cards) == 2
-        and all(_is_often_surrendered(hand, interpretation) for hand in waiting)
-    ):
+    if waiting and len(dealer.cards) == 2 and all(_is_often_surrendered(hand, round_) for hand in waiting):
         return "The hands that were left may have been surrendered."
-    is_seen = interpretation.pairing or dealer.view(min(interpretation.sweep_began, now)) == "clear"
+    is_seen = round_.pairing or dealer.view(min(round_.sweep_began, now)) == "clear"
     return None if is_seen else HIDDEN
 
 
-def _is_often_surrendered(hand: Hand, interpretation: Interpretation) -> bool:
+def _is_often_surrendered(hand: Hand, round_: Interpretation) -> bool:
     """Some dealers turn the hole card before they pick such a hand up."""
     total, soft = hand.total
-    is_against_strong = interpretation.dealer.cards[0].card.value in (9, 10, 1)
-    return interpretation.may_surrender(hand) and is_against_strong and 14 <= total <= 16 and not soft
+    is_against_strong = round_.dealer.cards[0].card.value in (9, 10, 1)
+    return round_.may_surrender(hand) and is_against_strong and 14 <= total <= 16 and not soft
