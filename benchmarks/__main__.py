@@ -20,6 +20,7 @@ QUICK = {
     "faults": "--kills 10 --events 2000",
     "floor": "--tables 50 --seconds 20",
     "search": "--rounds 10000",
+    "shoes": "--trials 4",
 }
 
 

@@ -1,4 +1,4 @@
-"""Finding a table's rules: a shipped profile by name, or a house's own TOML file."""
+"""Finding a table's rules: a shipped game by name, or a house's own TOML file."""
 
 import unicodedata
 from collections.abc import Callable

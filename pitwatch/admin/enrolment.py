@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from pitwatch.admin.starter import Passwords, Table, write_starter
+from pitwatch.admin.table_folder import Passwords, Table, write_table_folder
 from pitwatch.errors import InputError
 from pitwatch.files import file_errors
 from pitwatch.hub.access import audit_log
@@ -33,7 +33,7 @@ class Registrar:
             folder.mkdir(0o700, parents=True)
         try:
             with file_errors(folder, "write in"):
-                key = write_starter(folder, table, passwords, self._hub, address)
+                key = write_table_folder(folder, table, passwords, self._hub, address)
             with writing(self._engine) as db:
                 set_login(db, table.id, passwords.hub)
                 devices.enrol(db, table.id, key)

@@ -19,7 +19,7 @@ MAX_COMPLAINTS = 100
 
 def audit(
     file: Annotated[Path, typer.Argument(help="Rounds, one a line; - reads standard input.")],
-    rules: Annotated[str, typer.Option(help="A shipped profile (see `pitwatch rules`) or a TOML file.")],
+    rules: Annotated[str, typer.Option(help="A shipped game (see `pitwatch rules`) or a TOML file.")],
     same_shoe: Annotated[
         bool, typer.Option("--same-shoe", help="The rounds follow one another: check the shoe too.")
     ] = False,

@@ -35,9 +35,9 @@ def enrol(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a table: make its signing key, its logins at the hub and broker, and its starter settings."""
+    """Add a table: make its signing key, its logins at the hub and broker, and its first settings."""
     from pitwatch.admin.enrolment import Registrar
-    from pitwatch.admin.starter import Table
+    from pitwatch.admin.table_folder import Table
     from pitwatch.profiles import load_rules
     from table_state.rules import PROFILES
 

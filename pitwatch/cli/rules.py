@@ -8,7 +8,7 @@ from pitwatch.cli.output import JsonOption, show
 
 
 def rules(
-    name: Annotated[str | None, typer.Argument(help="A shipped profile, or a house's TOML file.")] = None,
+    name: Annotated[str | None, typer.Argument(help="A shipped game, or a house's TOML file.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the shipped house rules, or show one game in plain words."""

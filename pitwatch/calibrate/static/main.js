@@ -1,3 +1,5 @@
+// The calibration page: its four steps, and keeping it in step with the draft on the server.
+
 import { drawView } from "./overlay.js";
 import { Pins } from "./pins.js";
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pitwatch.admin.enrolment import Registrar
-from pitwatch.admin.starter import Table
+from pitwatch.admin.table_folder import Table
 from pitwatch.errors import InputError
 from pitwatch.hub.config import load_config
 from pitwatch.hub.evidence.queries import Evidence

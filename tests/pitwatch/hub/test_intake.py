@@ -15,7 +15,7 @@ from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import encode
 
 
-class Desk:
+class HandFed:
     """An intake whose inbox is filled by hand."""
 
     def __init__(self, store):
@@ -50,8 +50,8 @@ class Desk:
 
 
 @pytest.fixture
-def desk(store):
-    return Desk(store)
+def fed(store):
+    return HandFed(store)
 
 
 def statements_to(store):
@@ -60,56 +60,56 @@ def statements_to(store):
     return statements
 
 
-def test_a_floor_that_appears_at_once_costs_few_statements_at_a_time(desk, store):
-    tables, statements = [desk.speaker(f"t{n}") for n in range(30)], statements_to(store)
+def test_a_floor_that_appears_at_once_costs_few_statements_at_a_time(fed, store):
+    tables, statements = [fed.speaker(f"t{n}") for n in range(30)], statements_to(store)
     for turn in (1, 2, 3):
         for table in tables:
             table.seqs["events"], table.name = 5, f"{table.table} at turn {turn}"
             table.health()
-        desk.take_in()
-        assert sum(each.missing for each in desk.floor.all()) == 5 * turn
+        fed.take_in()
+        assert sum(each.missing for each in fed.floor.all()) == 5 * turn
     assert sum("INTO tables" in statement for statement in statements) == 3
     assert known_tables.names(store.engine) == {table.table: table.name for table in tables}
 
 
-def test_events_share_a_statement_and_a_heartbeat_needs_none(desk, store):
-    desk.table.tell(RoundStarted)
-    desk.table.health()
-    desk.take_in()
+def test_events_share_a_statement_and_a_heartbeat_needs_none(fed, store):
+    fed.table.tell(RoundStarted)
+    fed.table.health()
+    fed.take_in()
     statements = statements_to(store)
     for _ in range(100):
-        desk.table.tell(RoundStarted)
-        desk.table.health()
-    desk.take_in()
+        fed.table.tell(RoundStarted)
+        fed.table.health()
+    fed.take_in()
     assert sum("messages" in statement for statement in statements) == 1
-    assert (store.runs("t1", "j", "events"), desk.floor.tables["t1"].missing) == ([(1, 101)], 0)
+    assert (store.runs("t1", "j", "events"), fed.floor.tables["t1"].missing) == ([(1, 101)], 0)
 
 
-def test_a_bad_message_costs_the_rest_of_its_batch_nothing(desk, store):
+def test_a_bad_message_costs_the_rest_of_its_batch_nothing(fed, store):
     for _ in range(3):
-        desk.table.tell(RoundStarted)
-    first, _, third = (message.data for message in desk.sent)
-    del desk.sent[1]
+        fed.table.tell(RoundStarted)
+    first, _, third = (message.data for message in fed.sent)
+    del fed.sent[1]
     for data in (first, third.replace(b'"round":1', b'"round":2'), b"{"):
-        desk.post("events", data)
-    desk.table.health()
-    desk.take_in()
+        fed.post("events", data)
+    fed.table.health()
+    fed.take_in()
     assert (store.runs("t1", "j", "events"), store.count_aside()) == ([(1, 1), (3, 3)], 2)
-    assert desk.floor.tables["t1"].missing == 1
+    assert fed.floor.tables["t1"].missing == 1
 
 
-def test_a_hub_that_is_behind_does_not_add_to_its_own_work(desk, store, monkeypatch):
+def test_a_hub_that_is_behind_does_not_add_to_its_own_work(fed, store, monkeypatch):
     monkeypatch.setattr("pitwatch.hub.ingest.intake.BUSY_FOR", 3600)
     for _ in range(40):
-        desk.table.tell(RoundStarted)
-    desk.sent = desk.sent[:4] + desk.sent[6:30]  # two are lost, and health overtakes the last ten
-    desk.table.health()
-    desk.take_in()
-    assert (desk.asked, desk.floor.tables["t1"].missing) == ([(5, 6)], 12)
+        fed.table.tell(RoundStarted)
+    fed.sent = fed.sent[:4] + fed.sent[6:30]  # two are lost, and health overtakes the last ten
+    fed.table.health()
+    fed.take_in()
+    assert (fed.asked, fed.floor.tables["t1"].missing) == ([(5, 6)], 12)
 
     monkeypatch.delattr("pitwatch.hub.storage.store.Store.runs")
     monkeypatch.setattr("pitwatch.hub.ingest.gaps.ASK_EVERY", 0)
-    monkeypatch.setattr(desk.intake, "_busy_until", 0)
-    desk.table.health()
-    desk.take_in()
-    assert desk.asked[1:] == [(5, 6), (31, 40)]
+    monkeypatch.setattr(fed.intake, "_busy_until", 0)
+    fed.table.health()
+    fed.take_in()
+    assert fed.asked[1:] == [(5, 6), (31, 40)]

@@ -40,7 +40,7 @@ _SHOE = '\n[shoe]\nport = "/dev/pitwatch/shoe"\nprotocol = "{}"\n'
 
 class Table(NamedTuple):
     id: str
-    rules: str | Path  # a shipped profile's name, or a file
+    rules: str | Path  # a shipped game's name, or a file
     shoe: str | None  # its protocol
 
 
@@ -49,7 +49,7 @@ class Passwords(NamedTuple):
     hub: str
 
 
-def write_starter(
+def write_table_folder(
     folder: Path, table: Table, passwords: Passwords, hub: HubConfig, address: str | None
 ) -> str:
     """Fill an empty folder, and give the public half of the signing key that was made in it."""
