@@ -91,8 +91,8 @@ class Pipeline:
 
     @property
     def trouble(self) -> str | None:
-        """Why the tracker is not following the table. Empty if it is, and None if it cannot tell."""
-        return getattr(self.tracker, "trouble", None)
+        """Why the game is not being followed. Empty if it is, and None if the tracker cannot tell."""
+        return getattr(self._watcher, "trouble", "") or getattr(self.tracker, "trouble", None)
 
     def hear(self, news: Input) -> None:
         """Queue shoe bytes, or an observation from anywhere but the camera. Any thread may call this."""

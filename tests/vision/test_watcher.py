@@ -272,3 +272,28 @@ def test_the_middle_of_a_wide_plain_sleeve_is_no_felt():
     camera.show(card)
     sleeve = die_cut(filled(300, 500, tuple(round(part * 0.8) for part in GREEN)))
     assert of(Gone, camera.show(card, (sleeve, (400, 80)), seconds=2)) == []
+
+
+@pytest.mark.parametrize("aside", [-18, -10, 12])
+def test_an_unread_card_that_lies_mostly_on_a_known_one_is_in_the_way(aside):
+    camera, card = Camera(), (face("6D"), (400, 130))
+    camera.show(card)
+    assert 1 not in of(Clear, camera.show(card, (UNREADABLE, (400 + aside, 130)), seconds=3))[-1].spots
+
+
+def test_a_deck_that_cannot_be_read_is_a_trouble_until_cards_are_read_again():
+    camera, places = Camera(), [(x, y) for x in (200, 330, 460, 590) for y in (130, 380)]
+    for dealt in range(len(places)):
+        assert bool(camera.watcher.trouble) == (dealt >= 7)
+        camera.show(*((UNREADABLE, place) for place in places[: dealt + 1]), seconds=1.2, rate=10)
+    camera.show()
+    camera.show(*((face("9H"), place) for place in places))
+    assert not camera.watcher.trouble
+
+
+def test_one_unread_thing_is_no_trouble_however_often_an_arm_passes_over_it():
+    camera, thing = Camera(), (UNREADABLE, (400, 130))
+    for _ in range(9):
+        camera.show(thing, rate=10)
+        camera.show(thing, (SLEEVE, (400, 100)), seconds=0.3, rate=10)
+    assert not camera.watcher.trouble

@@ -26,6 +26,10 @@ class GuardedWatcher:
         self._trusted: float | None = None
         self._time: float | None = None
 
+    @property
+    def trouble(self) -> str:
+        return getattr(self._watcher, "trouble", "")
+
     def see(self, frame: Frame) -> list[Observation]:
         began = frame.time if self._trusted is None else self._trusted
         is_late = self._time is not None and frame.time - self._time > LONGEST_WAIT

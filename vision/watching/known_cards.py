@@ -94,6 +94,7 @@ class KnownCard:
     reports_left: int = 12  # after which only a look that says something new is reported
     due: float = math.inf  # when to look again though nothing changes
     covered: bool = False
+    overlaid: bool = False  # an index that was legible no longer is
     gone: float = math.inf
     company: list["KnownCard"] = field(default_factory=list)  # the cards that lay on the felt when it went
 
@@ -133,7 +134,7 @@ class KnownCard:
     def is_accounted_for(self, spots: list["KnownCard"]) -> bool:
         """Whether it is legible, or lies under a later card that is. If not, an unread one may lie there."""
         near = (spot for spot in spots if spot.is_legible and math.dist(spot.center, self.center) < _OVER)
-        return self.is_legible or any(spot.number > self.number for spot in near)
+        return (self.is_legible and not self.overlaid) or any(spot.number > self.number for spot in near)
 
     def is_unmoved(self, sighting: Sighting) -> bool:
         read = sighting.read
@@ -146,8 +147,11 @@ class KnownCard:
         turned = turn_between(sighting.angle, self.angle)
         return math.dist(sighting.center, self.center) < _SAME_MIDDLE and turned < 12
 
-    def note(self, sighting: Sighting) -> None:
+    def note(self, sighting: Sighting, picture: Floats) -> None:
         self.looks += 1
+        shows_less = bool(self.whole and len(sighting.marks) < len(self.whole.marks))
+        self.overlaid = shows_less and (self.overlaid or self.differs(picture))
+        self.picture = picture
         self.presence = max(self.presence, sighting.read.presence)
         self.covered = False
         self.cards.add(sighting.read.card)

@@ -62,6 +62,12 @@ class Surface:
     def has_unread(self, window: Window) -> bool:
         return bool(np.count_nonzero(self._unread[window]) >= _PART_OF_A_CARD)
 
+    def has_new_unread(self, window: Window, cards: Mask, since: float) -> bool:
+        """Whether something like a card, but none of these, has come to lie on what was bare felt."""
+        new = self._unread[window] & ~cards[window] & (self._last_bare[window] > since)
+        self._last_bare[window][new] = since  # so that it is new only once
+        return bool(np.count_nonzero(new) >= 2 * _PART_OF_A_CARD)
+
     def has_more_than(self, cards: Mask, window: Window) -> bool:
         """Whether there may be another card here than those that are known."""
         beyond = (self.covers[CARD][window] > _MAYBE_CARD) & ~cards[window]

@@ -1,6 +1,7 @@
 """Frames in, observations out. Only what has changed and come to rest is read."""
 
 import math
+from collections import deque
 from itertools import count
 
 import numpy as np
@@ -26,6 +27,10 @@ _CONTEXT, _RIM = 56.0, 14.0  # millimetres read around a change, so that its car
 _PARKED = 600.0  # seconds after which a card that nothing disturbs is no part of a round
 _GONE = 0.3  # of a card's place showing felt
 _MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in which a `Gone` can be taken back
+_LANDINGS, _MOSTLY = 10, 7  # with a deck that the reader knows, nearly every card is read for sure
+_JUST_LANDED = 4.0  # seconds
+
+UNREADABLE = "cards are being dealt that cannot be read; check the focus and the light, or learn this deck"
 
 
 class Watcher:
@@ -40,6 +45,12 @@ class Watcher:
         self._clear: tuple[int, ...] = ()
         self._surveyed = self._wholly_surveyed = -math.inf
         self._retries: list[tuple[float, Window, float]] = []  # when, where and at what zoom
+        self._landings: deque[bool] = deque(maxlen=_LANDINGS)  # whether each was read for sure
+
+    @property
+    def trouble(self) -> str:
+        """Why the pictures, though good, tell nothing of the game. Empty if they do."""
+        return UNREADABLE if self._landings.count(False) >= _MOSTLY else ""
 
     def see(self, frame: Frame) -> list[Observation]:
         luma = self._grid.luma(frame)
@@ -101,11 +112,17 @@ class Watcher:
         for _, window, zoom in retries:
             if self._surface.has_unread(window):
                 news += self._look(frame, window, zoom)
+                if zoom == _ZOOMS[-1]:
+                    self._give_up_on(window, frame.time)
         for spot in self._spots[:]:
             if spot.due <= frame.time and self._lies_still(spot.marks, 0):
                 spot.due, zoom = math.inf, _ZOOMS[(spot.looks - 1 + spot.covered) % len(_ZOOMS)]
                 news += self._look(frame, self._grid.around(spot.center, 12), zoom)
         return news
+
+    def _give_up_on(self, window: Window, time: float) -> None:
+        if self._surface.has_new_unread(window, self._under(self._spots), time - _JUST_LANDED):
+            self._landings.append(False)
 
     def _lies_still(self, marks: Floats, reach: float) -> bool:
         return any(self._motion.still(self._grid.around(mark, reach)) for mark in marks)
@@ -202,6 +219,8 @@ class Watcher:
             if math.dist(other.center, spot.center) < 100:
                 other.reports_left = max(other.reports_left, 3)
         self._spots.append(spot)
+        if spot.face == "up":
+            self._landings.append(not sighting.read.doubtful)
         return spot
 
     def _is_a_card(self, sighting: Sighting, inside: Floats, found: set[KnownCard]) -> bool:
@@ -222,10 +241,10 @@ class Watcher:
         if spot.looked == time:  # by a window that overlaps this one
             return []
         read = sighting.read
-        spot.looked, spot.picture = time, self._surface.picture(spot.footprint.inside)
+        spot.looked = time
         worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
         spot.reports_left -= 1
-        spot.note(sighting)
+        spot.note(sighting, self._surface.picture(spot.footprint.inside))
         wanted = spot.looks == 1 or (
             (read.doubtful or len(spot.cards) > 1) and spot.looks <= len(_LOOK_AGAIN)
         )
