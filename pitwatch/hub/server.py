@@ -109,6 +109,7 @@ class Hub:
         stack.callback(engine.dispose)
         floor = Floor(known_tables.names(engine), site.pit_of)
         floor.retire_only(known_tables.retired(engine))
+        floor.put_in_shadow(known_tables.in_shadow(engine))
         store = Store(engine, floor.game_at)
         self.intake = intake = Intake(self._broker, store, floor)
         feed = Feed(store, floor, intake, site.escalate_after)

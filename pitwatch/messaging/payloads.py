@@ -28,6 +28,9 @@ Cards = list[CardText]
 Name = Annotated[str, Field(max_length=80)]
 DealerName = Annotated[Name | None, Field(description="Who is dealing, once staff have said.")]
 ClipTime = Annotated[float | None, Field(description="Seconds from the start of the round's clip.")]
+InShadow = Annotated[
+    bool, Field(exclude_if=operator.not_, description="The table is in shadow mode. Absent when false.")
+]
 Verdict = Literal["clean", "error", "unverified"]
 Availability = Literal["online", "stopped", "offline"]
 Stream = Literal["events", "alerts"]
@@ -167,6 +170,7 @@ class Health(Message):
     answers: list[Answer] | None = Field(
         default=None, max_length=100, description="To recent commands. Null from a table that answers none."
     )
+    shadow: InShadow = False
 
     @property
     def parts(self) -> dict[str, Condition]:
@@ -185,6 +189,7 @@ class Sequenced(Message):
     id: MessageId
     journal: Identifier
     seq: Serial = Field(description="Counts from 1, without gaps, for this journal and topic.")
+    shadow: InShadow = False
 
 
 class RoundStarted(Sequenced):
@@ -248,6 +253,11 @@ class Withdrawal(Sequenced):
     round: Serial
     replaces: MessageId = Field(description="The alert that no longer holds.")
     reason: str
+
+
+def stream_of(message: Sequenced) -> Stream:
+    """Which `seq` it is counted in, whatever topic carried it."""
+    return "alerts" if isinstance(message, Alert | Withdrawal) else "events"
 
 
 class Order(Message):
@@ -320,4 +330,5 @@ Events = Annotated[
     Field(discriminator="type"),
 ]
 Alerts = Annotated[Alert | Withdrawal, Field(discriminator="type")]
+Shadow = Annotated[Events | Alerts, Field(discriminator="type")]
 Commands = Annotated[Command, Field(discriminator="type")]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from pitwatch.messaging.payloads import Alerts, Availability, Commands, Events, Health, Message, State
+from pitwatch.messaging.payloads import Alerts, Availability, Commands, Events, Health, Message, Shadow, State
 
 MAX_PAYLOAD = 256 * 1024
 
@@ -28,6 +28,7 @@ TOPICS = {
     "state": Topic(TypeAdapter(State), retained=True),
     "events": Topic(TypeAdapter(Events), retained=False),
     "alerts": Topic(TypeAdapter(Alerts), retained=False),
+    "shadow": Topic(TypeAdapter(Shadow), retained=False),
     "commands": Topic(TypeAdapter(Commands), retained=False),
 }
 
@@ -53,4 +54,6 @@ def decode(table: str, topic: str, data: bytes) -> Payload:
     # A broker's access rules guard topics, so a table may speak only for itself.
     if isinstance(payload, Message) and payload.table != table:
         raise MalformedError(f"the payload names table {payload.table}, but its topic does not")
+    if getattr(payload, "shadow", True) is False and topic == "shadow":
+        raise MalformedError("shadow: it must be true on this topic")
     return payload

@@ -28,6 +28,7 @@ class MessageBuilder:
     ) -> None:
         self.dealer_name: str | None = None  # as staff last said
         self.game: str | None = None
+        self.shadow = False
         self.start = 0.0  # of the latest round's clip
         self.dealt: dict[int, list[ShoeRead]] = {}  # what the shoe read in rounds just ended: secret
         self._table, self._journal, self._seqs, self._utc = table, journal, seqs, utc
@@ -109,15 +110,14 @@ class MessageBuilder:
             "findings": findings,
         }
         utc = story[0].utc + timedelta(seconds=time - story[0].time)  # that run's clock is not this one's
+        own = {"round": number, "shadow": messages[0].shadow}  # the table may have gone live since
         withdrawals = [
-            self._post(payloads.Withdrawal, time, utc, round=number, replaces=alert.id, reason=CUT_SHORT)
+            self._post(payloads.Withdrawal, time, utc, **own, replaces=alert.id, reason=CUT_SHORT)
             for alert in standing
             if alert.type == "warning"
         ]
         details = {"dealer_name": getattr(messages[0], "dealer_name", None), "duration": self._at(time)}
-        ended = self._post(
-            payloads.RoundEnded, time, utc, round=number, report=report, moves=steps, **details
-        )
+        ended = self._post(payloads.RoundEnded, time, utc, **own, report=report, moves=steps, **details)
         return [*withdrawals, ended]
 
     def _ended(self, end: events.RoundEnded) -> Record:
@@ -156,7 +156,13 @@ class MessageBuilder:
     ) -> Record:
         topic: Stream = "alerts" if kind in (payloads.Alert, payloads.Withdrawal) else "events"
         seq, utc = self._seqs[topic], utc or self._utc(time)
-        envelope = {"table": self._table, "time": utc, "journal": self._journal, "seq": seq}
+        envelope = {
+            "table": self._table,
+            "time": utc,
+            "journal": self._journal,
+            "seq": seq,
+            "shadow": self.shadow,
+        }
         message = kind.model_validate(envelope | {"id": f"{self._journal}-{topic}-{seq}"} | fields)
         self._seqs[topic] += 1
         return Record(time, utc, topic, encode(message), fields.get("round"))

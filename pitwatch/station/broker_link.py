@@ -1,5 +1,6 @@
 """Carries a table's messages to the broker, and the hub's commands back."""
 
+import json
 import logging
 from collections.abc import Iterator
 from time import monotonic, sleep
@@ -102,7 +103,9 @@ class BrokerLink:
                     self._send(letter.topic, letter.text, letter.record)
 
     def _send(self, topic: str, text: str, record: int | None = None) -> None:
-        self._letters[self._connection.publish(self._table, topic, text)] = topic, record
+        # The message says so, not the settings: one sent again after the table goes live must stay quiet.
+        route = "shadow" if record and json.loads(text).get("shadow") else topic
+        self._letters[self._connection.publish(self._table, route, text)] = topic, record
 
     def _collect(self) -> None:
         accepted = []

@@ -145,6 +145,7 @@ class TableSettings(Settings):
     name: str = Field(default="", max_length=80)
     rules: Annotated[InstanceOf[Rules], _loaded(load_rules)]
     journal: ConfigPath
+    shadow: bool = False
     camera: CameraConfig | None = None  # only a station that is handed its frames has none
     shoe: ShoeConfig | None = None
     models: ConfigPath | None = None

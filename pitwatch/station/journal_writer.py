@@ -34,6 +34,7 @@ class JournalWriter:
         self._config, self._journal, self._clock = config, journal, clock
         seqs: dict[Stream, int] = {topic: Outbox(journal).next_seq(topic) for topic in ("events", "alerts")}
         self.message_builder = MessageBuilder(config.table, journal.id, seqs, clock.utc)
+        self.message_builder.shadow = config.shadow
         self.first_round, self.run = journal.last_round() + 1, 0
         self._sealing, self._unsealed = Sealing.resumed(config.rules, journal), journal.unsealed()
         self._flagged: int | None = None

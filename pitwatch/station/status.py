@@ -16,6 +16,7 @@ from table_state.observations import Sensor, SensorName
 log = logging.getLogger(__name__)
 
 HEARTBEAT = 2.0  # seconds
+_BARE: dict[str, Any] = {"dealer": [], "boxes": [], "round": None}
 
 
 class Status:
@@ -38,7 +39,7 @@ class Status:
         self._beat = 0.0
 
     def show_felt(self, round_number: int | None, view: dict[str, Any]) -> None:
-        felt = view | {"round": round_number}
+        felt = _BARE if self._config.shadow else view | {"round": round_number}
         if felt != self._felt:
             self._felt = felt
             self._broker_link.post("state", State.model_validate(self._envelope() | felt))
@@ -64,6 +65,7 @@ class Status:
                 "name": self._config.name or self._config.table,
                 "rules": self._config.rules.name,
                 "answers": self._answers,
+                "shadow": self._config.shadow,
                 "rescued": self._outbox.rescued(),
                 "outbox": self._outbox.depth(),
                 "delivered": {topic: self._outbox.delivered(topic) for topic in ("events", "alerts")},

@@ -19,7 +19,7 @@ from pitwatch.hub.pit.commands import Commands
 from pitwatch.hub.pit.floor import Floor
 from pitwatch.hub.storage.store import Letter, Store
 from pitwatch.messaging.connection import Connection, Received
-from pitwatch.messaging.payloads import Command, Health, Sequenced, State, check_identifier
+from pitwatch.messaging.payloads import Command, Health, Sequenced, State, check_identifier, stream_of
 from pitwatch.messaging.settings import Broker
 from pitwatch.messaging.topics import MalformedError, Payload, decode, encode
 
@@ -35,7 +35,7 @@ BUSY_FOR = 1.0  # seconds after a full batch
 _OUTAGES = (DBAPIError, PoolTimeoutError)
 
 # At QoS 0, retained topics take no room in the queue that the broker keeps for us while we are away.
-_QOS = {"availability": 0, "health": 0, "state": 0, "events": 1, "alerts": 1}
+_QOS = {"availability": 0, "health": 0, "state": 0, "events": 1, "alerts": 1, "shadow": 1}
 
 
 class Intake:
@@ -63,6 +63,7 @@ class Intake:
             self._roster_due = monotonic() + ROSTER_EVERY
             with suppress(*_OUTAGES):
                 self._floor.retire_only(known_tables.retired(self._store.engine))
+                self._floor.put_in_shadow(known_tables.in_shadow(self._store.engine))
                 self._floor.show_key_faults(devices.alarmed(self._store.engine), devices.ALARM)
                 self.commands.expire()
 
@@ -126,12 +127,14 @@ class Intake:
         read = [
             (message, decode(check_identifier(message.table), message.topic, message.data))
             for message in batch
-            if message.data or message.topic in ("events", "alerts")  # else it clears a retained message
+            if message.data or _QOS[message.topic]  # else it clears a retained message
         ]
         self._register(read)
         for message, payload in read:
             self._hear(message, payload)
-        letters = [Letter(m.topic, told, m.data.decode()) for m, told in read if isinstance(told, Sequenced)]
+        letters = [
+            Letter(stream_of(told), told, m.data.decode()) for m, told in read if isinstance(told, Sequenced)
+        ]
         self._store.add(*letters)
         for letter in letters:
             self._gaps.note(letter.topic, letter.message)
@@ -147,6 +150,9 @@ class Intake:
         if isinstance(payload, str):
             self._floor.update(table, availability=payload)
         elif isinstance(payload, Health):
+            if payload.shadow != self._floor.tables[table].is_in_shadow:
+                known_tables.set_shadow(self._store.engine, THE_HUB, table, payload.shadow)
+                self._floor.update(table, is_in_shadow=payload.shadow)
             self._floor.hear(payload, message.retained)
             self.commands.hear(payload, message.retained)
             if self._floor.tables[table].is_retired and not message.retained:

@@ -42,7 +42,8 @@ class Troubles:
         """What to say once this trouble is over, if anything."""
         kind, _, id = subject.partition(" ")
         if kind == "table" and (table := self._floor.tables.get(id)):
-            return f"{_called(table)} is {table.status if table.is_resting else 'being watched again'}."
+            status = "in shadow mode" if table.is_in_shadow else "being watched again"
+            return f"{_called(table)} is {table.status if table.is_resting else status}."
         return "The hub is hearing the tables again." if kind == "hub" else ""
 
     def _unwatched(self) -> dict[str, Trouble]:

@@ -108,7 +108,11 @@ class Broadcast:
         """Of the tables that may have changed."""
         for table in self._floor.all():
             seen = self._seen.get(table.id)
-            if not seen or seen[0] is not table or (is_sweep and seen[1] != table.status):
+            if (
+                not seen
+                or seen[0] is not table
+                or (is_sweep and (seen[1] != table.status or table.is_in_shadow))
+            ):
                 glance = table.glance()
                 self._seen[table.id] = table, glance["status"]
                 yield glance

@@ -89,11 +89,12 @@ def _is_waiting() -> sa.ColumnElement[bool]:
         stored.c.type == "finding",
         stored.c.withdrawal.is_(None),
         ~stored.c.closed,
+        ~stored.c.shadow,
     )
 
 
 def _queries(recent: datetime) -> list[Query]:
-    query = incidents.select()
+    query = incidents.select().where(~stored.c.shadow)
     is_shown = (
         (stored.c.type == "finding") | stored.c.withdrawal.is_(None) | (incidents.ENDING.c.received > recent)
     )

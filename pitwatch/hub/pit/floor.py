@@ -12,7 +12,9 @@ from pitwatch.messaging.payloads import Availability, Condition, Health, State
 SILENT_AFTER = 10.0  # seconds, or five missed health messages
 CLOCKS_AGREE = 10.0  # seconds of difference that are let pass
 
-Status = Literal["watching", "degraded", "blind", "silent", "stopped", "offline", "closed", "retired"]
+Status = Literal[
+    "watching", "degraded", "blind", "silent", "stopped", "offline", "closed", "retired", "shadow"
+]
 
 
 class Named(NamedTuple):
@@ -37,6 +39,7 @@ class Table:
     key_fault: str = ""
     is_retired: bool = False
     is_closed: bool = False
+    is_in_shadow: bool = False
     named: Named | None = None
     commands: tuple[dict[str, Any], ...] = ()  # those that staff have lately given it
     latest_round: tuple[str, int] | None = None  # the journal and number of the last seen on the felt
@@ -61,7 +64,9 @@ class Table:
 
     @property
     def status(self) -> Status:
-        return "closed" if self.is_closed and not self.is_retired else self._status_if_open
+        if self.is_retired or not (self.is_in_shadow or self.is_closed):
+            return self._status_if_open
+        return "shadow" if self.is_in_shadow else "closed"
 
     @property
     def is_resting(self) -> bool:
@@ -87,7 +92,8 @@ class Table:
     @property
     def live_state(self) -> State | None:
         """The felt, unless what we hold of it may be out of date."""
-        return self.state if self._status_if_open in ("watching", "degraded") else None
+        is_watched = self._status_if_open in ("watching", "degraded")
+        return self.state if is_watched and not self.is_in_shadow else None
 
     @property
     def dealer(self) -> str | None:
@@ -113,7 +119,9 @@ class Table:
             "parts": parts,
             "last_heard": self.health.time.isoformat() if self.health and not parts else None,
             "state": self.live_state,
-        } | ({"commands": self.commands} if self.commands else {})
+            **({"commands": self.commands} if self.commands else {}),
+            **({"status_in_shadow": self._status_if_open} if self.is_in_shadow else {}),
+        }
 
     @property
     def game(self) -> str | None:
@@ -145,6 +153,11 @@ class Floor:
         for table in self.all():
             if table.is_retired != (table.id in retired):
                 self.update(table.id, is_retired=not table.is_retired)
+
+    def put_in_shadow(self, names: dict[str, str]) -> None:
+        for table, name in names.items():
+            if table not in self.tables or not self.tables[table].is_in_shadow:
+                self.update(table, name=name, is_in_shadow=True)
 
     def show_key_faults(self, tables: set[str], reason: str) -> None:
         for table in self.all():

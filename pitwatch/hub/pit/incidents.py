@@ -100,6 +100,7 @@ def _summary(chain: list[Json], answers: Sequence[Any]) -> Json:
         "code": standing["finding"]["code"],
         "dealer": plain(raised.get("dealer_name") or "") or None,
         "review": answer.kind if answer else "open",
+        "shadow": bool(chain[0].get("shadow")),
     }
 
 
@@ -145,7 +146,7 @@ def as_json(row: Any) -> Json:
         "withdrawal": row.end and json.loads(row.end)["reason"],
         "review": row.review,
         "answer": answer,
-    } | ({"closed": True} if row.closed else {})
+    } | {flag: True for flag in ("closed", "shadow") if getattr(row, flag)}
 
 
 def is_notice(incident: Json) -> bool:
@@ -155,7 +156,7 @@ def is_notice(incident: Json) -> bool:
 
 def answer(engine: sa.Engine, actor: Actor, key: int, kind: Response, text: str, overrule: bool) -> None:
     with writing(engine) as db:
-        row = db.execute(select().where(incidents.c.first == key)).first()
+        row = db.execute(select().where(incidents.c.first == key, ~incidents.c.shadow)).first()
         if not row or row.type != "finding" or row.withdrawal or (is_notice(as_json(row)) and not overrule):
             raise NotAnswerableError("This is not a standing finding, so it needs no answer.")
         if row.review == kind == "acknowledged":

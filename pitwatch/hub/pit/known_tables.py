@@ -21,6 +21,18 @@ def retired(engine: sa.Engine) -> set[str]:
     return {row.table_id for row in rows(engine, sa.select(tables.c.table_id).where(tables.c.retired))}
 
 
+def in_shadow(engine: sa.Engine) -> dict[str, str]:
+    """With their names, since an import makes such a table without the hub hearing from it."""
+    return dict(rows(engine, sa.select(tables.c.table_id, tables.c.name).where(tables.c.shadow)))
+
+
+def set_shadow(engine: sa.Engine, actor: Actor, table: str, shadow: bool) -> None:
+    change = tables.update().filter_by(table_id=table, shadow=not shadow).values(shadow=shadow)
+    with writing(engine) as db:
+        if db.execute(change).rowcount:
+            audit_log.record(db, actor, "begin shadow mode" if shadow else "go live", table)
+
+
 def name(engine: sa.Engine, new: dict[str, str]) -> None:
     """Enter or rename these tables. A whole floor may appear at once, so it takes one statement."""
     insert = INSERTS[engine.name](tables)

@@ -17,13 +17,15 @@ export const LOOKS = {
   withdrawn: ["quiet", "Withdrawn"],
   notice: ["doubt", "For surveillance", "It counts against no dealer."],
   closed: ["quiet", "Table closed", "The table was closed, so this raised no alarm."],
+  shadow: ["doubt", "Finding in shadow", "The pit was not told, and it counts against no dealer."],
   lapsed: ["quiet", "Unconfirmed", "The hub has not heard how this warning ended. It counts against no dealer."],
   unheard: ["doubt", "No news", "This display has lost touch with the table, so the warning may still stand."],
 };
 const REASONS = ["A card was misread", "Supervisor's instruction", "Put right at the table", "Equipment fault"];
 const STILL_TRIES = 5;
 
-export function lookOf({ status, review, finding, closed }, hasNews = true) {
+export function lookOf({ status, review, finding, closed, shadow }, hasNews = true) {
+  if (shadow && status === "proven") return "shadow";
   if (closed && review === "open" && status !== "withdrawn") return "closed";
   if (status === "provisional" && !hasNews) return "unheard";
   if (status !== "proven") return status;
@@ -32,7 +34,7 @@ export function lookOf({ status, review, finding, closed }, hasNews = true) {
   return finding.against_dealer === false ? "decks" : "proven";
 }
 
-export const isWaiting = ({ status, review, closed }) => status === "proven" && !closed && !["confirmed", "dismissed"].includes(review);
+export const isWaiting = ({ status, review, closed, shadow }) => status === "proven" && !closed && !shadow && !["confirmed", "dismissed"].includes(review);
 
 /** `alert` also bears its table's `name` and its `look`. Beside its own replay it is drawn `inReplay`. */
 export function entry(alert, inReplay = false) {
@@ -41,7 +43,7 @@ export function entry(alert, inReplay = false) {
   const isLive = isWaiting(alert) || look === "provisional" || look === "unheard";
   const where = dotted(!inReplay && named(alert.name), finding.box && `Box ${finding.box}`);
   return el(
-    `li.alert.${look === "notice" ? "discrepancy" : look}${isLive ? "" : ".settled"}`,
+    `li.alert.${look === "notice" || look === "shadow" ? "discrepancy" : look}${isLive ? "" : ".settled"}`,
     { "data-code": finding.code, "data-review": review },
     alert.escalated && el("p.escalated", "▲ Unanswered: escalated to surveillance"),
     el("header", badge(tone, word), !inReplay && look !== "provisional" && opener(alert), el("time", { datetime: alert.time }, when(alert.time))),
@@ -86,7 +88,7 @@ function opener(alert) {
 function answers(alert) {
   const { status, review } = alert;
   const isUndecided = review === "open" || review === "acknowledged";
-  if (status !== "proven" || !may(isUndecided ? "answer" : "investigate")) return [];
+  if (status !== "proven" || alert.shadow || !may(isUndecided ? "answer" : "investigate")) return [];
   const button = (label, answer, title) => review !== answer && el("button", { onclick: () => decide(alert, answer, title) }, label);
   return [
     review === "open" && el("button.primary", { onclick: () => send(alert, "acknowledged") }, "Acknowledge"),

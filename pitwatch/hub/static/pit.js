@@ -31,7 +31,7 @@ function drawPit() {
   showList(byId("pit"), ["", ...choices], (value) => el("option", { value }, value || "All pits"));
   byId("pit").toggleAttribute("hidden", !choices.length);
   if (byId("pit").value !== pit) byId("pit").value = pit;
-  drawTables(inOrder(mine(live.tables).filter(({ status }) => status !== "retired")), alerts);
+  drawTables(inOrder(mine(live.tables).filter(({ status }) => status !== "retired" && status !== "shadow")), alerts);
   drawFeed(alerts);
 }
 

@@ -10,7 +10,7 @@ import { periodFields } from "./period.js";
 import { FINDINGS, REVIEWS } from "./words.js";
 
 const VERDICTS = { error: "Error", unverified: "Unverified", clean: "Clean" };
-const HEADINGS = ["Time", "Table", "Dealer", "Verdict", "Dealer's hand", "What happened", "Status"];
+export const HEADINGS = ["Time", "Table", "Dealer", "Verdict", "Dealer's hand", "What happened", "Status"];
 
 export async function searchPage({ values }) {
   const [dealers, results] = await Promise.all([
@@ -32,7 +32,7 @@ export async function searchPage({ values }) {
   return [onSubmit(form, (wanted) => go("search", { ...wanted, ...period.read() })), results];
 }
 
-function row(round) {
+export function row(round) {
   const { verdict, reason, dealer, boxes, findings } = round.report;
   const story = findings.map(({ message }) => message).join(" ") || reason || el("small", count(boxes.length, "box", "boxes"));
   const node = line(
@@ -42,7 +42,7 @@ function row(round) {
     verdictBadge(verdict),
     cards(dealer),
     story,
-    [...new Set(round.reviews.map(({ review }) => REVIEWS[review]))].join(", "),
+    round.shadow ? el("small", "In shadow") : [...new Set(round.reviews.map(({ review }) => REVIEWS[review]))].join(", "),
   );
   node.className = "round";
   node.onclick = ({ target }) => target.closest("a") || (location.hash = roundLink(round));

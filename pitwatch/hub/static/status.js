@@ -11,6 +11,7 @@ export const STATUSES = {
   stopped: ["quiet", "Stopped", "The station was shut down."],
   closed: ["quiet", "Closed", "It raises no alarm."],
   retired: ["quiet", "Retired"],
+  shadow: ["quiet", "Shadow mode"],
   unknown: ["bad", "Unknown", "This display has no news of the table."],
 };
 export const statusBadge = (status) => badge(...STATUSES[status]);

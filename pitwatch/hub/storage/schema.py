@@ -22,6 +22,11 @@ class _Utc(sa.TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+def _shadow() -> sa.Column[bool]:
+    """In shadow mode, or imported: for surveillance alone, and on nobody's score."""
+    return sa.Column("shadow", sa.Boolean, nullable=False, server_default=sa.false())
+
+
 metadata = sa.MetaData()
 
 # One row: the name by which the broker knows this database's session, and the key that signs exported notes.
@@ -39,6 +44,7 @@ tables = sa.Table(
     sa.Column("table_id", sa.String(64), primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("retired", sa.Boolean, nullable=False),
+    _shadow(),
 )
 
 # Events and alerts, byte for byte as they came. `rounds` and `incidents` are indexes over these.
@@ -75,6 +81,7 @@ rounds = sa.Table(
     sa.Column("faces", sa.Text, nullable=False),
     sa.Column("began", _Utc),  # at its first card, where `time` is its end
     sa.Column("place", _Utc),  # what lists are ordered by: `time`, unless that is out of sequence
+    _shadow(),
     # A search for cards or a verdict reads one of these two alone.
     sa.Index("rounds_by_time", "time", "message", "verdict", "faces", "place"),
     sa.Index("rounds_by_place", "place", "message", "verdict", "faces"),
@@ -102,6 +109,7 @@ incidents = sa.Table(
     sa.Column("dealer", sa.Text),
     sa.Column("review", sa.String(16), nullable=False),
     sa.Column("closed", sa.Boolean, nullable=False, server_default=sa.false()),  # its table was
+    _shadow(),
     sa.Index("incidents_by_time", "time", "first"),
     sa.Index("incidents_by_round", "table_id", "journal", "round"),
     sa.Index("incidents_by_end", "ended"),
@@ -173,6 +181,32 @@ commands = sa.Table(
     sa.Column("reason", sa.Text, nullable=False),
     sa.Index("commands_by_id", "id", unique=True),
     sa.Index("commands_by_status", "status"),
+)
+
+# Imported video. `files` is a JSON list of digests, and `watched` the seconds whose rounds are stored.
+recordings = sa.Table(
+    "recordings",
+    metadata,
+    sa.Column("journal", sa.String(64), primary_key=True),
+    sa.Column("table_id", sa.String(64), nullable=False),
+    *(sa.Column(name, sa.Text, nullable=False) for name in ("source", "files", "game", "problem")),
+    sa.Column("began", _Utc, nullable=False),
+    *(sa.Column(name, sa.Float, nullable=False) for name in ("seconds", "watched")),
+    sa.Column("is_finished", sa.Boolean, nullable=False),
+)
+
+# The latest review of the round that `message` ended; the audit log has the earlier ones. `label` is what
+# really happened, as JSON, and is null where the video could not tell. One `is_drawn` once its turn has come.
+round_reviews = sa.Table(
+    "round_reviews",
+    metadata,
+    sa.Column("message", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("time", _Utc, nullable=False),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("label", sa.Text),
+    sa.Column("is_drawn", sa.Boolean, nullable=False),
+    sa.Column("is_exact", sa.Boolean),
+    *(sa.Column(name, sa.Integer) for name in ("true_findings", "false_findings", "missed")),
 )
 
 # The `before` of a period that has not ended.

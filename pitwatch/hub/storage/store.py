@@ -78,7 +78,7 @@ class Store:
     def hub_id(self) -> str:
         return str(rows(self.engine, sa.select(identity))[0].hub)
 
-    def add(self, *letters: Letter) -> None:
+    def add(self, *letters: Letter, are_imported: bool = False) -> None:
         """Store all or none. One that is here already is passed over, if it says the same."""
         if not letters:
             return
@@ -92,13 +92,13 @@ class Store:
                 if key is None:
                     _check_repeat(db, letter)
                 elif isinstance(message, RoundEnded):
-                    self._index(db, key, message, now)
+                    self._index(db, key, message, None if are_imported else now)
                 elif isinstance(message, Alert | Withdrawal):
                     incidents.rebuild(db, RoundId(message.table, message.journal, message.round))
         if has_alert:
             self.revise()
 
-    def _index(self, db: sa.Connection, key: int, ended: RoundEnded, received: datetime) -> None:
+    def _index(self, db: sa.Connection, key: int, ended: RoundEnded, received: datetime | None) -> None:
         at = RoundId(ended.table, ended.journal, ended.round)
         began = _began(ended)
         dealer = assignments.dealer_of(db, at, began, plain(ended.dealer_name or "") or None)
@@ -106,11 +106,12 @@ class Store:
             "began": began,
             "message": key,
             "time": ended.time,
-            "place": place_of(db, at, ended.time, received),
+            "place": place_of(db, at, ended.time, received) if received else ended.time,
             "verdict": ended.report.verdict,
             "dealer": dealer,
             "game": plain(ended.game or self.game_at(ended.table) or "") or None,
             "faces": faces(ended.report),
+            "shadow": ended.shadow,
         }
         db.execute(rounds.insert(), at._asdict() | facts)
         incidents.link(db, at, key, dealer)
@@ -141,6 +142,10 @@ class Store:
 
     def has_round(self, at: RoundId) -> bool:
         return bool(rows(self.engine, sa.select(messages.c.key).where(at.within(messages)).limit(1)))
+
+    def is_in_shadow(self, at: RoundId) -> bool:
+        first = sa.select(messages.c.payload).where(at.within(messages)).limit(1)
+        return any(json.loads(row.payload).get("shadow") for row in rows(self.engine, first))
 
     def round_messages(self, at: RoundId) -> list[Any]:
         """Each with its `key`, `topic` and `payload`, in order. The end has a `verdict` and `game`."""

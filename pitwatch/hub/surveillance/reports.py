@@ -121,7 +121,7 @@ def report(
     def within(time: Any, table: Any) -> list[sa.ColumnElement[bool]]:
         return [time >= since, time < before, *([] if tables is None else [table.in_(tables)])]
 
-    for row in rows(engine, _tally(within(rounds.c.time, rounds.c.table_id), edges)):
+    for row in rows(engine, _tally([*within(rounds.c.time, rounds.c.table_id), ~rounds.c.shadow], edges)):
         for score in scores(row.dealer, row.table_id, edges[row.place]):
             score.add_rounds(row)
     for row in rows(engine, _findings().where(*within(_COUNTED, stored.c.table_id))):
@@ -166,7 +166,7 @@ def _findings() -> Query:
         incidents.select()
         .add_columns(_COUNTED.label("counted"))
         .outerjoin(rounds, rounds.c.message == stored.c.ended)
-        .where(stored.c.type == "finding", stored.c.withdrawal.is_(None))
+        .where(stored.c.type == "finding", stored.c.withdrawal.is_(None), ~stored.c.shadow)
         .where(~stored.c.closed | (stored.c.review != "open"))
     )
 

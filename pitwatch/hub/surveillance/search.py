@@ -40,6 +40,7 @@ class Search(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for a match
 
     table: Identifier | None = None
+    journal: Identifier | None = None
     dealer: Annotated[Text, Field(max_length=200)] | None = None
     since: Time | None = Field(default=None, description="Any part of the round lies from here to `before`.")
     before: Time | None = None
@@ -96,7 +97,7 @@ def attribution(recorded: str | None, dealer: str | None) -> Json:
 
 
 def _conditions(engine: sa.Engine, search: Search) -> Iterable[sa.ColumnElement[bool]]:
-    equal = {"table_id": search.table, "verdict": search.verdict}
+    equal = {"table_id": search.table, "journal": search.journal, "verdict": search.verdict}
     yield from (rounds.c[column] == value for column, value in equal.items() if value)
     if search.dealer:
         yield rounds.c.dealer.in_(spellings.all_of(engine, search.dealer))

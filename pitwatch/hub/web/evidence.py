@@ -45,7 +45,7 @@ class HoldChange(BaseModel):
 def still(hub: Hub, who: Watcher, key: Key) -> FileResponse:
     """The table as the camera saw it at the alert. It comes a moment after the alert does."""
     found = rows(hub.store.engine, incidents.select().where(stored.c.first == key))
-    if not found:
+    if not found or (found[0].shadow and not who.user.may("investigate")):
         raise HTTPException(404, "The hub knows no such alert.")
     alert = incidents.as_json(found[0])
     # The first alert saw the mistake; one that corrects it may come when the felt is already bare.

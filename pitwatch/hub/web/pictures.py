@@ -11,8 +11,8 @@ from pitwatch.hub.access import audit_log
 from pitwatch.hub.evidence.receiver import Receiver
 from pitwatch.hub.evidence.routes import Login
 from pitwatch.hub.storage.database import Json
-from pitwatch.hub.web.console import Hub
-from pitwatch.hub.web.guard import Watcher
+from pitwatch.hub.web.console import Console, Hub
+from pitwatch.hub.web.guard import Caller, Watcher
 from pitwatch.messaging.payloads import Identifier, SendPicture
 from pitwatch.records.sync import ROUTE
 
@@ -28,6 +28,7 @@ uploads = APIRouter(prefix=ROUTE, tags=["uploads"], max_body_size=MAX_BYTES)
 @router.post("/tables/{table}/picture")
 async def ask_for_picture(hub: Hub, who: Watcher, table: Identifier) -> Json:
     """Waits until the table has sent a new one, and gives its `time`."""
+    _check_open_to(hub, who, table)
     hub.check_reachable(table, must_answer=True)
     asked, deadline = datetime.now(UTC), monotonic() + WAIT
     if table in hub.pictures and asked - hub.pictures[table][0] < FRESH:
@@ -45,10 +46,16 @@ async def ask_for_picture(hub: Hub, who: Watcher, table: Identifier) -> Json:
 @router.get("/tables/{table}/picture", response_class=Response)
 def picture(hub: Hub, who: Watcher, table: Identifier) -> Response:
     """The latest that was asked for, as a JPEG that bears its time."""
+    _check_open_to(hub, who, table)
     if not (latest := hub.pictures.get(table)):
         raise HTTPException(404, "The hub has no picture of this table.")
     audit_log.note(hub.store.engine, who.actor, "view picture", table, flush=False)
     return Response(latest[1], media_type="image/jpeg")
+
+
+def _check_open_to(hub: Console, who: Caller, table: str) -> None:
+    if hub.table(table).is_in_shadow and not who.user.may("investigate"):
+        raise HTTPException(403, "This table is in shadow mode, so only surveillance may see it.")
 
 
 @uploads.put("/{table}/{journal}/picture")

@@ -75,7 +75,8 @@ def last_round(hub: Hub, who: Watcher, table: Identifier) -> Json:
     """The latest `round_ended` message. Each box's `net` is what it is owed.
 
     `later` says whether there is, or may be, a later round than this."""
-    if not (found := search.find(hub.store.engine, search.Search(table=table, limit=1))):
+    found = search.find(hub.store.engine, search.Search(table=table, limit=1))
+    if not found or (found[0].get("shadow") and not who.user.may("investigate")):
         raise HTTPException(404, "No round has ended at this table yet.")
     return found[0] | {"later": later_rounds.after(hub.store.engine, hub.table(table), found[0])}
 
@@ -83,7 +84,8 @@ def last_round(hub: Hub, who: Watcher, table: Identifier) -> Json:
 @router.get(ROUND)
 def one_round(hub: Hub, who: Watcher, at: Round) -> Json:
     """The round's `round_ended` message."""
-    held = hub.store.round_messages(at)
+    is_hidden = not who.user.may("investigate") and hub.store.is_in_shadow(at)
+    held = [] if is_hidden else hub.store.round_messages(at)
     if not (keys := [row.key for row in held if row.verdict]):
         raise HTTPException(404, "This round has not ended." if held else NO_ROUND)
     return search.ended(hub.store.engine, keys)[0]

@@ -15,7 +15,7 @@ STARTED = {
 def test_the_topics_and_which_are_retained():
     assert {name: topic.retained for name, topic in TOPICS.items()} == {
         "availability": True, "health": True, "state": True,
-        "events": False, "alerts": False, "commands": False,
+        "events": False, "alerts": False, "shadow": False, "commands": False,
     }  # fmt: skip
 
 
