@@ -54,6 +54,9 @@ def simulate(
         list[str] | None,
         typer.Option(help="What the recorder does, such as `frozen` or `night-mode`; repeat it for more."),
     ] = None,
+    chips: Annotated[
+        bool, typer.Option("--chips", help="Players bet, and the dealer pays and takes, at times wrongly.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Film a simulated table, with its shoe log and what really happened."""
@@ -70,7 +73,7 @@ def simulate(
     asked = [None if code.lower() == "none" else code.lower() for code in error or ()]
     if len(asked) > rounds:
         raise InputError(f"--error is given {len(asked)} times, for {rounds} rounds")
-    plan = chain(asked, repeat(None)) if asked else usual_errors(house)
+    plan = chain(asked, repeat(None)) if asked else usual_errors(house, chips=chips)
     try:
         with file_errors(faces or out):
             deck = load_faces(faces) if faces else None
@@ -78,7 +81,7 @@ def simulate(
         usual = PLAIN if details == (look or []) else Look.varied(seed)
         troubles, messes = Trouble.named(trouble or ()), reduce(or_, map(Mess.named, mess or ()), TIDY)
         simulation = Simulation(
-            house, seed, players, messes, deck, usual.but(tilt, felt, sleeves, shadows, details)
+            house, seed, players, messes, deck, usual.but(tilt, felt, sleeves, shadows, details), chips
         )
         played = [simulation.next_round(code) for code in islice(plan, rounds)]
     except ValueError as problem:

@@ -2,17 +2,19 @@
 
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import count
 
 from pitwatch.simulator.dealer import Round
 from pitwatch.simulator.motion import Place, Pose, Scene, Track, unit
-from pitwatch.simulator.play import Gesture
+from pitwatch.simulator.play import Gesture, Step
 from pitwatch.simulator.stage import ABOVE_CARDS, Stage
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
+from pitwatch.simulator.wagers import Wagers
 from table_state.cards import Card
 from table_state.felt import Felt
-from table_state.moves import DEALER, Move
+from table_state.moves import DEALER, SHOE_ACTIONS, Move
 
 # Millimetres, as `Stage.pose` takes them.
 SHORT = 85  # of its place, where a card rests
@@ -44,20 +46,51 @@ def choreograph(
 ) -> Scene:
     """Set a round in motion from `start`. The felt is bare at both ends."""
     stage = Stage(felt, start, rng, mess, hand_held, style.lean)
-    dance = _Dance(stage, round_.moves, rng, style, mess)
-    for step in round_.steps:
+    wagers = Wagers(stage, round_, rng, mess, style.pace) if round_.settlements else None
+    dance = _Dance(stage, round_.moves, rng, style, mess, wagers)
+    first_deal = _first_deal(round_.steps)
+    for number, step in enumerate(round_.steps):
+        if wagers and number == first_deal:
+            stage.withdraw()
+            wagers.after_first_deal()
         if isinstance(step, Gesture):
             dance.gesture(step)
             continue
-        if step.action in CHIPS:
+        if wagers:
+            wagers.play(step)
+        elif step.action in CHIPS:
             stage.chip(step.box, CHIPS[step.action])
         dance.play(step)
     dance.finish()
-    return Scene(start, stage.now, tuple(stage.tracks), tuple(dance.draws))
+    innocent = tuple(wagers.made if wagers else ())
+    return Scene(start, stage.now, tuple(stage.tracks), tuple(dance.draws), innocent=innocent)
+
+
+def _first_deal(steps: Sequence[Step]) -> int:
+    """How many steps it takes: up to the first that is no card, or a box's third."""
+    cards: Counter[int] = Counter()
+    for number, step in enumerate(steps):
+        if isinstance(step, Gesture) or step.action not in ("deal", "down", "fee", *SHOE_ACTIONS):
+            return number
+        cards[step.box] += step.box != DEALER and step.action != "fee"
+        if cards[step.box] > 2:
+            return number
+    return len(steps)
 
 
 class _Dance:
-    def __init__(self, stage: Stage, moves: list[Move], rng: random.Random, style: Style, mess: Mess) -> None:
+    """Without `wagers`, chips are mere clutter."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        moves: list[Move],
+        rng: random.Random,
+        style: Style,
+        mess: Mess,
+        wagers: Wagers | None,
+    ) -> None:
+        self._wagers = wagers
         self._moves, boxes = moves, sorted({move.box for move in moves} - {DEALER})
         self.draws: list[tuple[float, Card]] = []
         self._stage, self._boxes, self._rng, self._style, self._mess = stage, boxes, rng, style, mess
@@ -70,7 +103,9 @@ class _Dance:
         self._layers = count(1)
         self._holders: dict[int, Track] = {}  # the arms of players who hold their cards
         self._settling = False
-        for box in boxes:
+        if wagers:
+            wagers.bet()
+        for box in () if wagers else boxes:
             stage.put("chip", stage.pose(box, 0)._replace(layer=ABOVE_CARDS))
         stage.now += BEFORE_ROUND
 
@@ -101,10 +136,7 @@ class _Dance:
         box = gesture.box
         match gesture.name:
             case "collect":
-                self._turn_doubles(self._hands[box][gesture.hand])
-                self._stage.withdraw(RETURN * self._pace)
-                self._stage.now += SETTLING * self._rng.uniform(0.6, 1.2)
-                self._sweep(box, self._hands[box][gesture.hand])
+                self._collect(box, gesture.hand)
             case "peek":
                 self._peek()
             case "pick up":
@@ -124,11 +156,10 @@ class _Dance:
     def finish(self) -> None:
         stage = self._stage
         stage.withdraw(RETURN * self._pace)
-        for box in reversed(self._boxes):  # right to left, paying or taking each bet
-            if any(self._hands[box]):
-                stage.reach(stage.pose(box, 0).place, 1.3 * TRAVEL * self._pace, always=True)
-                if self._happens(Mess.CHIPS, 0.4):
-                    stage.put("chip", stage.pose(box, 15 + 42j)._replace(layer=ABOVE_CARDS))
+        if self._wagers:
+            self._wagers.settle_all()
+        else:
+            self._mime_settling()
         stage.withdraw(always=True)
         pile: list[Track] = []
         for box in (*reversed(self._boxes), DEALER):
@@ -139,8 +170,28 @@ class _Dance:
                 self._sweep(box, cards)
         self._sweep(DEALER, pile)
         stage.withdraw()
+        if self._wagers:
+            self._wagers.clear()
         stage.now += AFTER_ROUND - 0.35 + (self._rng.uniform(0, 2) if self._mess else 0)
         stage.close()
+
+    def _mime_settling(self) -> None:
+        stage = self._stage
+        for box in reversed(self._boxes):
+            if any(self._hands[box]):
+                stage.reach(stage.pose(box, 0).place, 1.3 * TRAVEL * self._pace, always=True)
+                if self._happens(Mess.CHIPS, 0.4):
+                    stage.put("chip", stage.pose(box, 15 + 42j)._replace(layer=ABOVE_CARDS))
+
+    def _collect(self, box: int, hand: int) -> None:
+        self._turn_doubles(self._hands[box][hand])
+        self._stage.withdraw(RETURN * self._pace)
+        self._stage.now += SETTLING * self._rng.uniform(0.6, 1.2) / (2 if self._wagers else 1)
+        if self._wagers:
+            self._wagers.settle(box, hand)
+        self._sweep(box, self._hands[box][hand])
+        if self._wagers:
+            self._wagers.swept(box)
 
     def _deal(self, move: Move) -> None:
         box, hand = move.box, self._hands[move.box][move.hand]
@@ -435,6 +486,8 @@ class _Dance:
             stage.now += rng.uniform(1.5, 4)
         elif self._happens(Mess.NUDGES, 0.1):
             self._shift(other, self._about(18))
+        elif self._wagers:
+            return
         elif self._happens(Mess.CHIPS, 0.12):
             stage.chip(other, self._style.first_card - 35 + rng.choice((-1, 1)) * rng.uniform(42, 62) * 1j)
         elif self._happens(Mess.CHIPS, 0.03):  # change is made in front of the dealer

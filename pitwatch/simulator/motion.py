@@ -10,7 +10,17 @@ from table_state.cards import Card
 
 # A place is x + yj, so that a direction turns by multiplying.
 Place = complex
-Thing = Card | Literal["cut", "chip", "shoe", "rack", "dealer", "player"]
+
+
+class Stack(NamedTuple):
+    """Chips of one colour. `seed` decides how each is turned."""
+
+    colour: int
+    chips: int
+    seed: int
+
+
+Thing = Card | Stack | Literal["cut", "chip", "shoe", "rack", "dealer", "player"]
 ARMS = ("dealer", "player")  # an arm's place is its fingertips, and its top is where it points
 ARM_LENGTH = 750
 
@@ -84,6 +94,7 @@ class Scene:
     draws: tuple[tuple[float, Card], ...]  # as the shoe reports them
     shoe_fault: str | None = None
     joined_late: bool = False  # the round began before `start`
+    innocent: tuple[str, ...] = ()  # what people did with chips that must raise nothing
 
     def at(self, time: float) -> list[Sprite]:
         """What is in view, from the felt upward."""

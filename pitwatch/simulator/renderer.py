@@ -11,10 +11,12 @@ import numpy as np
 
 from calibration.layout import CARD_WIDTH_MM, Layout
 from pitwatch.simulator.arms import Arm
+from pitwatch.simulator.chips import ChipSet
 from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.felt_print import draw_felt
 from pitwatch.simulator.look import FELTS, PLAIN, Look
-from pitwatch.simulator.motion import ARMS, Sprite, Thing, unit
+from pitwatch.simulator.motion import ARMS, Place, Sprite, Stack, Thing, unit
+from pitwatch.simulator.tables import lean_at
 from table_state.cards import DECK, UNKNOWN, Card
 from vision.camera.frames import Frame
 from vision.drawing.backs import draw_back, draw_cut_card
@@ -61,6 +63,7 @@ class Renderer:
         # The clean picture is kept in the light and in shadow, so that a frame is mostly copied.
         self._lit, self._shaded = (Frame.from_bgr(0, self._felt) for _ in range(2))
         self._light = math.nan
+        self._chip_set = ChipSet(rng, self._per_mm)
 
     def frame(self, time: float, sprites: Sequence[Sprite], light: float = 1) -> Frame:
         """The picture of these things, listed from the felt upward, with a sensor's faint noise."""
@@ -121,7 +124,10 @@ class Renderer:
     def _place(self, sprite: Sprite) -> _Placed:
         thing, (place, angle, turned, _) = sprite
         is_card = isinstance(thing, Card)
-        image = self._images[UNKNOWN if is_card and turned < 0.5 else thing]
+        if isinstance(thing, Stack):
+            image = self._chip_set.picture(thing, self._lean(place))
+        else:
+            image = self._images[UNKNOWN if is_card and turned < 0.5 else thing]
         if thing == "chip" and "side-bets" in self._look.details:
             image = self._chips[round(angle) % len(self._chips)]
         height, width = image.shape[:2]
@@ -137,6 +143,11 @@ class Renderer:
         left, top = (np.clip(center - reach, 0, self._clean.size) // 2 * 2).astype(int).tolist()
         end_x, end_y = (np.clip(center + reach + 2, 0, self._clean.size) // 2 * 2).astype(int).tolist()
         return _Placed(image, np.column_stack([axes, center - axes @ half]), (left, top, end_x, end_y))
+
+    def _lean(self, place: Place) -> Place:
+        """In coarse steps, so that a stack on the move is seldom drawn again."""
+        lean = lean_at(place, self._look.tilt or 0)
+        return complex(round(lean.real * 5), round(lean.imag * 5)) / 5
 
     def _redraw(self, area: Rectangle) -> None:
         left, top, right, bottom = area

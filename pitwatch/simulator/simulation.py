@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,14 @@ from pitwatch.simulator.faces import Faces
 from pitwatch.simulator.look import FELTS, PLAIN, Look
 from pitwatch.simulator.motion import Scene
 from pitwatch.simulator.renderer import Renderer
+from pitwatch.simulator.settling import TOUCHED, WRONG_DEEDS
 from pitwatch.simulator.shoe import Shoe
 from pitwatch.simulator.style import NEAT, TIDY, Mess, Style
 from pitwatch.simulator.tables import LAYOUT_TOML, random_layout
 from table_state.felt import Felt
 from table_state.notation import write_round
 from table_state.rules import Rules
-from table_state.table import Table
+from table_state.table import Hand, Table
 from vision.camera.frames import Frame
 
 FPS = 15
@@ -34,15 +36,20 @@ _DROPS, _LONGEST_DROP = 0.01, 6  # of frames begin a gap, of up to this many
 _LIGHT_STEP = 23  # seconds between sudden changes
 
 
-def usual_errors(rules: Rules, *, dealer_play_only: bool = False) -> Iterator[str | None]:
-    """An endless plan: each error in turn, the one on soft 17 first, with two clean rounds after each."""
-    while True:
-        for error in dealer_play_errors(rules) if dealer_play_only else possible_errors(rules):
-            yield from (error, None, None)
+def usual_errors(
+    rules: Rules, *, dealer_play_only: bool = False, chips: bool = False
+) -> Iterator[str | None]:
+    """An endless plan: each error in turn, the one on soft 17 first, with two clean rounds after each.
+
+    With `chips`, the first of those two is settled wrongly instead, a loser being paid first.
+    """
+    settlements = cycle(WRONG_DEEDS if chips else [None])
+    for error in cycle(dealer_play_errors(rules) if dealer_play_only else possible_errors(rules)):
+        yield from (error, next(settlements), None)
 
 
 class Simulation:
-    """The same seed gives the same table. `players` is the most boxes in play."""
+    """The same seed gives the same table. `players` is the most boxes in play. `chips` brings wagers."""
 
     def __init__(
         self,
@@ -52,7 +59,9 @@ class Simulation:
         mess: Mess = TIDY,
         faces: Faces | None = None,
         look: Look = PLAIN,
+        chips: bool = False,
     ) -> None:
+        self._chips = chips
         self._rules, self._seed, self._mess, self._faces = rules, seed, mess, faces
         self._rng = rng = random.Random(f"table {seed}")
         other_table = Mess.TABLE in mess or players > 7 or look.tilt is not None
@@ -65,7 +74,7 @@ class Simulation:
         cloth = rng.choice(FELTS[:6]) if Mess.TABLE in mess else FELTS[0]
         self.look = replace(look, felt=look.felt or cloth)
         self._lights = [rng.uniform(0.75, 1.05) for _ in range(17)]
-        self._dealer = Dealer(rules, list(self.layout.boxes), seed, players, self.style, mess)
+        self._dealer = Dealer(rules, list(self.layout.boxes), seed, players, self.style, mess, chips)
         self._shoe = Shoe(rng, mess)
         self._time = 0.0
 
@@ -110,7 +119,8 @@ class Simulation:
     def truth(self, rounds: Iterable[tuple[Round, Scene]]) -> dict[str, Any]:
         """What really happened, for scoring. It must never reach a station."""
         reports = [_report(number, *played) for number, played in enumerate(rounds, 1)]
-        return {"version": 1, "rules": self._rules.name, "seconds": round(self._time, 1), "rounds": reports}
+        facts = {"version": 1, "rules": self._rules.name, "seconds": round(self._time, 1), "rounds": reports}
+        return facts | ({"chips": True} if self._chips else {})
 
     @cached_property
     def _renderer(self) -> Renderer:
@@ -118,18 +128,24 @@ class Simulation:
 
 
 def _report(number: int, round_: Round, scene: Scene) -> dict[str, Any]:
-    table = Table(round_.moves)
+    moves = [*round_.moves, *round_.settlements]
+    table, where = Table(moves), {"box": round_.wronged} if round_.wronged else {}
+    of_chips = {
+        "notices": [{"code": TOUCHED, "box": round_.touched}] if round_.touched else [],
+        "innocent": list(scene.innocent),
+    }
     return {
         "round": number,
         "start": round(scene.start, 1),
         "end": round(scene.end, 1),
         "dealer": list(map(str, table.dealer.cards)),
-        "boxes": [
-            {"box": name, "hands": [{"cards": list(map(str, hand.cards))} for hand in box.hands]}
-            for name, box in table.boxes.items()
-        ],
-        "findings": [{"code": round_.error}] if round_.error else [],
-        "notation": write_round(round_.moves),
+        "boxes": [{"box": name, "hands": list(map(_hand, box.hands))} for name, box in table.boxes.items()],
+        "findings": [{"code": round_.error} | where] if round_.error else [],
+        "notation": write_round(moves),
         "joined_late": scene.joined_late,
         "shoe_fault": scene.shoe_fault,
-    }
+    } | (of_chips if round_.settlements else {})
+
+
+def _hand(hand: Hand) -> dict[str, Any]:
+    return {"cards": list(map(str, hand.cards))} | ({"settled": hand.settled} if hand.settled else {})

@@ -71,13 +71,13 @@ class Stage:
     def withdraw(self, seconds: float = REACH, *, always: bool = False) -> None:
         self.reach(self.pose(DEALER, AT_EASE).place, seconds, always=always)
 
-    def player_reaches(self, box: int, offset: Place, seconds: float) -> None:
-        """A player's arm comes in and rests there, while play goes on."""
+    def player_reaches(self, box: int, offset: Place, seconds: float, wait: float = 0) -> None:
+        """After `wait`, a player's arm comes in and rests there, while play goes on."""
         turn = self._rng.uniform(-15, 15)
         away, there = (self.pose(box, at, turn)._replace(layer=3 * ABOVE_CARDS) for at in (-330, offset))
-        arm = self.add("player", away)
-        arm.move(self.now, REACH, there)
-        arm.move(self.now + REACH + seconds, REACH, away)
+        self.tracks.append(arm := Track("player", [(self.now + wait, away)]))
+        arm.move(self.now + wait, REACH, there)
+        arm.move(self.now + wait + REACH + seconds, REACH, away)
         self._busy[box] = max(self._busy.get(box, self.now), arm.keys[-1][0])
 
     def wait_for(self, *boxes: int) -> None:

@@ -38,6 +38,13 @@ def random_layout(boxes: int, rng: random.Random, degrees: float | None = None) 
     return "\n".join(lines) + "\n"
 
 
+def lean_at(place: complex, degrees: float) -> complex:
+    """How far a camera with this tilt sees a thing shifted on the felt, for each millimetre of its height."""
+    tilt = math.radians(degrees)
+    below_camera = sum(_CORNERS) / 4 + 1j * _CAMERA_HEIGHT * math.sin(tilt)
+    return (place - below_camera) / (_CAMERA_HEIGHT * math.cos(tilt))
+
+
 def _seen(place: complex, tilt: float) -> complex:
     return complex(place.real, place.imag * math.cos(tilt)) / (_CAMERA_HEIGHT + place.imag * math.sin(tilt))
 
