@@ -19,6 +19,7 @@ Matrix = NDArray[np.float64]
 
 VERSION = 1
 CARD_WIDTH_MM = 63.0
+_CHIP_MM = 39.0
 MAX_POINT_ERROR_MM = 25.0  # well under half a card, and more than careful clicking or a mild lens gives
 MAX_SCALE_RATIO = 4.0  # of the largest card in the picture to the smallest; more is no view from above
 
@@ -34,6 +35,8 @@ class Layout:
     distortion: float = 0.0  # of the lens
     reference: str = ""  # a packed thumbnail of the view when it was calibrated
     ignore: tuple[tuple[Point, ...], ...] = ()  # polygons, such as the tray or a burned-in clock
+    tray: Point | None = None  # its middle, from where the dealer's arm comes with chips
+    side_bets: tuple[Point, ...] = ()  # the middle of each side-bet circle
 
     def to_mm(self, pixels: ArrayLike) -> Matrix:
         """Where these pixels (N by 2) are on the felt."""
@@ -131,6 +134,8 @@ class _File(_Table):
     dealer: _Place
     boxes: list[_Box] = Field(min_length=1, max_length=20)
     ignore: list[_Area] = Field(default=[], max_length=50)
+    tray: _Place | None = None
+    side_bets: list[_Place] = Field(default=[], max_length=100)
     lens: _Lens = _Lens(distortion=0)
     reference: _Reference | None = None
 
@@ -150,7 +155,10 @@ def parse_layout(data: dict[str, Any]) -> Layout:
     layout = Layout(
         file.image_size, file.dealer.center, boxes, _fit(file), file.lens.distortion, reference, ignore
     )
+    side_bets = tuple(circle.center for circle in file.side_bets)
+    layout = replace(layout, tray=file.tray and file.tray.center, side_bets=side_bets)
     _check_places(layout)
+    _check_chips(layout)
     return layout
 
 
@@ -210,6 +218,14 @@ def _check_places(layout: Layout) -> None:
             )
         if layout.ignores(cards):
             raise ValueError(f"an area to ignore covers the place where the cards of {name} land")
+
+
+def _check_chips(layout: Layout) -> None:
+    for number, bet in layout.boxes.items():
+        if any(math.dist(bet, circle) < _CHIP_MM for circle in layout.side_bets):
+            raise ValueError(f"side_bets: one is less than a chip away from the bet circle of box {number}")
+        if layout.tray and math.dist(bet, layout.tray) < math.dist(bet, layout.dealer) / 2:
+            raise ValueError(f"tray: it is beside box {number}, and should be behind the dealer's mark")
 
 
 def project(matrix: NDArray[Any], points: ArrayLike) -> Matrix:

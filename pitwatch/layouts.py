@@ -35,6 +35,10 @@ def layout_text(layout: Layout) -> str:
         lines += ["", "[[boxes]]", f"number = {number}", f"center = {_pair(center)}"]
     for polygon in layout.ignore:
         lines += ["", "[[ignore]]", f"polygon = {[_pair(corner) for corner in polygon]}"]
+    if layout.tray:
+        lines += ["", "[tray]", f"center = {_pair(layout.tray)}"]
+    for center in layout.side_bets:
+        lines += ["", "[[side_bets]]", f"center = {_pair(center)}"]
     if layout.distortion:
         lines += ["", "[lens]", f"distortion = {layout.distortion:.5f}"]
     if layout.reference:

@@ -15,7 +15,7 @@ _FIRST_NOTICE = 1_000_000  # beyond any number that the tracker gives an alert
 
 
 class Alerting:
-    """Drops the alerts that the house has turned off, and calls surveillance to a large prize."""
+    """Drops the alerts that the house has turned off, and calls surveillance to what needs a look."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -25,9 +25,10 @@ class Alerting:
         return [sent for event in events for each in self._with_notices(event) for sent in self._sift(each)]
 
     def _with_notices(self, event: Event) -> Iterator[Event]:
-        if isinstance(event, RoundEnded) and self._rules.side_bets:
-            for number, prize in enumerate(_large_prizes(event, self._rules), _FIRST_NOTICE):
-                yield Alert(event.time, event.round, number, prize, False, None)
+        if isinstance(event, RoundEnded):
+            prizes = _large_prizes(event, self._rules) if self._rules.side_bets else ()
+            for number, notice in enumerate((*prizes, *event.notices), _FIRST_NOTICE):
+                yield Alert(event.time, event.round, number, notice, False, None)
         yield event
 
     def _sift(self, event: Event) -> Iterator[Event]:

@@ -29,6 +29,7 @@ class RoundEnded:
     moves: tuple[Move, ...]
     times: tuple[float, ...]
     memory: str = field(default="", compare=False, repr=False)  # for `Tracker.recall`
+    notices: tuple[Finding, ...] = ()  # for surveillance alone, so they are no part of the report
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,7 +57,11 @@ KINDS = {
     "unshuffled_shoe": Kind("critical", against_dealer=False),
     "foreign_card": Kind("critical", "Stop the game, and check the decks.", against_dealer=False),
     "side_bet_prize": Kind("notice", "Check the cards and the stake on the clip.", against_dealer=False),
+    "wager_touched": Kind(
+        "notice", "Check on the clip whether chips were added or taken.", against_dealer=False
+    ),
 }
+SETTLED_WRONGLY = frozenset({"paid_in_error", "taken_in_error", "left_unsettled", "wrong_amount"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +76,7 @@ class Finding:
     favoured: Side | None = None
     remedy: str = ""
     probability: float | None = field(default=None, compare=False)  # where sensors are the evidence
+    stakes: float | None = None  # how far a wrong settlement was out, in the box's stakes
 
     @property
     def against_dealer(self) -> bool:
@@ -79,6 +84,7 @@ class Finding:
         return self.severity != "off" and KINDS[self.code].against_dealer
 
     def as_json(self) -> dict[str, Any]:
+        measures = {"probability": self.probability, "stakes": self.stakes}
         return {
             "code": self.code,
             "message": self.message,
@@ -88,4 +94,4 @@ class Finding:
             "favoured": self.favoured,
             "remedy": self.remedy,
             "against_dealer": self.against_dealer,
-        } | ({} if self.probability is None else {"probability": self.probability})
+        } | {name: value for name, value in measures.items() if value is not None}

@@ -8,6 +8,7 @@ from typing import Literal
 
 Point = tuple[float, float]
 Face = Literal["up", "down", "cut"]
+Arm = Literal["dealer", "player"]
 SensorName = Literal["camera", "shoe"]
 
 
@@ -55,6 +56,35 @@ class Gone:
 
 
 @dataclass(frozen=True, slots=True)
+class Reached:
+    """Something moves at a box's bet circle, or lies over it. Its next `Stacks` says what came of that."""
+
+    time: float
+    box: int
+    type: Literal["reached"] = "reached"
+
+
+@dataclass(frozen=True, slots=True)
+class Stack:
+    center: Point  # of its foot
+    changed: bool = False  # its place did not look like this at the last look
+    is_side_bet: bool = False  # it lies on one of the layout's side-bet circles
+
+
+@dataclass(frozen=True, slots=True)
+class Stacks:
+    """One look at the chips in and around a box's bet circle, at rest and with no arm in the way."""
+
+    time: float
+    box: int
+    since: float  # up to when the last look held
+    arms: tuple[Arm, ...]  # whose may have been there between then and now
+    stacks: tuple[Stack, ...]
+    unsure: tuple[Point, ...] = ()  # where something lies that is neither a stack nor a card
+    type: Literal["stacks"] = "stacks"
+
+
+@dataclass(frozen=True, slots=True)
 class Drawn:
     """The shoe read a card as it left. Secret until the camera sees it face up."""
 
@@ -99,4 +129,6 @@ class Tick:
     type: Literal["tick"] = "tick"
 
 
-Observation = Seen | Covered | Clear | Gone | Drawn | Sensor | Shuffled | DealerChanged | Tick
+Observation = (
+    Seen | Covered | Clear | Gone | Reached | Stacks | Drawn | Sensor | Shuffled | DealerChanged | Tick
+)

@@ -5,7 +5,7 @@ A face-down card's identity travels only in `down` and `burn` moves. `public_mov
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from table_state.cards import UNKNOWN, Card
@@ -94,9 +94,18 @@ class BoxView:
 
 
 @dataclass(frozen=True, slots=True)
+class WagerView:
+    """The chips in a bet circle. One camera counts stacks, and cannot tell their amount."""
+
+    box: int
+    stacks: int
+
+
+@dataclass(frozen=True, slots=True)
 class View:
     dealer: tuple[Card, ...] = ()
     boxes: tuple[BoxView, ...] = ()
+    wagers: tuple[WagerView, ...] | None = None  # where chips are watched
 
     @classmethod
     def of(cls, table: Table) -> "View":
@@ -106,12 +115,13 @@ class View:
 
     def as_json(self, *, chips: bool = False) -> dict[str, Any]:
         """With `chips`, or once any hand's settlement is known, each hand says how it was `settled`."""
-        chips = chips or any(hand.settled for box in self.boxes for hand in box.hands)
+        is_watched = self.wagers is not None
+        chips = chips or is_watched or any(hand.settled for box in self.boxes for hand in box.hands)
         return {
             "dealer": [rank + suit for rank, suit in self.dealer],
             "dealer_total": total_of(self.dealer),
             "boxes": [box.as_json(chips=chips) for box in self.boxes],
-        }
+        } | ({"wagers": list(map(asdict, self.wagers or ()))} if is_watched else {})
 
 
 def public_moves(moves: Iterable[Move]) -> list[Move]:

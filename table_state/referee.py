@@ -6,7 +6,7 @@ Then the dealer's own hand is judged (`DealerPlay`), the boxes are settled, and 
 their wagers is held against that (`Payouts`).
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from table_state.cards import UNKNOWN, Card
@@ -25,11 +25,19 @@ from table_state.table import Table, partner
 from table_state.totals import spoken
 
 
-def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bool = False) -> Report:
+def judge(
+    moves: Iterable[Move],
+    rules: Rules,
+    *,
+    swept: bool = True,
+    camera: bool = False,
+    uninsured: Collection[int] = (),
+) -> Report:
     """The findings and the settlement of a round, whatever its moves.
 
     `swept=False`: the round is still going, so only errors already proved count and nothing is settled.
     `camera=True`: the moves hold only what cards show, so an unseen legal action is never a finding.
+    `uninsured`: the boxes at which that camera saw that no insurance was staked.
     """
     seen = public_moves(moves)
     if camera:
@@ -63,7 +71,9 @@ def judge(moves: Iterable[Move], rules: Rules, *, swept: bool = True, camera: bo
     if dealer_play.finding:
         findings.append(_with_favoured(dealer_play.finding, dealer_play, play, boxes, rules))
     if final.settlements:
-        findings += Payouts(play, dealer_play.as_it_lies(), rules, camera=camera).findings()
+        findings += Payouts(
+            play, dealer_play.as_it_lies(), rules, camera=camera, uninsured=uninsured
+        ).findings()
     reason = play.doubt or _unsettled(boxes, findings, play, dealer, rules)
     return Report.of(View(tuple(final.dealer.cards), boxes), findings, reason)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from table_state.cards import Card
 from table_state.findings import ERRORS, Finding
-from table_state.public import BoxView, View
+from table_state.public import BoxView, View, WagerView
 
 __all__ = ["Finding", "Report", "Verdict"]
 
@@ -22,6 +22,7 @@ class Report:
     findings: tuple[Finding, ...]
     # Where sensors are the evidence: of the likeliest finding if there was an error, else of these cards.
     probability: float | None = field(default=None, compare=False)
+    wagers: tuple[WagerView, ...] | None = None  # as they lay before settlement, where chips are watched
 
     @classmethod
     def of(cls, view: View, findings: Iterable[Finding] = (), reason: str | None = None) -> "Report":
@@ -44,6 +45,6 @@ class Report:
             "round": round_number,
             "verdict": self.verdict,
             "reason": self.reason,
-            **View(self.dealer, self.boxes).as_json(),
+            **View(self.dealer, self.boxes, self.wagers).as_json(),
             "findings": [finding.as_json() for finding in self.findings],
         } | ({} if self.probability is None else {"probability": self.probability})

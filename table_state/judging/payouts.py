@@ -3,7 +3,7 @@
 A settlement is an error only if it is wrong for every result that the cards allow.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -33,15 +33,19 @@ _FATES = {
 class Payouts:
     """`dealer.results` are all that the dealer may fairly have settled against."""
 
-    def __init__(self, play: Play, dealer: Dealer, rules: Rules, *, camera: bool) -> None:
+    def __init__(
+        self, play: Play, dealer: Dealer, rules: Rules, *, camera: bool, uninsured: Collection[int] = ()
+    ) -> None:
         self._play, self._dealer, self._rules = play, dealer, rules
-        # A camera sees neither insurance nor even money, and either changes what a blackjack takes.
+        self._uninsured = uninsured
+        # Cards show neither insurance nor even money, and either changes what a blackjack takes.
         self._unseen = camera and NATURAL in dealer.results and (dealer.up.value == 1 or not rules.hole_card)
 
     def findings(self) -> Iterator[Finding]:
         for number, box in sorted(self._play.table.boxes.items()):
             for hand in box.hands:
-                if hand.settled and not self._unseen and (finding := self._judge(number, box, hand)):
+                is_plain = not self._unseen or (number in self._uninsured and not hand.natural)
+                if hand.settled and is_plain and (finding := self._judge(number, box, hand)):
                     yield finding
 
     def _judge(self, number: int, box: Box, hand: Hand) -> Finding | None:
@@ -56,11 +60,19 @@ class Payouts:
         name = f"{self._play.table.name(number, hand)} ({spoken(hand.cards)})"
         won = sorted({rounded(net, self._rules) for net in nets if net > 0})
         if hand.settled == "paid" and won:
-            return self._wrong_amount(number, name, hand.payments[-1], won)
+            paid = hand.payments[-1]
+            return _out_by(self._wrong_amount(number, name, paid, won), paid, won, box)
         deed = {"paid": f"paid {name}", "taken": f"took the wager of {name}"}.get(hand.settled or "")
         message = f"Dealer {deed or f'left {name} unsettled'}, which {self._fate(hand, possible)}."
         code = _CODES[hand.settled or ""]
-        return self._rules.finding(code, message, box=number, favoured=_favoured(hand, nets))
+        finding = self._rules.finding(code, message, box=number, favoured=_favoured(hand, nets))
+        return _out_by(finding, self._handed_over(box, hand), nets, box)
+
+    def _handed_over(self, box: Box, hand: Hand) -> Money:
+        """A payout of an unknown amount is taken to be even money."""
+        if hand.settled == "paid":
+            return hand.payments[-1] if hand.payments else hand.wager(box.stake)
+        return -(own_money(hand, box.stake, self._rules) or 0) if hand.settled == "taken" else 0
 
     def _fate(self, hand: Hand, possible: list[tuple[int, Result]]) -> str:
         fates = {_FATES.get(result.outcome or "", "won") for _, result in possible}
@@ -110,6 +122,10 @@ class Payouts:
         favoured: Side | None = "player" if paid > won[-1] else "house" if paid < won[0] else None
         message = f"Dealer paid {write_money(paid)} to {name}, which won {owed}."
         return self._rules.finding("wrong_amount", message, box=number, favoured=favoured)
+
+
+def _out_by(finding: Finding, given: Money, owed: list[Money], box: Box) -> Finding:
+    return replace(finding, stakes=round(float(min(abs(given - net) for net in owed) / box.stake), 4))
 
 
 def _favoured(hand: Hand, nets: list[Money]) -> Side | None:

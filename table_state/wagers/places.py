@@ -1,0 +1,61 @@
+"""Which stacks are a hand's wager, and which merely lie near it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from table_state.observations import Point, Stacks
+from table_state.tracking.lanes import Lane
+from table_state.wagers.circles import TOUCHING, Circles, near, places
+from table_state.wagers.hands import Staked
+
+
+class Wager(NamedTuple):
+    """A hand's chips as they lay when its result was decided."""
+
+    hand: Staked
+    stacks: list[Point]
+    others: list[Point]  # side bets, a bet for the dealer, the player's own chips, the box's other hands
+    looks: list[Stacks]  # from that moment on
+
+
+def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator[Wager]:
+    """Of one box's hands. A hand is passed over if its stacks cannot be told."""
+    box, spoken_for = hands[0].box, _never_wagered(hands[0], circles)
+    waiting = sorted(hands, key=lambda hand: hand.aside)
+    for hand in sorted(hands, key=lambda hand: hand.decided):
+        if hand.decided == math.inf or not (looks := circles.onward(box, hand.decided)):
+            return
+        free = [it.center for it in looks[0].stacks if not (it.is_side_bet or near(it.center, spoken_for))]
+        free.sort(key=lambda place: math.dist(place, circles.centers[box]))
+        if len(hands) > 1:
+            stacks = _of_split(hand, waiting, free, lane)
+        else:
+            stacks = _of_whole(hand, free) if free and free[0] == circles.bet(looks[0]) else []
+        waiting.remove(hand)
+        spoken_for += stacks
+        if stacks:
+            yield Wager(hand, stacks, [place for place in places(looks[0]) if place not in stacks], looks)
+
+
+def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:
+    """What lay beside the bet when the first card came."""
+    first = circles.onward(hand.box, hand.dealt)[:1]
+    bets = ((look, circles.bet(look)) for look in first)
+    return [place for look, bet in bets if bet for place in places(look) if place != bet]
+
+
+def _of_whole(hand: Staked, free: list[Point]) -> list[Point]:
+    """A double's stack may be missing: it may be free, or have been put on top."""
+    beside = [place for place in free[1:] if near(place, free[:1], 1.5 * TOUCHING)]
+    return [free[0], *beside[: len(hand.doubles)]]
+
+
+def _of_split(hand: Staked, waiting: list[Staked], free: list[Point], lane: Lane) -> list[Point]:
+    """The stacks lie in the same order as the hands."""
+    counts = [1 + sum(time <= hand.decided for time in each.doubles) for each in waiting]
+    if len(free) < sum(counts):
+        return []
+    in_order = sorted(free[: sum(counts)], key=lambda place: lane.offset(complex(*place)).imag)
+    place = waiting.index(hand)
+    return in_order[sum(counts[:place]) :][: counts[place]]

@@ -1,0 +1,64 @@
+"""Whose arm is at a bet circle: the dealer's comes from inside the arc of boxes, and a player's from outside."""
+
+import cv2
+import numpy as np
+
+from calibration.layout import Layout
+from table_state.observations import Arm
+from vision.images import Floats, Mask
+from vision.watching.felt_grid import STEP, FeltGrid
+
+# Millimetres from a bet circle.
+_REACHED = 55.0, 92.0  # along the line to the dealer and across it: where an arm is in the way
+_DEALERS_SIDE = 130.0
+_PLAYERS_SIDE, _AT_THE_EDGE = 105.0, 35.0  # the second holds where the picture ends sooner
+
+_LEAST_ARM = 3000 / STEP**2  # samples; anything smaller is chips that passed for one
+_IN_THE_WAY = 250 / STEP**2
+
+
+class Arms:
+    def __init__(self, layout: Layout, grid: FeltGrid) -> None:
+        places = grid.places[..., 0] + 1j * grid.places[..., 1]
+        dealer, bets = complex(*layout.tray or layout.dealer), [complex(*at) for at in layout.boxes.values()]
+        offsets = np.array([(places - bet) * abs(dealer - bet) / (dealer - bet) for bet in bets])
+        inward = np.take_along_axis(offsets, np.abs(offsets).argmin(axis=0)[None], axis=0)[0].real
+        inner = cv2.erode(grid.in_view.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=[0])
+        outside = inward < np.where(inner, -_PLAYERS_SIDE, -_AT_THE_EDGE)
+        self._players = np.flatnonzero(
+            outside & ~cv2.erode(outside.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+        )
+        self._dealers = np.flatnonzero((inward > _DEALERS_SIDE) & (inward < _DEALERS_SIDE + 3 * STEP))
+        is_close = np.hypot(offsets.real / _REACHED[0], offsets.imag / _REACHED[1]) < 1
+        self.circles = dict(zip(layout.boxes, map(np.flatnonzero, is_close & grid.in_view), strict=True))
+        self._arms: Mask = np.zeros(grid.shape, bool)
+        self.covered: set[int] = set()  # the boxes whose circles an arm lies over
+
+    def update(self, arm: Mask) -> None:
+        """`arm` is where the felt network sees one."""
+        _, labels = cv2.connectedComponents(arm.view(np.uint8))
+        self._arms = arm & (np.bincount(labels.ravel()) >= _LEAST_ARM)[labels]
+        flat = self._arms.ravel()
+        self.covered = {box for box, at in self.circles.items() if np.count_nonzero(flat[at]) >= _IN_THE_WAY}
+
+    def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
+        """`trail` is what has just moved, since an arm can come and go between two surveys.
+
+        Mere movement is enough to suspect a player, which can only clear the dealer.
+        """
+        count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
+        flat: Floats = labels.ravel()
+        sides: dict[Arm, Mask] = {
+            "dealer": _among(flat[self._dealers], count) & _among(labels[self._arms], count),
+            "player": _among(flat[self._players], count),
+        }
+        return {
+            box: {arm for arm, side in sides.items() if side[flat[self.circles[box]]].any()} for box in boxes
+        }
+
+
+def _among(labels: Floats, count: int) -> Mask:
+    found = np.zeros(count, bool)
+    found[labels] = True
+    found[0] = False  # the background
+    return found

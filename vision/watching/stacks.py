@@ -1,0 +1,121 @@
+"""The stacks at one bet circle, kept from look to look."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from calibration.layout import CARD_WIDTH_MM, Layout
+from table_state.observations import Point, Stack
+from vision.camera.frames import Frame
+from vision.images import Floats
+from vision.reading.stacks import StackFinder
+from vision.watching.cover import CARD, CHIP, FELT
+from vision.watching.felt_grid import STEP, FeltGrid, TopView
+
+# Millimetres.
+_REACH, _RIM = 115.0, 25.0  # within which a stack is the box's, and what is looked at beyond that
+_RADIUS = 18.0
+_SAME_STACK = 18.0
+_ON_ITS_CIRCLE = 28.0
+
+_ALIKE = 0.75  # the correlation of two pictures of a stack that nobody has moved
+_SHAKE = 2  # pixels
+_PLAINLY = 0.85  # the confidence at which a stack is believed, though the felt network sees none
+_PART_OF_A_STACK = 550 / STEP**2  # samples
+_SECOND_ZOOM = 1.25
+
+
+class _Known(NamedTuple):
+    foot: Point
+    top: Point
+    pixel: tuple[int, int]  # of its top
+    picture: Floats
+
+
+class StackMemory:
+    """A stack that looks just as it did is still there, whatever the detector says this time."""
+
+    def __init__(self, box: int, layout: Layout, grid: FeltGrid, finder: StackFinder) -> None:
+        self._center, self._layout, self._grid, self._finder = layout.boxes[box], layout, grid, finder
+        self._window = grid.around(self._center, _REACH + _RIM)
+        self._known: list[_Known] = []
+        self._detail: Floats | None = None  # at the last look
+
+    def look(self, frame: Frame, covers: Floats) -> tuple[tuple[Stack, ...], tuple[Point, ...]] | None:
+        """The stacks, and the places of whatever else lies there. None if it is out of the picture."""
+        if not (view := self._grid.top_view(frame, self._window)):
+            return None
+        detail, before = _detail(view), self._detail
+        kept = [stack for stack in self._known if _is_alike(stack.picture, detail, stack.pixel)]
+        found = self._found(view, detail, covers, kept, 1)
+        if unsure := self._unexplained(covers, kept + found):
+            found += self._found(view, detail, covers, kept + found, _SECOND_ZOOM)
+            unsure = self._unexplained(covers, kept + found)
+        new = [it for it in found if before is None or not _is_alike(it.picture, before, it.pixel)]
+        self._known, self._detail = kept + found, detail
+        changed = {stack.foot for stack in new}
+        stacks = (Stack(it.foot, it.foot in changed, self._is_side_bet(it.foot)) for it in self._known)
+        return tuple(stacks), unsure
+
+    def _found(
+        self, view: TopView, detail: Floats, covers: Floats, known: list[_Known], zoom: float
+    ) -> list[_Known]:
+        found, radius = [], round(_RADIUS * view.card_width / CARD_WIDTH_MM)
+        for read in self._finder.find(view.image, view.card_width / zoom):
+            foot, top = map(_rounded, view.places(np.array([read.center, read.top])))
+            x, y = np.rint(read.top).astype(int).tolist()
+            picture = _around(detail, (x, y), radius)
+            is_known = any(math.dist(top, other.top) < _SAME_STACK for other in known)
+            if picture is None or is_known or not self._is_its_own(foot):
+                continue
+            under = self._grid.around(np.add(foot, top) / 2, 12)
+            if read.confidence > _PLAINLY or covers[CHIP][under].mean() > covers[FELT][under].mean() / 2:
+                found.append(_Known(foot, top, (x, y), picture))
+        return found
+
+    def _unexplained(self, covers: Floats, stacks: list[_Known]) -> tuple[Point, ...]:
+        places = self._grid.places[self._window]
+        other = (covers[FELT][self._window] + covers[CARD][self._window] < 0.4) & self._grid.in_view[
+            self._window
+        ]
+        for stack in stacks:
+            for middle in np.linspace(stack.foot, stack.top, 3):
+                other &= np.linalg.norm(places - middle, axis=2) > _RADIUS + STEP
+        _, _, sizes, middles = cv2.connectedComponentsWithStats(other.view(np.uint8))
+        blobs = middles[1:][sizes[1:, cv2.CC_STAT_AREA] >= _PART_OF_A_STACK]
+        return tuple(filter(self._is_its_own, map(_rounded, places[0, 0] + STEP * blobs)))
+
+    def _is_its_own(self, place: Point) -> bool:
+        nearest = min(math.dist(place, center) for center in self._layout.boxes.values())
+        return math.dist(place, self._center) <= min(nearest, _REACH)
+
+    def _is_side_bet(self, place: Point) -> bool:
+        return any(math.dist(place, circle) < _ON_ITS_CIRCLE for circle in self._layout.side_bets)
+
+
+def _detail(view: TopView) -> Floats:
+    """Each colour against its surroundings, which a shadow hardly changes."""
+    picture, side = (
+        cv2.GaussianBlur(view.image, (3, 3), 0).astype(np.float32) + 20,
+        round(view.card_width / 6) | 1,
+    )
+    return np.asarray(picture / cv2.blur(picture, (side, side)))
+
+
+def _around(detail: Floats, pixel: tuple[int, int], radius: int) -> Floats | None:
+    (x, y), (height, width), least = pixel, detail.shape[:2], radius + _SHAKE
+    if not (least <= x < width - least and least <= y < height - least):
+        return None
+    return detail[y - radius : y + radius + 1, x - radius : x + radius + 1]
+
+
+def _is_alike(picture: Floats, detail: Floats, pixel: tuple[int, int]) -> bool:
+    (x, y), reach = pixel, len(picture) // 2 + _SHAKE
+    there = detail[y - reach : y + reach + 1, x - reach : x + reach + 1]
+    return bool(cv2.matchTemplate(there, picture, cv2.TM_CCOEFF_NORMED).max() > _ALIKE)
+
+
+def _rounded(place: Floats) -> Point:
+    return round(float(place[0]), 1), round(float(place[1]), 1)
