@@ -67,6 +67,15 @@ class Layout:
         here, right, below = self.to_mm(np.asarray(pixel, float) + np.array([(0, 0), (1, 0), (0, 1)]))
         return CARD_WIDTH_MM / math.sqrt(abs(np.linalg.det([right - here, below - here])))
 
+    def with_chips_of(self, old: "Layout") -> "Layout":
+        """With the tray and side-bet circles of an earlier layout, moved as its boxes have moved."""
+        shared = [number for number in old.boxes if number in self.boxes]
+        before, after = ([each.dealer, *map(each.boxes.__getitem__, shared)] for each in (old, self))
+        move, _, rank, _ = np.linalg.lstsq([(x, y, 1) for x, y in before], after)
+        places = np.array([(x, y, 1) for x, y in (old.tray or old.dealer, *old.side_bets)]) @ move
+        tray, *side_bets = ((x, y) for x, y in places.tolist())
+        return replace(self, tray=old.tray and tray, side_bets=tuple(side_bets)) if rank == 3 else self
+
     def resized(self, image_size: tuple[int, int], stretch: float = 1.0) -> "Layout":
         """The same view at another resolution. Raises ValueError if the picture has another shape.
 

@@ -1,18 +1,27 @@
 """Drawing what was read over the picture."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
 from vision.images import Image
 from vision.reader import CardRead
+from vision.reading.stacks import StackRead
 
 _SURE, _DOUBTFUL, _FACE_DOWN = (80, 220, 60), (0, 170, 255), (255, 190, 90)
+_STACK = (255, 80, 255)
 _OUTLINE = np.array([(-0.5, -0.7), (0.5, -0.7), (0.5, 0.7), (-0.5, 0.7)])
 
 
-def annotate(image: Image, cards: list[CardRead]) -> Image:
-    """A copy with each card outlined, and named beside its first corner."""
+def annotate(image: Image, cards: list[CardRead], stacks: Iterable[StackRead] = ()) -> Image:
+    """A copy with each card outlined, and named beside its first corner, and each stack's top ringed."""
     marked = image.copy()
+    for stack in stacks:
+        x, y = stack.top.round().astype(int).tolist()
+        cv2.circle(
+            marked, (x, y), round(stack.width / 2), _STACK, max(2, round(stack.width / 30)), cv2.LINE_AA
+        )
     for card in cards:
         across = np.array([card.axis[1], -card.axis[0]])
         outline = card.center + _OUTLINE @ np.array([across, card.axis]) * card.width

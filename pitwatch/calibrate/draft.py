@@ -61,6 +61,7 @@ class Draft:
 
     def __init__(self, source: Source, path: Path, old: Layout | None) -> None:
         self._source, self._path, self._reader = source, path, Reader()
+        self._old = old
         self._marked: Marked | None = None
         self._unmarked = Check("todo", "")
         self._failure = ""  # of the last attempt to mark
@@ -194,7 +195,8 @@ class Draft:
         layout, numbers = self._marked.layout, sorted(places.boxes)
         dealer, *boxes = _on_felt(layout, [places.dealer, *map(places.boxes.__getitem__, numbers)])
         ignore = tuple(_on_felt(layout, area) for area in places.ignore)
-        return replace(layout, dealer=dealer, boxes=dict(zip(numbers, boxes, strict=True)), ignore=ignore)
+        layout = replace(layout, dealer=dealer, boxes=dict(zip(numbers, boxes, strict=True)), ignore=ignore)
+        return layout.with_chips_of(self._old) if self._old else layout
 
     def _problem(self, places: Places) -> str:
         """Why this could not be saved."""

@@ -43,6 +43,9 @@ def analyze(
     annotated: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an MP4 with what was seen drawn on it.")
     ] = None,
+    chips: Annotated[
+        bool, typer.Option("--chips", help="Watch the wagers too, and judge how they are settled.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording through the same pipeline as a live table, and report each round."""
@@ -65,7 +68,7 @@ def analyze(
     table, game, recording = load_layout(layout), load_rules(rules), Recording(video)
     seconds = recording.seconds
     _make_room(clips, annotated)
-    inspection, problem = Inspection(recording, CardWatchers(models)), None
+    inspection, problem = Inspection(recording, CardWatchers(models, chips=chips)), None
     with progress_bar("Analyzing") as show_progress:
         events = analysis.analyze(
             recording,
@@ -129,6 +132,8 @@ def show_round(event: "Event", as_json: bool, *, with_times: bool = False) -> No
     record = report.as_json(event.round)
     record |= {"start": round(start, 2), "end": round(event.time, 2)}
     lines = [f"Round {event.round}: {report.verdict}", *tell(report)]
+    lines += [f"* {notice.code} (notice): {notice.message}" for notice in event.notices]
+    record |= {"notices": [notice.as_json() for notice in event.notices]} if event.notices else {}
     for written, finding in zip(record["findings"], report.findings, strict=True):
         written["time"] = round(finding_time(event, finding), 2)
     if with_times:

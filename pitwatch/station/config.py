@@ -148,6 +148,7 @@ class TableSettings(Settings):
     shadow: bool = False
     camera: CameraConfig | None = None  # only a station that is handed its frames has none
     shoe: ShoeConfig | None = None
+    chips: bool = False  # whether wagers are watched, and their settlement judged
     models: ConfigPath | None = None
     parameters: Annotated[InstanceOf[Parameters], _loaded(_parameters)] = SHIPPED
     storage: StorageConfig = StorageConfig()

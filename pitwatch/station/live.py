@@ -85,7 +85,7 @@ class Station:
                 config.broker, f"pitwatch-table-{table}", {(table, "commands"): 1}, will=table
             )
             hub = HubClient(config.hub, table) if config.hub else None
-            make_watcher = self._make_watcher or CardWatchers(config.models)
+            make_watcher = self._make_watcher or CardWatchers(config.models, chips=config.chips)
             journal = stack.enter_context(Journal(config.journal, table))
             port = self._shoe and self._open_shoe(self._shoe, stack)
             stack.enter_context(self._camera)

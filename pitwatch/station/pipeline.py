@@ -39,27 +39,32 @@ MakeTracker = Callable[[Rules, Felt, int], Tracker]
 
 
 class CardWatchers:
-    """Makes the real watcher, with the reader in `models` or the shipped one. Raises InputError."""
+    """Makes the real watcher, with the reader in `models` or the shipped one. Raises InputError.
 
-    def __init__(self, models: Path | None = None) -> None:
+    With `chips` it watches the wagers too, and the tracker then judges their settlement.
+    """
+
+    def __init__(self, models: Path | None = None, *, chips: bool = False) -> None:
         # The reader loads ONNX Runtime, which a station with another watcher need not wait for.
         from vision.reader import Reader
-        from vision.reading.models_folder import FELT_NETWORK, SHIPPED
+        from vision.reading.models_folder import FELT_NETWORK, SHIPPED, STACK_DETECTOR
         from vision.reading.runtime import ModelError
+        from vision.reading.stacks import StackFinder
         from vision.watching.felt_network import FeltNetwork
 
         try:
             self._reader = Reader(models or SHIPPED, threads=1)  # the other cores are decoding
             self._cover = FeltNetwork()
+            self._stacks = StackFinder(threads=1) if chips else None
         except ModelError as error:
             raise InputError(str(error)) from None
-        self.files = [path for path in self._reader.files if path] + [FELT_NETWORK]
+        self.files = [path for path in self._reader.files if path] + [FELT_NETWORK] + [STACK_DETECTOR] * chips
 
     def __call__(self, layout: Layout) -> Watcher:
         from vision.camera.guard import GuardedWatcher
         from vision.watching.watcher import Watcher
 
-        return GuardedWatcher(partial(Watcher, self._reader, cover=self._cover), layout)
+        return GuardedWatcher(partial(Watcher, self._reader, cover=self._cover, stacks=self._stacks), layout)
 
 
 def card_watcher(layout: Layout) -> Watcher:

@@ -11,6 +11,7 @@ from vision.reading.detector import TiledModel
 from vision.reading.models_folder import STACK_DETECTOR
 
 _CARD_WIDTH = 68  # pixels: pictures are scaled to about this
+_CARDS_ACROSS, _MOST_CARDS_ACROSS = (3, 5, 8, 13, 21, 34), 100  # of a photo
 _PRESENT = 0.4
 _SAME_STACK = 0.55  # chip widths between tops
 
@@ -37,3 +38,11 @@ class StackFinder:
             if all(math.dist(stack.top, surer.top) > _SAME_STACK * surer.width for surer in stacks):
                 stacks.append(stack)
         return sorted(stacks, key=lambda stack: tuple(stack.center))
+
+    def find_in_photo(self, image: Image, card_width: float | None = None) -> list[StackRead]:
+        """Without a card to go by, the scale is the one at which the surest stack is found."""
+        widths = [card_width] if card_width else [max(image.shape) / across for across in _CARDS_ACROSS]
+        tries = [
+            self.find(image, width) for width in widths if width >= max(image.shape) / _MOST_CARDS_ACROSS
+        ]
+        return max(tries, key=lambda stacks: max((it.confidence for it in stacks), default=0), default=[])

@@ -38,6 +38,7 @@ class FeltGrid:
         columns, rows = (np.ceil((end - self._origin) / STEP / STRIDE) * STRIDE).astype(int).tolist()
         self.shape = rows, columns
         mm = self._origin + np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1) * STEP
+        self.places: Floats = mm  # of each sample
         pixels = layout.to_pixels(mm).reshape(mm.shape)
         in_picture = ((pixels >= 0) & (pixels < layout.image_size)).all(axis=2)
         self.in_view: Mask = in_picture & ~layout.ignores(mm)

@@ -18,7 +18,7 @@ class Motion:
     def __init__(self, in_view: Mask) -> None:
         self._in_view = in_view
         self._last = self._as_read = np.zeros(0, np.uint8)
-        self._moved = np.full(in_view.shape, -np.inf)
+        self.moved = np.full(in_view.shape, -np.inf)  # when each place last did
         self._time = self.last_moved = self._compared = -np.inf
 
     def update(self, time: float, luma: Image) -> None:
@@ -28,15 +28,15 @@ class Motion:
         moving = _changed(luma, self._last)
         if cv2.countNonZero(moving):
             # A plain sleeve changes only at its edges, so movement counts for the samples nearby too.
-            self._moved[cv2.dilate(moving, _NEARBY) > 0] = self.last_moved = time
+            self.moved[cv2.dilate(moving, _NEARBY) > 0] = self.last_moved = time
         self._time, self._last = time, luma
 
     def moved_since(self, time: float) -> Window | None:
-        x, y, width, height = cv2.boundingRect((self._moved > time).view(np.uint8))
+        x, y, width, height = cv2.boundingRect((self.moved > time).view(np.uint8))
         return (slice(y, y + height), slice(x, x + width)) if width else None
 
     def still(self, window: Window) -> bool:
-        moved = self._moved[window]
+        moved = self.moved[window]
         return bool(moved.size and self._time - moved.max() >= REST)
 
     def settled(self) -> list[Window]:
@@ -47,7 +47,7 @@ class Motion:
         changed = _changed(self._last, self._as_read)
         if cv2.countNonZero(changed) < _LEAST_AREA:
             return []
-        resting = self._moved <= self._time - REST
+        resting = self.moved <= self._time - REST
         ready = changed * resting
         if cv2.countNonZero(ready) < _LEAST_AREA:
             return []

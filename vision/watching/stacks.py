@@ -11,7 +11,7 @@ from table_state.observations import Point, Stack
 from vision.camera.frames import Frame
 from vision.images import Floats
 from vision.reading.stacks import StackFinder
-from vision.watching.cover import CARD, CHIP, FELT
+from vision.watching.felt_network import CARD, CHIP, FELT
 from vision.watching.felt_grid import STEP, FeltGrid, TopView
 
 # Millimetres.

@@ -11,12 +11,14 @@ from table_state.observations import Clear, Covered, Gone, Observation, Seen
 from vision.camera.frames import Frame
 from vision.images import Floats, Image, Mask
 from vision.reader import Reader
+from vision.reading.stacks import StackFinder
 from vision.watching.empty_felt import EmptyFelt
 from vision.watching.felt_grid import STEP, FeltGrid, Window
 from vision.watching.felt_network import CARD, FELT, FeltNetwork
 from vision.watching.known_cards import Footprint, KnownCard, Sighting
 from vision.watching.motion import Motion, widened
 from vision.watching.surface import Surface
+from vision.watching.wagers import WagerWatcher
 
 _SURVEY_EVERY = 0.25  # seconds, while anything moves
 _WHOLE_SURVEY_EVERY = 2.0  # the others are of what has moved
@@ -34,7 +36,8 @@ UNREADABLE = "cards are being dealt that cannot be read; check the focus and the
 
 
 class Watcher:
-    def __init__(self, reader: Reader, layout: Layout, cover: FeltNetwork | None = None) -> None:
+    def __init__(self, reader: Reader, layout: Layout, cover: FeltNetwork | None = None, stacks: StackFinder | None = None) -> None:
+        """With `stacks`, the bet circles are watched too."""
         self._reader = reader
         self._grid = FeltGrid(layout)
         self._empty = EmptyFelt(cover or FeltNetwork(), self._grid.shape)
@@ -45,6 +48,7 @@ class Watcher:
         self._clear: tuple[int, ...] = ()
         self._surveyed = self._wholly_surveyed = -math.inf
         self._retries: list[tuple[float, Window, float]] = []  # when, where and at what zoom
+        self._wagers = stacks and WagerWatcher(stacks, layout, self._grid)
         self._landings: deque[bool] = deque(maxlen=_LANDINGS)  # whether each was read for sure
 
     @property
@@ -53,6 +57,12 @@ class Watcher:
         return UNREADABLE if self._landings.count(False) >= _MOSTLY else ""
 
     def see(self, frame: Frame) -> list[Observation]:
+        news = self._see_cards(frame)
+        if self._wagers:
+            news += self._wagers.see(frame, self._motion.moved, self._surface.covers, self._surveyed)
+        return news
+
+    def _see_cards(self, frame: Frame) -> list[Observation]:
         luma = self._grid.luma(frame)
         self._motion.update(frame.time, luma)
         windows = self._motion.settled()

@@ -1,6 +1,6 @@
 // Cards, hands and the felt.
 
-import { el } from "./dom.js";
+import { count, dotted, el } from "./dom.js";
 
 const PIPS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 const SUITS = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
@@ -32,30 +32,52 @@ function totalText(codes, total) {
   return total > hard && total < 21 ? `soft ${total}` : String(total);
 }
 
-function hand(label, { cards: codes, total, doubled, surrendered, outcome, bonus }, before) {
+/** A camera counts stacks, not chips. A payout is drawn beside the wager, and a taken wager as its outline. */
+function wager(stacks, settled) {
+  const discs = (kind) => Array.from({ length: stacks }, () => el(`i.${kind}`));
+  return el(
+    "span.wager",
+    { role: "img", "aria-label": dotted(`Wager of ${count(stacks, "stack")}`, settled) },
+    discs(settled === "taken" ? "taken" : "staked"),
+    settled === "paid" && discs("payout"),
+    settled,
+  );
+}
+
+function hand(label, { cards: codes, total, doubled, surrendered, outcome, bonus }, before, chips) {
   const notes = [doubled && "doubled", OUTCOMES[outcome] ?? outcome ?? (surrendered && "surrender"), bonus && `bonus for ${bonus.replace("_", " ")}`];
   return el(
     "div.hand",
     cards(codes, before),
     el("span.label", label, total && el("b", totalText(codes, total))),
     notes.some(Boolean) && el("span.note", notes.filter(Boolean).join(", ")),
+    chips,
   );
 }
 
 export const dealerHand = (view, before) =>
   hand("Dealer", { cards: view.dealer, total: view.dealer_total }, before?.dealer);
 
-export function boxHands({ box, hands }, before) {
+/** `wagers` are given where chips are watched. Once a round is over, a settlement that was not seen says so. */
+export function boxHands({ box, hands }, before, wagers, isOver) {
+  const stacks = wagers?.find((each) => each.box === box)?.stacks;
+  const chips = ({ settled, doubled }) => {
+    const said = settled ?? (wagers && isOver ? "not seen" : null);
+    return stacks || settled ? wager(doubled ? 2 : 1, said) : said && el("span.note", "chips not seen");
+  };
   const earlier = before?.boxes.find((other) => other.box === box)?.hands ?? [];
   return hands.map((each, place) => {
     const letter = hands.length > 1 ? String.fromCharCode(97 + place) : "";
-    return hand(`Box ${box}${letter}`, each, before && (earlier[place]?.cards ?? []));
+    return hand(`Box ${box}${letter}`, each, before && (earlier[place]?.cards ?? []), chips(each));
   });
 }
 
 /** Seen as the camera sees it: the dealer at the top, and box 1 at the dealer's left. */
 export function felt(view, before) {
-  const hands = view.boxes.flatMap((box) => boxHands(box, before));
+  const waiting = (view.wagers ?? []).filter(({ box }) => !view.boxes.some((other) => other.box === box));
+  const bet = ({ box, stacks }) => el("div.hand", cards([]), el("span.label", `Box ${box}`), wager(stacks));
+  const boxes = [...view.boxes, ...waiting].sort((one, other) => one.box - other.box);
+  const hands = boxes.flatMap((box) => (box.hands ? boxHands(box, before, view.wagers) : bet(box)));
   return el(
     "div.felt",
     { style: `--hands: ${Math.max(hands.length, 3)}` },

@@ -52,7 +52,7 @@ export function lastRound(table, signal) {
 
 function result(ended, title) {
   const { report, round, time, dealer_name: dealer } = ended;
-  const box = (each) => el("div.owed", el("div.hands", boxHands(each)), el("strong", owed(each.net)));
+  const box = (each) => el("div.owed", el("div.hands", boxHands(each, null, report.wagers, true)), el("strong", owed(each.net)));
   return [
     el(
       "header",
@@ -64,7 +64,7 @@ function result(ended, title) {
     report.reason && el("p.notice.doubt", report.reason),
     el("div.felt", el("div.row", dealerHand(report)), el("div.row.boxes", report.boxes.map(box))),
     sideBets(report),
-    el("small", "Chips are not read, so Pay and Take are multiples of the box's first stake, without insurance or side bets."),
+    el("small", `Chips are not ${report.wagers ? "counted" : "read"}, so Pay and Take are multiples of the box's first stake, without insurance or side bets.`),
   ];
 }
 

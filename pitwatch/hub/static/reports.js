@@ -47,6 +47,7 @@ export async function reportsPage({ values }) {
     figures(floor),
     patterns,
     el("div.panels", overTime(report), breakdown(floor)),
+    settlements(floor, dealers),
     section("dealers", "Dealer scorecards", "Dealer", dealers, ({ name }) => name ?? "Not named"),
     section("tables", "Tables", "Table", tables, ({ name }) => nameOf(name)),
     shifts.length > 1 && section("shifts", "Shifts", "Shift", shifts.filter(hasPlay), shiftName),
@@ -107,6 +108,23 @@ function breakdown({ kinds, favoured, confirmed }) {
   return [chart("Errors by kind", kinds, findingName), chart("Whom they favoured", favoured, (side) => SIDES[side])];
 }
 
+/** In stakes, since a camera cannot count chips. A loser that is paid is two stakes out. */
+function settlements({ settlements: all, settlements_by_box: boxes }, dealers = []) {
+  const stakes = (number) => Number(number.toFixed(1));
+  const row = (name, { errors, to_player: player, to_house: house }) => line(name, errors, stakes(player), stakes(house));
+  const table = (heading, rows) => rows.length > 0 && grid([heading, "Errors", "Stakes to players", "Stakes to the house"], rows);
+  const erring = dealers.filter((dealer) => dealer.settlements.errors > 0);
+  return (
+    all.errors > 0 &&
+    el(
+      "section.stack.settlements",
+      el("h2", "Wrong settlements"),
+      table("Dealer", erring.map((dealer) => row(dealer.name ?? "Not named", dealer.settlements))),
+      table("Box", boxes.map((each) => row(`${nameOf(each.table)}, box ${each.box}`, each))),
+    )
+  );
+}
+
 function scorecards(heading, scores, floor, label) {
   // One dealer with a handful of rounds must not flatten everybody else's interval.
   const highs = scores.map((score) => score.per_thousand?.high ?? 0).sort((a, b) => a - b);
@@ -114,7 +132,7 @@ function scorecards(heading, scores, floor, label) {
   const at = (rate) => Math.min(100, (100 * rate) / top);
   const interval = ({ low, rate, high }) =>
     el("div.interval", { style: `--low: ${at(low)}%; --rate: ${at(rate)}%; --high: ${at(high)}%; --floor: ${at(floor.per_thousand.rate)}%` }, el("i"), el("b"));
-  const open = (score) => sheet(named(label(score)), figures(score), el("div.panels", breakdown(score))).classList.add("wide");
+  const open = (score) => sheet(named(label(score)), figures(score), el("div.panels", breakdown(score)), settlements(score)).classList.add("wide");
   const row = (score) =>
     line(
       el("button.plain", { onclick: () => open(score) }, label(score)),

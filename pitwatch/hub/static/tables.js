@@ -79,7 +79,7 @@ function flagBadge(look) {
 }
 
 function cloth(state) {
-  return state && (state.dealer.length || state.boxes.length) ? felt(state) : el("div.felt.bare", "No cards in play");
+  return state && (state.dealer.length || state.boxes.length || state.wagers?.length) ? felt(state) : el("div.felt.bare", "No cards in play");
 }
 
 function partBadge([part, { status }]) {

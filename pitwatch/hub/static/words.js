@@ -26,6 +26,7 @@ export const FINDINGS = {
   taken_in_error: "Taken in error",
   left_unsettled: "Left unsettled",
   wrong_amount: "Wrong amount",
+  wager_touched: "Wager touched",
   foreign_card: "Foreign card",
   side_bet_prize: "Side-bet prize",
   burn_missing: "Burn missing",

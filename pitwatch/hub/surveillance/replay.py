@@ -45,7 +45,7 @@ def replay(store: Store, at: RoundId, games: Mapping[str, Rules]) -> Json | None
         "time": start,
         "duration": (end - start).total_seconds(),
         "report": ended and ended.report,
-        "steps": _with_views(steps, start),
+        "steps": _with_views(steps, start, ended.report.model_dump(include={"wagers"}) if ended else {}),
         "shoe_reads": ended.shoe_reads if ended else [],
         "gaps": ended.gaps if ended else [],
         "alerts": _alerts(store, at, start),
@@ -65,10 +65,10 @@ def _clip_start(told: list[Sequenced]) -> datetime | None:
     return None
 
 
-def _with_views(steps: list[Step], start: datetime) -> list[Json]:
+def _with_views(steps: list[Step], start: datetime, wagers: Json) -> list[Json]:
     views = felt_views(step.move for step in steps)[1:]
     return [
-        {"move": step.move, "time": step.time, "at": _at(step, start), "view": view}
+        {"move": step.move, "time": step.time, "at": _at(step, start), "view": view | wagers}
         for step, view in zip(steps, views, strict=True)
     ]
 

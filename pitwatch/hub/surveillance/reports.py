@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from pitwatch.hub.pit import incidents
 from pitwatch.hub.storage.database import Json, Query, rows
 from pitwatch.hub.storage.schema import incidents as stored
 from pitwatch.hub.storage.schema import rounds
+from table_state.findings import SETTLED_WRONGLY
 
 Group = Literal["dealers", "tables", "shifts"]
 
@@ -27,6 +28,7 @@ Z = 1.96
 _HOUR = timedelta(hours=1)
 _COUNTED = sa.func.coalesce(rounds.c.time, stored.c.time)  # a finding's own time, until its round has ended
 _COUNTS = ("rounds", "verified_share", "rounds_an_hour", "confirmed", "waiting", "dismissed", "deck_faults")
+_SETTLEMENTS = ("wrong_settlements", "stakes_to_player", "stakes_to_house")
 _RATES = {"per_thousand": "rate", "per_thousand_low": "low", "per_thousand_high": "high"}
 
 
@@ -37,6 +39,22 @@ def rate_per_thousand(errors: int, observed: int) -> Json | None:
     middle, reach = errors + Z * Z / 2, Z * math.sqrt(errors + Z * Z / 4)
     counts = {"rate": errors, "low": max(middle - reach, 0), "high": middle + reach}
     return {name: round(1000 * count / observed, 2) for name, count in counts.items()}
+
+
+@dataclass
+class Misdirected:
+    """Wrong settlements, and the stakes that they sent to each side."""
+
+    errors: int = 0
+    to_player: float = 0
+    to_house: float = 0
+
+    def add(self, finding: Json) -> None:
+        stakes = finding.get("stakes")
+        stakes = stakes if isinstance(stakes, int | float) else 0
+        self.errors += 1
+        self.to_player += stakes * (finding.get("favoured") == "player")
+        self.to_house += stakes * (finding.get("favoured") == "house")
 
 
 @dataclass
@@ -51,6 +69,8 @@ class Score:
     kinds: Counter[str] = field(default_factory=Counter)
     favoured: Counter[str] = field(default_factory=Counter)
     boxes: Counter[tuple[str, int]] = field(default_factory=Counter)
+    settlements: Misdirected = field(default_factory=Misdirected)
+    settlements_by_box: dict[tuple[str, int], Misdirected] = field(default_factory=dict)
 
     def add_rounds(self, row: Any) -> None:
         self.rounds += row.rounds
@@ -73,6 +93,10 @@ class Score:
             self.favoured[finding.get("favoured") or "neither"] += 1
             if finding.get("favoured") == "player" and (box := _box_of(incident)):
                 self.boxes[incident["table"], box] += 1
+            if finding["code"] in SETTLED_WRONGLY:
+                self.settlements.add(finding)
+                where = incident["table"], _box_of(incident) or 0
+                self.settlements_by_box.setdefault(where, Misdirected()).add(finding)
 
     def as_json(self) -> Json:
         return {
@@ -90,6 +114,11 @@ class Score:
                 {"table": table, "box": box, "errors": errors}
                 for (table, box), errors in self.boxes.most_common()
                 if errors >= PATTERN
+            ],
+            "settlements": asdict(self.settlements),
+            "settlements_by_box": [
+                {"table": table, "box": box} | asdict(self.settlements_by_box[table, box])
+                for table, box in sorted(self.settlements_by_box)
             ],
         }
 
@@ -203,6 +232,7 @@ def _place(edges: list[datetime], low: int, high: int) -> sa.ColumnElement[int]:
 def as_csv(whole: Json, group: Group, pit: str | None = None, zone: tzinfo = UTC) -> str:
     """Each row names its period and pit, so that it keeps its meaning when sheets are joined or sorted."""
     kinds = sorted(whole["floor"]["kinds"])
+    has_settlements = whole["floor"]["settlements"]["errors"] > 0
     sides = [f"favoured_{side}" for side in whole["floor"]["favoured"]]
     sheet: list[list[object]] = [
         [
@@ -215,6 +245,7 @@ def as_csv(whole: Json, group: Group, pit: str | None = None, zone: tzinfo = UTC
             "since",
             "before",
             "pit",
+            *(_SETTLEMENTS if has_settlements else ()),
         ]
     ]
     for score in whole[group]:
@@ -229,6 +260,7 @@ def as_csv(whole: Json, group: Group, pit: str | None = None, zone: tzinfo = UTC
                 *(score["kinds"].get(kind, 0) for kind in kinds),
                 *(score.get(end, whole[end]) for end in ("since", "before")),
                 pit or "Whole floor",
+                *(score["settlements"].values() if has_settlements else ()),
             ]
         )
     return spreadsheet.BOM + spreadsheet.lines(sheet, zone)
