@@ -165,7 +165,7 @@ def parse_layout(data: dict[str, Any]) -> Layout:
         file.image_size, file.dealer.center, boxes, _fit(file), file.lens.distortion, reference, ignore
     )
     side_bets = tuple(circle.center for circle in file.side_bets)
-    layout = replace(layout, tray=file.tray and file.tray.center, side_bets=side_bets)
+    layout = replace(layout, tray=file.tray.center if file.tray else None, side_bets=side_bets)
     _check_places(layout)
     _check_chips(layout)
     return layout

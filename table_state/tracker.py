@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -18,9 +19,11 @@ from table_state.observations import (
     Gone,
     Observation,
     Point,
+    Reached,
     Seen,
     Sensor,
     Shuffled,
+    Stacks,
     Tick,
 )
 from table_state.public import BoxView, HandView, View
@@ -40,6 +43,7 @@ from table_state.tracking.sightings import Sightings
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.sweep import is_a_round, next_round_began
 from table_state.tracking.verdict import Weighing, rounded, weigh
+from table_state.wagers.settling import Settling
 
 _MOST_SPOTS, _MOST_STRAYS, _MOST_DRAWS = 160, 8, 200  # in one round; far more than nine boxes of splits
 _UNVERIFIED_RUN, _PASSED_OVER = 5, 24  # rounds, and cards, at which the table counts as not followed
@@ -54,6 +58,7 @@ class Memory(BaseModel):
     dealer: str | None
     left_over: dict[int, Point]
     shoe_in_service: bool
+    stacks: list[Stacks] = []
 
 
 class Tracker:
@@ -68,7 +73,7 @@ class Tracker:
         """`on_round` is given the evidence of each round as it ends, the shoe's secrets included."""
         self.parameters = parameters
         self._rules, self._lanes, self._on_round = rules, lanes(felt), on_round
-        self._number = first_round
+        self._number, self._felt, self._settling = first_round, felt, Settling(felt)
         self._between, self._habits = BetweenRounds(rules), Habits(parameters)
         self._sightings = Sightings([lane.origin for lane in self._lanes.values()])
         self._draws: list[Draw] = []
@@ -84,7 +89,7 @@ class Tracker:
             return "Cards come and go, but they make no round. Check the layout."
         if self._unverified >= _UNVERIFIED_RUN:
             return f"The last {_UNVERIFIED_RUN} rounds or more were unverified. {self._last_reason}"
-        return ""
+        return self._settling.trouble
 
     def observe(self, observation: Observation) -> list[Event]:
         time = observation.time
@@ -97,6 +102,8 @@ class Tracker:
             case Covered() | Gone() | Clear():
                 self._sightings.lose(observation)
                 self._has_lost |= isinstance(observation, Gone)
+            case Stacks() | Reached():
+                self._settling.circles.see(observation)
             case Drawn():
                 self._draws = [*self._draws[-_MOST_DRAWS:], Draw(time, parse_card(observation.card))]
             case Sensor():
@@ -125,19 +132,20 @@ class Tracker:
         """The hands that are on the felt now."""
         round_ = self._following.interpretation
         if not round_ or self._gaps.is_blind:
-            return View()
+            return View() if self._gaps.is_blind else self._settling.show(View())
         boxes: dict[int, tuple[HandView, ...]] = {}
         for hand in round_.players:
             if hand.gone == NEVER or hand.hidden:
                 boxes[hand.box] = (*boxes.get(hand.box, ()), HandView(tuple(map(round_.card, hand.cards))))
         dealers = [step for step in round_.steps if step.box == DEALER and step.is_draw]
         dealer = tuple(round_.card(step.laid) for step in dealers if round_.dealer.gone == NEVER)
-        return View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items()))
+        return self._settling.show(View(dealer, tuple(BoxView(box, hands) for box, hands in boxes.items())))
 
     def recall(self, memory: str) -> None:
         """Go on as the tracker did that ended a round with this `RoundEnded.memory`."""
         kept = Memory.model_validate_json(memory)
         self._between = BetweenRounds(self._rules, kept.shoe)
+        self._settling = Settling(self._felt, kept.stacks)
         self._habits = Habits(self.parameters, kept.habits)
         self._dealer, self._shoe_since = kept.dealer, -NEVER if kept.shoe_in_service else NEVER
         sightings, left_over = self._sightings, kept.left_over
@@ -165,9 +173,12 @@ class Tracker:
 
     def _evidence(self, time: float, swept: bool) -> Evidence:
         spots, left_over = list(self._sightings.spots), self._sightings.left_over
-        is_heard = self._shoe_since < min([spot.seen for spot in spots], default=time)
-        draws = self._draws if is_heard else None
-        return Evidence(self._rules, self._lanes, self._habits.model, spots, draws, time, swept, left_over)
+        began, circles = min([spot.seen for spot in spots], default=time), self._settling.circles
+        draws = self._draws if self._shoe_since < began else None
+        chips = circles.wagers(began), circles.second_stacks(began)
+        return Evidence(
+            self._rules, self._lanes, self._habits.model, spots, draws, time, swept, left_over, *chips
+        )
 
     def _update(self, time: float) -> list[Event]:
         if self._gaps.is_blind or not (self._sightings.spots or self._alerts):
@@ -183,10 +194,20 @@ class Tracker:
             return events + self._end_round(time, time, self._alerts, flaw)
         if time > self._following.over_at and self._due < NEVER:
             events += self._follow(time)  # a card that has just come may be one that was only moved
-        swept = self._following.swept if time > self._following.over_at else NEVER
+        swept = self._following.swept if time > self._following.over_at + self._settling.delay else NEVER
         if (swept := min(swept, self._next_began)) < NEVER:
             return events + self._end_round(time, swept, self._alerts)
-        return events + self._alert(time, self._following.interpretation or round_, self._alerts)
+        best = self._following.interpretation or round_
+        return events + self._alert(time, best, self._alerts) + self._follow_wagers(time, best)
+
+    def _follow_wagers(self, time: float, best: Interpretation) -> list[Event]:
+        if not self._settling.circles.is_watched:
+            return []
+        evidence = partial(self._evidence, time, False)
+        return self._settling.follow(time, self._number, best, evidence, is_sound=self._saw_all_of(best))
+
+    def _saw_all_of(self, best: Interpretation) -> bool:
+        return not (self._gaps.during(best) or joined_late(best))
 
     def _follow(self, time: float) -> list[Event]:
         sightings, before = self._sightings, self._following.interpretation
@@ -235,9 +256,12 @@ class Tracker:
         best, report = weighing.best, self._verdict(weighing, alerts, flaw)
         why = report.reason or "The finished round does not bear it out."
         events = alerts.update(time, report.findings, [], why)
+        ended = RoundEnded(
+            time, self._number, report, tuple(best.moves), tuple(it.seen for it in best.played)
+        )
+        alerted, ended = self._settling.end(ended, best, is_sound=not flaw and self._saw_all_of(best))
         self._go_on(best, report, swept, coming)
-        times = tuple(step.seen for step in best.played)
-        events.append(RoundEnded(time, self._number, report, tuple(best.moves), times, self._memory()))
+        events += [*alerted, replace(ended, memory=self._memory(swept))]
         self._number += 1
         self._begin_round()
         return events
@@ -275,7 +299,7 @@ class Tracker:
         # With part of the round unseen, the model has no odds to give on its cards.
         return replace(report, probability=max(errors, default=None if flaw else rounded(weighing.record())))
 
-    def _memory(self) -> str:
+    def _memory(self, swept: float) -> str:
         left_over = {
             spot.number: (spot.place.real, spot.place.imag)
             for spot in self._sightings.left_over
@@ -287,6 +311,7 @@ class Tracker:
             dealer=self._dealer,
             left_over=left_over,
             shoe_in_service=self._shoe_since < NEVER,
+            stacks=self._settling.circles.keep_from(swept),
         ).model_dump_json()
 
 

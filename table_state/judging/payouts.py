@@ -125,7 +125,7 @@ class Payouts:
 
 
 def _out_by(finding: Finding, given: Money, owed: list[Money], box: Box) -> Finding:
-    return replace(finding, stakes=round(float(min(abs(given - net) for net in owed) / box.stake), 4))
+    return replace(finding, stakes=round(min(abs(float((given - net) / box.stake)) for net in owed), 4))
 
 
 def _favoured(hand: Hand, nets: list[Money]) -> Side | None:

@@ -13,9 +13,9 @@ _STOP: _Mistake = ("stopped short", None)
 class Alerts:
     """One round's alerts."""
 
-    def __init__(self, round_number: int) -> None:
+    def __init__(self, round_number: int, numbered_after: int = 0) -> None:
         self._round = round_number
-        self._raised = 0
+        self._raised = numbered_after
         self._out: dict[_Mistake, Alert] = {}
 
     @property

@@ -29,3 +29,5 @@ class Evidence:
     swept: bool
     left_over: Sequence[Spot] = ()  # cards from before this round that still lay on the felt
     wagers: Mapping[int, bool] = field(default_factory=dict)  # whether a bet circle held chips, where known
+    # At each circle that did: between which times a player set a second stack beside the first.
+    second_stacks: Mapping[int, Sequence[tuple[float, float]]] = field(default_factory=dict)

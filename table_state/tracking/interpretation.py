@@ -177,7 +177,7 @@ class Interpretation:
     def ending(self, hand: Hand) -> Iterator[Term]:
         """What became of a hand after its last card."""
         yield from _lost_cards(hand, self.evidence.time)
-        if hand.doubled and _was_straightened(hand):
+        if hand.doubled and _was_straightened(hand) and not self.evidence.second_stacks.get(hand.box):
             yield "seldom", "double put straight"
         if not (hand.box and self.evidence.swept):
             return

@@ -27,6 +27,7 @@ from table_state.tracking.moving import travel
 from table_state.tracking.parameters import GIVEN, REACH, Terms
 from table_state.tracking.placing import ANY_ANGLE, hit_or_double, in_lane, in_row, offset_terms, shape, skew
 from table_state.tracking.spots import NEVER, STILL_THERE, Spot, fate, was_swept
+from table_state.tracking.stacks import with_stacks
 
 _READ_IN = 0.3  # seconds from bare felt to the first look, when nothing is in the way
 _LEAST_TURN = 2.5  # the least that a card's angle costs
@@ -174,7 +175,8 @@ class Laying:
         kind = hand.kind
         # Where the rules bar a double, it is the dealer's slip that is rare, and not the player's wish.
         is_barred = len(hand.cards) > 2 and self._rules.double_cards == "two" and hand.total[0] < 12
-        for action, lying in hit_or_double(hand, spot, lane, self._model):
+        by_angle = hit_or_double(hand, spot, lane, self._model)
+        for action, lying in with_stacks(by_angle, hand, spot, self._evidence):
             is_redouble = action == "double" and hand.doubled and self._rules.doubles_per_hand > 1
             choice = () if kind == "finished" else ((kind, "deal" if is_barred else action),)
             taken, slip = step._replace(action=action), kind == "finished" and not is_redouble

@@ -2,5 +2,5 @@
 
 `circles` keeps the looks at each bet circle, and `hands` says what the cards call for and when.
 `places` finds which stacks are whose wager, `deeds` what the dealer did with them, and `touches` what
-a player did. `settling` puts those together for the tracker.
+a player did. `proof` holds a deed against the cards, and `settling` puts it all together for the tracker.
 """

@@ -43,15 +43,13 @@ class Change(NamedTuple):
 
 
 class Circles:
-    def __init__(self, felt: Felt, latest: Iterable[Stacks] = ()) -> None:
+    def __init__(self, felt: Felt, looks: Iterable[Stacks] = ()) -> None:
         self.centers = felt.boxes
-        self.looks: dict[int, list[Stacks]] = defaultdict(list, {look.box: [look] for look in latest})
-        self.is_watched = bool(self.looks)
+        self.looks: dict[int, list[Stacks]] = defaultdict(list)
+        self.is_watched = False
         self._reached: dict[int, float] = {}  # since when each has been hidden
-
-    @property
-    def latest(self) -> list[Stacks]:
-        return [looks[-1] for looks in self.looks.values() if looks]
+        for look in looks:
+            self.see(look)
 
     def see(self, news: Stacks | Reached) -> None:
         self.is_watched = True
@@ -61,14 +59,19 @@ class Circles:
             self._reached.pop(news.box, None)
             self.looks[news.box] = [*self.looks[news.box][-_MOST_LOOKS:], news]
 
-    def forget_before(self, time: float) -> None:
+    def keep_from(self, time: float) -> list[Stacks]:
+        """Forget what is earlier, and give what is left."""
         for box in self.looks:
             self.looks[box] = self.onward(box, time) or self.looks[box]
+        return [look for box in sorted(self.looks) for look in self.looks[box]]
 
     def onward(self, box: int, time: float) -> list[Stacks]:
         """The last look by this time, and all that followed. Empty if there had been none."""
         earlier = sum(look.time <= time for look in self.looks[box])
         return self.looks[box][earlier - 1 :] if earlier else []
+
+    def is_hidden(self, box: int) -> bool:
+        return box in self._reached
 
     def clear_until(self, box: int, now: float) -> float:
         """Up to when the last look holds."""
@@ -88,13 +91,13 @@ class Circles:
             looks = self.onward(box, time)
             if any(map(self.bet, looks)):
                 known[box] = True
-            elif looks and box not in self._reached and not any(it.stacks or it.unsure for it in looks):
+            elif looks and not self.is_hidden(box) and not any(it.stacks or it.unsure for it in looks):
                 known[box] = False
         return known
 
     def second_stacks(self, time: float) -> Mapping[int, list[tuple[float, float]]]:
         """Between which times, since this one, each player set a stack beside the wager."""
-        return {box: list(self._second_stacks(box, time)) for box in self.centers}
+        return {box: list(self._second_stacks(box, time)) for box, held in self.wagers(time).items() if held}
 
     def _second_stacks(self, box: int, time: float) -> Iterator[tuple[float, float]]:
         for before, after in pairwise(self.onward(box, time)):
@@ -103,7 +106,7 @@ class Circles:
 
     def view(self) -> tuple[WagerView, ...]:
         """As last seen. A stack counts if it is the bet, or touches it."""
-        counts = ((look.box, len(self._wager(look))) for look in self.latest)
+        counts = ((box, len(self._wager(looks[-1]))) for box, looks in self.looks.items() if looks)
         return tuple(WagerView(box, stacks) for box, stacks in sorted(counts) if stacks)
 
     def _wager(self, look: Stacks) -> list[Point]:

@@ -8,7 +8,7 @@ from table_state.public import HandView
 from table_state.referee import judge
 from table_state.table import Settled
 from table_state.tracking.hands import Hand
-from table_state.tracking.reading import Reading
+from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.spots import NEVER
 
 _LOSSES = ("lose", "bust", "surrender", "rescue")
@@ -38,7 +38,7 @@ class Staked(NamedTuple):
         return Move(deed, self.box, hand=self.hand)
 
 
-def staked_hands(cards: Reading) -> list[Staked]:
+def staked_hands(cards: Interpretation) -> list[Staked]:
     report = judge(cards.moves, cards.evidence.rules, camera=True)
     return [
         _staked(cards, place, hand, view)
@@ -48,7 +48,11 @@ def staked_hands(cards: Reading) -> list[Staked]:
     ]
 
 
-def _staked(cards: Reading, place: int, hand: Hand, view: HandView) -> Staked:
+def has_ace_up(cards: Interpretation) -> bool:
+    return any(card.card.value == 1 for card in cards.dealer.cards[:1])
+
+
+def _staked(cards: Interpretation, place: int, hand: Hand, view: HandView) -> Staked:
     dealer, outcome, lane = cards.dealer, view.outcome, cards.evidence.lanes[hand.box]
     steps = [step for step in cards.played if step.box == hand.box]
     own = max([step.seen for step in steps if step.hand == place and step.laid], default=NEVER)

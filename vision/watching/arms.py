@@ -1,4 +1,4 @@
-"""Whose arm is at a bet circle: the dealer's comes from inside the arc of boxes, and a player's from outside."""
+"""Whose arm is at a bet circle: the dealer's comes from inside the arc of boxes, a player's from outside."""
 
 import cv2
 import numpy as np
@@ -36,7 +36,7 @@ class Arms:
 
     def update(self, arm: Mask) -> None:
         """`arm` is where the felt network sees one."""
-        _, labels = cv2.connectedComponents(arm.view(np.uint8))
+        labels: Floats = cv2.connectedComponents(arm.view(np.uint8))[1]
         self._arms = arm & (np.bincount(labels.ravel()) >= _LEAST_ARM)[labels]
         flat = self._arms.ravel()
         self.covered = {box for box, at in self.circles.items() if np.count_nonzero(flat[at]) >= _IN_THE_WAY}

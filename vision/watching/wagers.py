@@ -1,4 +1,4 @@
-"""Watching the bet circles. Each is looked at once after every disturbance, when it is at rest and in view."""
+"""Watching the bet circles. Each is looked at after every disturbance, once it is at rest and in view."""
 
 import math
 
