@@ -48,7 +48,7 @@ class Inspection:
     def write_clips(self, folder: Path) -> Iterator[Path]:
         """Each finding's whole round, since an error is known only by what came before it."""
         for ended in self.rounds:
-            for number, finding in enumerate(ended.report.findings, 1):
+            for number, finding in enumerate((*ended.report.findings, *ended.notices), 1):
                 path = folder / f"round-{ended.round}-{number}-{finding.code}.mp4"
                 text = f"{finding.code.replace('_', ' ')} at {clock_time(finding_time(ended, finding))}"
                 self._write_clip(path, ended, f"round {ended.round}: {text}")

@@ -1,10 +1,8 @@
 """When a finished round began, and when each of its findings happened."""
 
 from table_state.events import RoundEnded
-from table_state.findings import Finding
+from table_state.findings import SETTLED_WRONGLY, Finding
 from table_state.moves import DEALER, SETTLEMENTS
-
-_OF_SETTLEMENT = frozenset({"paid_in_error", "taken_in_error", "left_unsettled", "wrong_amount"})
 
 
 def start_of(ended: RoundEnded) -> float:
@@ -16,7 +14,7 @@ def finding_time(ended: RoundEnded, finding: Finding) -> float:
     timed = [
         (move, time)
         for move, time in zip(ended.moves, ended.times, strict=True)
-        if (move.action in SETTLEMENTS) == (finding.code in _OF_SETTLEMENT)
+        if (move.action in SETTLEMENTS) == (finding.code in SETTLED_WRONGLY)
     ]
     own = [(move, time) for move, time in timed if move.box == (finding.box or DEALER)]
     proofs = [time for move, time in own if move.card == finding.card]

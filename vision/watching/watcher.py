@@ -36,7 +36,13 @@ UNREADABLE = "cards are being dealt that cannot be read; check the focus and the
 
 
 class Watcher:
-    def __init__(self, reader: Reader, layout: Layout, cover: FeltNetwork | None = None, stacks: StackFinder | None = None) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        layout: Layout,
+        cover: FeltNetwork | None = None,
+        stacks: StackFinder | None = None,
+    ) -> None:
         """With `stacks`, the bet circles are watched too."""
         self._reader = reader
         self._grid = FeltGrid(layout)
