@@ -11,8 +11,8 @@ from table_state.observations import Point, Stack
 from vision.camera.frames import Frame
 from vision.images import Floats
 from vision.reading.stacks import StackFinder
-from vision.watching.felt_network import CARD, CHIP, FELT
 from vision.watching.felt_grid import STEP, FeltGrid, TopView
+from vision.watching.felt_network import CARD, CHIP, FELT
 
 # Millimetres.
 _REACH, _RIM = 115.0, 25.0  # within which a stack is the box's, and what is looked at beyond that

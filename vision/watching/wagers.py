@@ -10,8 +10,8 @@ from vision.camera.frames import Frame
 from vision.images import Floats
 from vision.reading.stacks import StackFinder
 from vision.watching.arms import Arms
-from vision.watching.felt_network import ARM
 from vision.watching.felt_grid import FeltGrid
+from vision.watching.felt_network import ARM
 from vision.watching.motion import REST
 from vision.watching.stacks import StackMemory
 
