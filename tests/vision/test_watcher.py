@@ -297,3 +297,10 @@ def test_one_unread_thing_is_no_trouble_however_often_an_arm_passes_over_it():
         camera.show(thing, rate=10)
         camera.show(thing, (SLEEVE, (400, 100)), seconds=0.3, rate=10)
     assert not camera.watcher.trouble
+
+
+def test_another_card_in_the_same_place_is_another_spot_though_only_one_index_shows():
+    camera = Camera()
+    camera.show((face("5C"), (400, 130)), seconds=1.5)
+    news = camera.show((face("4H"), (400, 130)), (face("9S"), (425, 160)), seconds=2.5)
+    assert {card: spot > 1 for spot, card in named(news)} == {"4H": True, "9S": True}

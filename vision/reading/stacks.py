@@ -10,7 +10,7 @@ from vision.images import Floats, Image
 from vision.reading.detector import TiledModel
 from vision.reading.models_folder import STACK_DETECTOR
 
-_CARD_WIDTH = 68  # pixels: pictures are scaled to about this
+_CARD_WIDTH = 46  # pixels: pictures are scaled to about this
 _CARDS_ACROSS, _MOST_CARDS_ACROSS = (3, 5, 8, 13, 21, 34), 100  # of a photo
 _PRESENT = 0.4
 _SAME_STACK = 0.55  # chip widths between tops
@@ -28,7 +28,7 @@ class StackRead:
 
 class StackFinder:
     def __init__(self, path: Path = STACK_DETECTOR, threads: int | None = None) -> None:
-        self._model = TiledModel(path, "stack detector", classes=1, stride=32, threads=threads)
+        self._model = TiledModel(path, "stack detector", classes=1, stride=16, threads=threads)
 
     def find(self, image: Image, card_width: float) -> list[StackRead]:
         hits = self._model.hits(image, _CARD_WIDTH / card_width, _PRESENT)

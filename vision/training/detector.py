@@ -14,8 +14,8 @@ from vision.training.loop import fast_math
 from vision.training.scenes import AXIS, CENTER, KEYPOINTS, KIND, SIZE, STACK, WIDTH
 
 
-def new_detector(description: Path) -> PoseModel:
-    model = PoseModel(str(description), verbose=False)
+def new_detector(description: Path, classes: int | None = None) -> PoseModel:
+    model = PoseModel(str(description), nc=classes, verbose=False)
     model.args = get_cfg(overrides={"box": 3.0, "cls": 1.5, "pose": 12.0, "dfl": 0.5})
     model.kpt_oks_sigmas = [0.2, 0.2]  # the default for two points is a loose 0.5
     return model

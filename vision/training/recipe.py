@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from torch import Tensor, nn
+from torch.nn.functional import interpolate
 
 from vision.reading.models_folder import SHIPPED
 from vision.training.artwork import Artwork
@@ -18,6 +19,8 @@ from vision.training.felt_scenes import draw_felt
 from vision.training.loop import Schedule, load_weights, train
 from vision.training.pool import DEVICE
 from vision.training.scenes import draw_cards, draw_chips
+
+_STACK_SCENE = 160  # pixels: a chip needs fewer than an index does
 
 
 class ReaderTraining(nn.Module):  # type: ignore[misc]
@@ -40,14 +43,19 @@ class ReaderTraining(nn.Module):  # type: ignore[misc]
 
 
 class StacksTraining(nn.Module):  # type: ignore[misc]
+    """It is the card detector with one class, and starts from that, which already knows felt and print."""
+
     draw = staticmethod(draw_chips)
 
     def __init__(self) -> None:
         super().__init__()
-        self.detector = new_detector(SHIPPED / "stacks.yaml")
+        load_weights(reader := ReaderTraining(), SHIPPED / "reader.weights")
+        self.detector = new_detector(SHIPPED / "detector.yaml", classes=1)
+        self.detector.load(reader.detector, verbose=False)
 
     def losses(self, scenes: Tensor, labels: Tensor) -> dict[str, Tensor]:
-        return {"detector": detect(self.detector, *varied(scenes, labels))[0]}
+        small = interpolate(scenes.permute(0, 3, 1, 2).float(), _STACK_SCENE, mode="bilinear", antialias=True)
+        return {"detector": detect(self.detector, *varied(small.permute(0, 2, 3, 1), labels))[0]}
 
     def export(self, work: Path, models: Path) -> None:
         export_detector(self.detector, work, models / "stacks.onnx")

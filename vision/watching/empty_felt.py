@@ -110,7 +110,7 @@ def _sleeves(luma: Image, empty: Image, usual_gain: float, covers: Floats) -> Ma
     )
     is_sleeve = (shade > 0.7 * sizes) & ((arm > _PART_ARM * sizes) | (hidden_print > _LEAST_PATCH))
     is_sleeve[0] = False  # whatever is uneven
-    return np.asarray(is_sleeve[labels]) if is_sleeve.any() else np.zeros_like(shaded)
+    return is_sleeve.take(np.asarray(labels, np.intp)) if is_sleeve.any() else np.zeros_like(shaded)
 
 
 def _contrast(luma: Image) -> Image:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from vision.images import Floats, Image
@@ -18,4 +19,4 @@ class FeltNetwork:
 
     def __call__(self, now: Image, empty: Image) -> Floats:
         """A plane of probabilities for each cover. The pictures are YUV."""
-        return np.asarray(self._model(np.dstack([now, empty])[None])[0][0])
+        return np.asarray(self._model(cv2.merge([now, empty])[None])[0][0])

@@ -109,6 +109,8 @@ class KnownCard:
         apart = math.dist(sighting.center, self.center)
         if self.face != "up":
             return apart / _SAME_BACK
+        if self.whole and not sighting.read.doubtful and sighting.read.card.rank != self.whole.read.card.rank:
+            return math.inf
         if self.whole and sighting.whole:
             same = sighting.read.card == self.whole.read.card
             apart = math.dist(sighting.center, self.whole.center)
