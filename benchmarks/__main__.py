@@ -15,6 +15,7 @@ QUICK = {
     "reader_speed": "",
     "analyze_speed": "",
     "rendered_rounds": "12",
+    "settlements": "10",
     "noisy_rounds": "240",
     "live": "--minutes 1",
     "faults": "--kills 10 --events 2000",

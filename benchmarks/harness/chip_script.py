@@ -9,8 +9,8 @@ _LANES = lanes(FELT)
 
 
 class ChipScript(Script):
-    def __init__(self, rules="us-shoe", **options):
-        super().__init__(rules, **options)
+    def __init__(self, *rules, **options):
+        super().__init__(*rules, **options)
         self.stacks = {box: [] for box in FELT.boxes}
         for box in FELT.boxes:
             self.say(Stacks(self.time, box, self.time, BOTH, ()))
@@ -41,7 +41,7 @@ class ChipScript(Script):
         for box in (box for box, stacks in self.stacks.items() if stacks):
             self.reach(box, PLAYER, take=self.stacks[box], seconds=0.2)
         self.wait(2)
-        return self.rounds[-1].report
+        return self.rounds[-1].report if self.rounds else None
 
 
 def settled(report):

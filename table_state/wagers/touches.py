@@ -1,5 +1,6 @@
 """A wager may not be touched between its first card and its settlement."""
 
+import math
 from collections.abc import Sequence
 
 from table_state.findings import Finding
@@ -24,7 +25,8 @@ def touched(hands: Sequence[Staked], circles: Circles, rules: Rules, ace_up: boo
         if change.look.arms == ("player",) and change.look.since > first.dealt:
             how = _how(change, bet, lying, may_add=may_add, is_held=rules.first_cards == "down")
             if how:
-                message = f"The wager at box {first.box} {how} after its first card."
+                seconds = math.ceil(change.look.since - first.dealt)
+                message = f"The wager at box {first.box} {how}, {seconds} s after its first card."
                 return rules.finding("wager_touched", message, box=first.box)
     return None
 

@@ -11,6 +11,7 @@ from tests.calibration.scenes import View
 BASIC = View().layout()
 FULL = replace(BASIC, distortion=-0.12, reference=pack(shrink(np.full((1080, 1920), 90, np.uint8))))
 FULL = replace(FULL, ignore=(((570, 0), (1030, 0), (1030, 110.5)), ((0, 0), (90, 0), (0, 90))))
+FULL = replace(FULL, tray=(800, 60), side_bets=((760, 700), (850.5, 700)))
 PIXELS = np.array([(100, 100), (960, 540), (1800, 1000)])
 
 
@@ -20,7 +21,23 @@ def test_a_saved_layout_loads_as_it_was(tmp_path, layout):
     loaded = load_layout(tmp_path / "layout.toml")
     assert loaded.to_mm(PIXELS) == pytest.approx(layout.to_mm(PIXELS), abs=0.5)
     assert (loaded.dealer, loaded.boxes, loaded.reference) == (layout.dealer, layout.boxes, layout.reference)
-    assert loaded.ignore == layout.ignore
+    assert (loaded.ignore, loaded.tray, loaded.side_bets) == (layout.ignore, layout.tray, layout.side_bets)
+
+
+def test_a_new_calibration_carries_the_tray_and_side_bet_circles_along_with_the_boxes():
+    def turned(place):
+        return 1600 - place[0], 900 - place[1]
+
+    boxes = {number: turned(place) for number, place in BASIC.boxes.items()}
+    new = replace(BASIC, dealer=turned(BASIC.dealer), boxes=boxes).with_chips_of(FULL)
+    assert np.allclose([new.tray, *new.side_bets], list(map(turned, [FULL.tray, *FULL.side_bets])))
+
+
+@pytest.mark.parametrize("key", ["tray", "side_bets"])
+def test_a_tray_or_a_side_bet_in_a_bet_circle_is_refused(tmp_path, key):
+    bet = BASIC.boxes[1]
+    with pytest.raises(ValueError, match=f"{key}: .* box 1"):
+        save_layout(tmp_path / "layout.toml", replace(BASIC, **{key: bet if key == "tray" else (bet,)}))
 
 
 def test_the_lens_holds_at_another_resolution():

@@ -52,7 +52,7 @@ export function lastRound(table, signal) {
 
 function result(ended, title) {
   const { report, round, time, dealer_name: dealer } = ended;
-  const box = (each) => el("div.owed", el("div.hands", boxHands(each, null, report.wagers, true)), el("strong", owed(each.net)));
+  const box = (each) => el("div.owed", el("div.hands", boxHands(each, undefined, report.wagers, true)), el("strong", owed(each.net)));
   return [
     el(
       "header",
