@@ -46,8 +46,9 @@ def deeds_of(wagers: Sequence[Wager], hands: int, clear_until: float) -> list[De
 def _is_anothers(deed: Deed, deeds: list[Deed]) -> bool:
     """Whether a split box may be right as a whole, with stacks that were paid together or set off."""
     others = [other for other in deeds if other is not deed]
-    if any(other.hand.due == "paid" for other in others) and "paid" in (deed.what, deed.hand.due):
-        return deed.what != "taken" and any(other.what == "paid" for other in deeds)
+    is_loser_left = (deed.hand.due, deed.what) == ("taken", "left")
+    if not is_loser_left and any(other.hand.due == other.what == "paid" for other in others):
+        return True
     return any(not other.is_due and other.hand.due != deed.hand.due for other in others)
 
 
@@ -109,7 +110,7 @@ class _Story:
 
     def _proved(self) -> Deed | None:
         hand, kinds = self._hand, {step.what for step in self._steps} - {None}
-        if hand.is_halved or len(kinds) > 1 or self._may_be_put_right():
+        if len(kinds) > 1 or self._may_have_been_settled() or self._may_be_put_right():
             return None
         if not self._steps:
             return Deed(hand, "left", hand.closed) if self._lay_untouched() else None
@@ -125,6 +126,17 @@ class _Story:
         ):
             return None
         return Deed(hand, last.what, first.look.time)
+
+    def _may_have_been_settled(self) -> bool:
+        """Already, that is: a last card can be read late, and a surrender can go unseen."""
+        stacks = self._wager.stacks
+        return self._hand.is_halved or any(
+            any(near(place, stacks, TOUCHING / 2) for place in change.went)
+            or any(not near(place, stacks) for place in change.set_beside(stacks))
+            or (self._hand.may_be_halved and change.disturbs(stacks))
+            for change in self._wager.earlier
+            if change.look.arms != ("player",)
+        )
 
     def _may_be_put_right(self) -> bool:
         """Whether the dealer had a hand in a later change that could not be followed."""

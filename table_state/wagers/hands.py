@@ -23,6 +23,7 @@ class Staked(NamedTuple):
     hand: int
     due: Settled | None  # None where the cards do not say
     is_halved: bool  # by a surrender, so some of it comes back
+    may_be_halved: bool  # by one that the cards do not show
     aside: float  # where its cards lie across the box's lane, in millimetres
     doubles: tuple[float, ...]  # when each came
     dealt: float  # the box's first card
@@ -63,6 +64,7 @@ def _staked(cards: Interpretation, place: int, hand: Hand, view: HandView) -> St
         place,
         outcome and ("left" if outcome == "push" else "taken" if outcome in _LOSSES else "paid"),
         view.surrendered,
+        cards.may_surrender(hand),
         lane.offset(hand.spots[0].place).imag if hand.spots else 0,
         tuple(step.seen for step in steps if step.hand == place and step.action == "double"),
         dealt=min(step.seen for step in steps),

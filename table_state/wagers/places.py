@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from table_state.observations import Point, Stacks
 from table_state.tracking.lanes import Lane
-from table_state.wagers.circles import TOUCHING, Circles, near, places
+from table_state.wagers.circles import TOUCHING, Change, Circles, changes, near, places
 from table_state.wagers.hands import Staked
 
 
@@ -17,6 +17,7 @@ class Wager(NamedTuple):
     stacks: list[Point]
     others: list[Point]  # side bets, a bet for the dealer, the player's own chips, the box's other hands
     looks: list[Stacks]  # from that moment on
+    earlier: list[Change]  # from the box's first card until then
 
 
 def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator[Wager]:
@@ -35,7 +36,8 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
         waiting.remove(hand)
         spoken_for += stacks
         if stacks:
-            yield Wager(hand, stacks, [place for place in places(looks[0]) if place not in stacks], looks)
+            earlier = changes([look for look in circles.onward(box, hand.dealt) if look.time <= hand.decided])
+            yield Wager(hand, stacks, [at for at in places(looks[0]) if at not in stacks], looks, earlier)
 
 
 def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:

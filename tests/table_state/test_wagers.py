@@ -240,6 +240,16 @@ def test_a_wager_settled_just_after_the_sweep_was_not_left():
     assert (codes(table.finish()), settled(table.rounds[0].report)) == ([], RIGHT)
 
 
+def test_wagers_that_were_settled_before_the_last_card_could_be_read_were_not_left():
+    def settle(table):
+        table.take(LOSER)
+        table.bet(LOSER)
+        table.pay(WINNER)
+
+    table = dealt(during=settle)
+    assert (settled(table.finish()), table.alerts) == ({WINNER: "None", PUSH: "left", LOSER: "None"}, [])
+
+
 def test_a_camera_gap_accuses_nobody():
     table = dealt()
     table.say(Sensor(table.time, "camera", False, "lost"))
