@@ -7,7 +7,7 @@ Like the watcher, it knows places and not cards. A card that moves is a new spot
 import cmath
 import math
 import random
-from bisect import bisect
+from bisect import bisect, bisect_left
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
 
@@ -114,7 +114,7 @@ class ModelWatcher:
                 )
                 first, last = np.searchsorted(view.times, [told[0].time, told[-1].time])
                 known[index, first : last if isinstance(told[-1], Gone) else None] = True
-        clear = view.clear(known)[:, ::_SURVEY]
+        clear = view.clear(known)
         for survey in np.flatnonzero(np.diff(clear, prepend=False).any(axis=0)).tolist():
             time, numbers = shutter[survey * _SURVEY], spots[clear[:, survey]].tolist()
             numbers += [new for since, old, new in renamed if time >= since and old in numbers]
@@ -158,8 +158,8 @@ class ModelWatcher:
 
     def _story(self, lie: _Lie, spot: int, view: "_View", index: int) -> list[Observation]:
         rng, noise, times = self._rng, self._noise, view.times
-        readable = times[view.readable[index]]
-        if not len(readable):
+        readable = times[view.readable[index]].tolist()
+        if not readable:
             return []
         place = lie.pose.place + complex(rng.gauss(0, noise.place), rng.gauss(0, noise.place))
         where = (place.real, place.imag), (lie.pose.angle + 90 + rng.gauss(0, noise.angle)) % 180
@@ -167,9 +167,10 @@ class ModelWatcher:
         doubt = 1 if lie.phantom else 0.5 if rng.random() < noise.hard_cards else noise.doubtful
         look_alike = self._other_face(lie.card)
         news: list[Observation] = []
-        due, disturbed = float(readable[0]), times[view.disturbed[index]].tolist()
-        while len(news) < _MOST_LOOKS and (frame := readable.searchsorted(due)) < len(readable):
-            time = float(readable[frame])
+        read_as: set[tuple[int, ...]] = set()
+        due, disturbed = readable[0], times[view.disturbed[index]].tolist()
+        while len(news) < _MOST_LOOKS and (frame := bisect_left(readable, due)) < len(readable):
+            time = readable[frame]
             if rng.random() < noise.missed:
                 news += [Covered(time, spot)] if news else []
                 due = time + rng.uniform(0.3, 1.5)
@@ -178,7 +179,8 @@ class ModelWatcher:
             ranks, suits, doubtful = self._read(lie.card, look_alike, doubt) if up else ((), (), False)
             presence = 0.97 * max(ranks) * max(suits) if lie.phantom else rng.uniform(0.99, 1)
             news.append(Seen(time, spot, *where, lie.face, ranks, suits, presence, since))
-            again = len(news) == 1 or (doubtful and len(news) <= len(_LOOK_AGAIN))
+            read_as.add((ranks.index(max(ranks)), suits.index(max(suits))) if up else ())
+            again = len(news) == 1 or ((doubtful or len(read_as) > 1) and len(news) <= len(_LOOK_AGAIN))
             due = time + _LOOK_AGAIN[len(news) - 1] if again else math.inf
             due = min([due, *(moment for moment in disturbed if moment > time)])
         return self._with_ending(news, spot, view, index) if news else []
@@ -219,11 +221,10 @@ class ModelWatcher:
 def _odds(names: str, best: str, second: str, sure: float) -> tuple[float, ...]:
     sure = max(sure, 0.999) if best == second else sure
     rest = 1 - sure
-    odds = dict.fromkeys(names, rest * (0.4 if best != second else 1) / (len(names) - 1))
-    if best != second:
-        odds[second] += 0.6 * rest
-    odds[best] = sure
-    return tuple(odds.values())
+    odds = [rest * (0.4 if best != second else 1) / (len(names) - 1)] * len(names)
+    odds[names.index(second)] += 0.6 * rest
+    odds[names.index(best)] = sure
+    return tuple(odds)
 
 
 def _lies(track: Track) -> list[_Lie]:
@@ -276,9 +277,10 @@ class _View:
         return float(times[-1]) if len(times) else None
 
     def clear(self, known: np.ndarray) -> np.ndarray:
-        """No arm is beside it, nor any card that lies in sight and has not been read."""
+        """At each survey: no arm is beside it, nor any card that lies in sight and has not been read."""
         unread = self._solid & ~known & (self.readable.any(axis=1) | (self._solid.sum(axis=1) < 15))[:, None]
-        return known & ~self._beside & (self._neighbours @ unread.astype(np.float32) == 0)
+        is_alone = self._neighbours @ unread[:, ::_SURVEY].astype(np.float32) == 0
+        return (known & ~self._beside)[:, ::_SURVEY] & is_alone
 
 
 def _later(flags: np.ndarray, frames: int) -> np.ndarray:

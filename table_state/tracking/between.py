@@ -45,8 +45,9 @@ class BetweenRounds:
     def check(self, round_: Interpretation, *, sure: bool, heard_since: float) -> list[Finding]:
         """`heard_since` is when the shoe last came into service."""
         shoe, start = self.shoe, min(step.seen for step in round_.played)
-        heard = bool(round_.pairing) and sure and (shoe.last_round is None or heard_since < shoe.last_round)
-        burns = [Move("burn") for draw in round_.pairing.spare if draw.time < start] if round_.pairing else []
+        pairing = round_.pairing
+        heard = bool(pairing) and sure and (shoe.last_round is None or heard_since < shoe.last_round)
+        burns = [Move("burn") for draw in pairing.spare if draw.time < pairing.start] if pairing else []
         is_explained = self._between(start, bool(burns), heard)
         shoe.spare_burn = _LATE_WORD if burns and not is_explained else max(shoe.spare_burn - 1, 0)
         shoe.last_round, cut = round_.evidence.time, _cut_card_came(round_, start)

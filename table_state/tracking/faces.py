@@ -9,6 +9,8 @@ from table_state.cards import RANKS, SUITS, VALUES, Card
 from table_state.observations import Seen
 
 _FLOOR = 1e-5  # no single look rules a rank or a suit out further than this
+_SHARP = 0.98  # a look that is less sure than this is blurred
+_BLURRED_WORTH = 0.8  # looks
 _MOST_VALUES = 3  # the others are left to `Parameters.unforeseen`
 _VALUES = [VALUES[rank] for rank in RANKS]
 
@@ -29,11 +31,7 @@ class Face(NamedTuple):
 
     @classmethod
     def pooled(cls, looks: Sequence[Seen]) -> "Face":
-        """Looks at one card err alike, so many of them count for little more than one."""
-        weight = min(len(looks), 4) ** 0.3 / len(looks)
-        return cls.of(
-            _pooled([look.ranks for look in looks], weight), _pooled([look.suits for look in looks], weight)
-        )
+        return cls.of(_pooled([look.ranks for look in looks]), _pooled([look.suits for look in looks]))
 
     @property
     def sureness(self) -> float:
@@ -62,8 +60,19 @@ class Face(NamedTuple):
         return Face.of(ranks, self.suits)
 
 
-def _pooled(looks: list[tuple[float, ...]], weight: float) -> list[float]:
+def _pooled(looks: list[tuple[float, ...]]) -> list[float]:
+    """Looks at one card err alike. Many sharp ones count as two, and many blurred ones as less than one."""
+    sharp = [look for look in looks if max(look) >= _SHARP]
+    blurred = [look for look in looks if max(look) < _SHARP]
+    if not sharp:
+        return _weighed(blurred, _BLURRED_WORTH)
+    odds = _weighed(sharp, math.sqrt(min(len(sharp), 4)))
+    return list(map(mul, odds, _weighed(blurred, _BLURRED_WORTH / 2))) if blurred else odds
+
+
+def _weighed(looks: list[tuple[float, ...]], worth: float) -> list[float]:
+    power = worth / len(looks)
     return [
-        math.prod([chance if chance > _FLOOR else _FLOOR for chance in column]) ** weight
+        math.prod([chance if chance > _FLOOR else _FLOOR for chance in column]) ** power
         for column in zip(*looks, strict=True)
     ]

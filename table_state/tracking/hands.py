@@ -34,7 +34,7 @@ class Step(NamedTuple):
     """A move whose time is known only to lie between `since` and `seen`."""
 
     action: Action
-    card: int | None  # its `Laid.id`
+    card: int | None  # its `Laid.id`; a split has one only if it leaves the second card in the first hand
     since: float
     seen: float
     is_face_down: bool = False
@@ -125,6 +125,10 @@ class Hand(NamedTuple):
         )
 
     @property
+    def is_bust(self) -> bool:
+        return self.total[0] > 21
+
+    @property
     def spots(self) -> list[Spot]:
         """Where its faces last lay."""
         return [card.spot for card in self.cards if card.face and card.spot]
@@ -132,7 +136,11 @@ class Hand(NamedTuple):
     @property
     def gone(self) -> float:
         """When the last of its faces left the felt."""
-        return max([card.spot.gone for card in self.cards if card.face and card.spot] or [NEVER])
+        gone = -NEVER
+        for card in self.cards:  # spelt out for speed
+            if card.face and card.spot and card.spot.gone > gone:
+                gone = card.spot.gone
+        return gone if gone > -NEVER else NEVER
 
     @property
     def last_dealt(self) -> float:

@@ -19,6 +19,7 @@ from table_state.tracking.hands import Hand, Laid
 from table_state.tracking.order import Played, merged
 from table_state.tracking.parameters import BRIEF, OVERLAPPING, Term, Terms
 from table_state.tracking.placing import shape
+from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
 from table_state.tracking.search import Account
 from table_state.tracking.shoe import IN_FLIGHT, Pairing
 from table_state.tracking.spots import NEVER, Spot
@@ -64,6 +65,12 @@ class Interpretation:
             [*self.terms, *[self.evidence.model.slip] * unpaid]
         )
 
+    @property
+    def surprise(self) -> float:
+        """The cost of the rare endings of its hands, which the search could not see coming."""
+        rare = [it for it in self.terms if it[0] in ("seldom", "shoe") and it[1] != "card buried"]
+        return self.evidence.model.cost(rare)
+
     @cached_property
     def pairing(self) -> Pairing | None:
         return None if self._draws is None else Pairing(self._by_camera, self._draws, self.evidence)
@@ -72,6 +79,9 @@ class Interpretation:
     def played(self) -> list[Played]:
         times = self.pairing.times() if self.pairing else {}
         drawn = [times[step.id] for step in self._by_camera if step.is_draw and step.id in times]
+        if self.pairing and self._by_camera[0].box == DEALER and self.pairing.began_with_a_player():
+            undated = [[step._replace(since=-NEVER) for step in queue] for queue in self._queues]
+            return merged(undated, times)
         return self._by_camera if drawn == sorted(drawn) else merged(self._queues, times)
 
     @cached_property
@@ -91,7 +101,15 @@ class Interpretation:
 
     @cached_property
     def moves(self) -> list[Move]:
-        return [step.move(self.card(step.laid)) for step in self.played]
+        """Where the second card's half of a split was played first, the two are written as each other."""
+        swapped: dict[int | None, Laid | None] = {}
+        for queue in self._queues:
+            for split in (step for step in queue if step.action == "split" and step.laid):
+                swapped |= {queue[0].id: split.laid, split.id: queue[0].laid}
+        return [
+            step.move(UNKNOWN if step.action == "split" else self.card(swapped.get(step.id, step.laid)))
+            for step in self.played
+        ]
 
     @cached_property
     def report(self) -> Report:
@@ -124,6 +142,8 @@ class Interpretation:
             for hand in self.players
             if hand.hidden and hand.gone < self.dealers_turn < NEVER and hand.was_held
         ]
+        if self.evidence.swept and self._draws is None and pauses_for_a_box(self.steps, self.evidence) > 1:
+            doubts.append(Doubt(BOX_UNSEEN, DEALER))
         if ("seldom", "dealt after sweep") in self.account.terms:
             doubts.append(Doubt("A card came while the round was being swept.", DEALER))
         return doubts + [
@@ -187,9 +207,13 @@ class Interpretation:
             yield "seldom", "hand scattered"
         if hand.was_held:
             yield from self._held_ending(hand)
+        elif any(card.spot and not card.face for card in hand.cards) and self.dealers_turn < NEVER:
+            yield "seldom", "never shown"
         has_choice = len(hand.cards) > 1 and not (hand.split and hand.cards[0].card.rank == "A")
-        if hand in self.left_early:
-            yield ("option", "surrender") if self.may_surrender(hand) else ("seldom", "hand vanished")
+        if hand in self.left_early and self.may_surrender(hand):
+            yield "surrender", "of a poor hand" if hand.doubled or self.is_poor(hand) else "of another"
+        elif hand in self.left_early:
+            yield "seldom", "hand vanished"
         elif has_choice and hand.kind != "finished" and not self.dealer.natural:
             yield hand.kind, "stand"
 
@@ -217,6 +241,12 @@ class Interpretation:
         went_on = any(other.last_dealt > gone for other in (self.dealer, *self.players))
         never_played = len(self.dealer.cards) < 2
         return went_on or (self.evidence.swept and never_played)
+
+    def is_poor(self, hand: Hand) -> bool:
+        """Whether it is a hand that players often surrender."""
+        total, soft = hand.total
+        is_against_strong = any(card.card.value in (9, 10, 1) for card in self.dealer.cards[:1])
+        return is_against_strong and 14 <= total <= 16 and not soft
 
     def may_surrender(self, hand: Hand) -> bool:
         if hand.doubled:
@@ -247,7 +277,11 @@ def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:
         lost = min(spot.covered, spot.gone)
         if spot.gone < gone - 2 * BRIEF:
             yield "seldom", "card left early"
-        elif lost < gone - BRIEF / 2 and (spot.looks == 1 or _was_displaced(spot, spots, latest)):
+        elif (
+            lost < gone - 2 * BRIEF
+            if spot.looks == 1
+            else lost < gone - BRIEF / 2 and _was_displaced(spot, spots, latest)
+        ):
             yield "seldom", "card buried"
 
 

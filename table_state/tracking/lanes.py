@@ -2,11 +2,14 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from table_state.felt import Felt
 from table_state.moves import DEALER
+
+_HAND_AT = 130.0  # millimetres ahead of its bet circle
+_NEAREST = 4
 
 
 class Lane(NamedTuple):
@@ -36,6 +39,13 @@ def lanes(felt: Felt) -> dict[int, Lane]:
     if facing and ((sum(arc) / len(arc) - dealer) / facing).real < 0:
         facing = -facing
     return {DEALER: Lane.of(dealer, facing)} | {box: Lane.of(at, aim - at) for box, at in circles.items()}
+
+
+def nearest(lanes: Mapping[int, Lane], place: complex) -> list[int]:
+    """The dealer and the few boxes to which a card there could belong, the likeliest first."""
+    away = {box: abs(lane.origin + _HAND_AT * bool(box) * lane.ahead - place) for box, lane in lanes.items()}
+    boxes = sorted(away, key=away.__getitem__)[:_NEAREST]
+    return boxes if DEALER in boxes else [*boxes, DEALER]
 
 
 def _middle_of_arc(circles: Sequence[complex], dealer: complex) -> complex:

@@ -23,13 +23,24 @@ from table_state.tracking.hands import (
     unseen_id,
     with_hands,
 )
+from table_state.tracking.lanes import nearest
 from table_state.tracking.moving import travel
-from table_state.tracking.parameters import GIVEN, REACH, Terms
-from table_state.tracking.placing import ANY_ANGLE, hit_or_double, in_lane, in_row, offset_terms, shape, skew
+from table_state.tracking.parameters import GIVEN, OVERLAPPING, REACH, Terms
+from table_state.tracking.placing import (
+    ANY_ANGLE,
+    hit_or_double,
+    in_lane,
+    in_row,
+    lacks_room,
+    offset_terms,
+    shape,
+    skew,
+)
 from table_state.tracking.spots import NEVER, STILL_THERE, Spot, fate, was_swept
 from table_state.tracking.stacks import with_stacks
 
 _READ_IN = 0.3  # seconds from bare felt to the first look, when nothing is in the way
+_LEGIBLE = 0.9  # a face that is less sure than this may be a back's pattern
 _LEAST_TURN = 2.5  # the least that a card's angle costs
 
 
@@ -42,6 +53,7 @@ class Laying:
         self._life = "swept" if spot.passing and was_swept(spot, evidence.spots) else spot.life(evidence.time)
         self._as_card = self._traits("card")
         self._least = self._model.cost(self._as_card if spot.side == "up" else ()) + _LEAST_TURN
+        self.boxes = nearest(self._lanes, spot.place)
         self.cards = [
             Laid(spot.first.number, spot, spot.place, face, spot, 0j, ((GIVEN, cost), *self._as_card))
             for face, cost in (self._face().values(least_chance) if spot.side == "up" else ())
@@ -53,10 +65,13 @@ class Laying:
 
     def as_nobodys(self) -> Terms:
         """Clutter, or the dealer's back. Whether that was proper is weighed once the round has been read."""
-        if self._spot.side == "up":
+        spot, lane = self._spot, self._lanes[DEALER]
+        if spot.side == "up" and spot.sureness == "sure" and spot.face.sureness > _LEGIBLE:
             return self.as_clutter()
-        place = offset_terms("up ahead", "up along", self._lanes[DEALER].offset(self._spot.place))
-        return self._model.likelier(self.as_clutter(), (("other", "hole card"), *place, ANY_ANGLE))
+        place = offset_terms("up ahead", "up along", lane.offset(spot.place))
+        if spot.side == "down":
+            return self._model.likelier(self.as_clutter(), (("other", "hole card"), *place, ANY_ANGLE))
+        return self._model.likelier(self.as_clutter(), (("other", "back as face"), *place, *skew(spot, lane)))
 
     def as_stray(self) -> Terms:
         """A real card that is in no hand."""
@@ -113,6 +128,8 @@ class Laying:
         return Face.of([chance * (slip if rank in removed else 1) for rank, chance in ranks], face.suits)
 
     def _face_up(self, hands: Hands, place: int, card: Laid) -> Iterator[Option]:
+        if twin := self._twin(hands, card):
+            card = card._replace(terms=card.terms + twin)
         hand, terms = self._opened(hands[place]), card.terms
         if any(len(it.cards) == 1 for it in hands[:place]) or any(it.steps for it in hands[place + 1 :]):
             terms = (*terms, ("seldom", "split hand out of turn"))
@@ -126,6 +143,22 @@ class Laying:
                 yield Option(with_hands(hands, place, *changed), (PLAY, hand.box))
         elif self._held and any(own.spot is None for own in hand.cards[:2]):
             yield Option(with_hands(hands, place, self._thrown_in(hand, card, terms)))
+
+    def _twin(self, hands: Hands, card: Laid) -> Terms:
+        """The coincidence, if the same face has just come to this box or has just been lost from it."""
+        spot, evidence = self._spot, self._evidence
+        for old in (it.spot for hand in hands for it in hand.cards if it.card == card.card and it.spot):
+            what = fate(old, spot, evidence.spots, evidence.time)
+            is_row_turned = hands[0].box == DEALER and len(hands[0].cards) == 1  # both faces may come at once
+            is_buried_by_it = what == "buried" and abs(old.place - spot.place) < OVERLAPPING
+            if (
+                what in ("left", "buried")
+                and not is_buried_by_it
+                or what in ("at once", "together")
+                and not is_row_turned
+            ):
+                return (("twin", what),)
+        return ()
 
     def _face_down(self, hands: Hands, place: int) -> Iterator[Option]:
         hand, spot, model = hands[place], self._spot, self._model
@@ -174,11 +207,14 @@ class Laying:
             terms = (*terms, ("seldom", "hit between own cards"))
         kind = hand.kind
         # Where the rules bar a double, it is the dealer's slip that is rare, and not the player's wish.
-        is_barred = len(hand.cards) > 2 and self._rules.double_cards == "two" and hand.total[0] < 12
-        by_angle = hit_or_double(hand, spot, lane, self._model)
+        is_barred = len(hand.cards) > 2 and self._rules.double_cards == "two"
+        is_crowded = lacks_room(hand, spot, self._lanes[DEALER])
+        by_angle = hit_or_double(hand, spot, lane, self._model, is_crowded=is_crowded)
+        by_angle = by_angle[:1] if is_barred and is_crowded else by_angle
         for action, lying in with_stacks(by_angle, hand, spot, self._evidence):
             is_redouble = action == "double" and hand.doubled and self._rules.doubles_per_hand > 1
-            choice = () if kind == "finished" else ((kind, "deal" if is_barred else action),)
+            wish = "deal" if is_barred and hand.total[0] < 12 else action
+            choice = () if kind == "finished" else ((kind, wish),)
             taken, slip = step._replace(action=action), kind == "finished" and not is_redouble
             yield hand.after(self._model, terms + choice + lying, cards, taken, slip=slip), (PLAY, hand.box)
 
@@ -213,22 +249,23 @@ class Laying:
         step = Step("split", None, -NEVER, min(max(spot.seen for spot in hand.spots), self._spot.first.seen))
         split: Terms = (("option", "split"), ("split cards", lying))[not is_pair :]
 
-        def halves(whole: Hand, kept: Laid, other: Laid) -> tuple[Hand, Hand]:
-            half = whole.after(self._model, split, (kept,), step, slip=not is_pair)
+        def halves(step: Step, kept: Laid, other: Laid) -> tuple[Hand, Hand]:
+            half = hand.after(self._model, split, (kept,), step, slip=not is_pair)
             return half, Hand(hand.box, (other,), split=True)
 
         def dealt_to(half: Hand) -> Hand:
             return next(self._deals(half, card, terms))[0]
 
-        one, other = halves(hand, first, second)
+        one, other = halves(step, first, second)
         yield dealt_to(one), other
-        if hand.changed or hand.split:
+        # Whichever half is played first counts as the first hand.
+        if first.card == second.card:
+            one, other = halves(step, second._replace(id=first.id), first._replace(id=second.id))
+        elif hand.changed or hand.split:
             yield one, dealt_to(other)
             return
-        # Whichever half is played first counts as the first hand, and so as having had the first card.
-        ids: dict[int | None, int] = {first.id: second.id, second.id: first.id}
-        steps = tuple(step._replace(card=ids.get(step.card, step.card)) for step in hand.steps)
-        one, other = halves(hand._replace(steps=steps), second, first)
+        else:
+            one, other = halves(step._replace(card=second.id), second, first)
         yield dealt_to(one), other
 
     def _discards(self, hand: Hand, card: Laid, terms: Terms) -> Iterator[Hands]:
@@ -250,6 +287,8 @@ class Laying:
             )
         else:
             where = offset_terms("thrown ahead", "thrown aside", lane.offset(spot.place))
+        shown = Hand(hand.box, tuple(sorted([it for it in hand.cards if it.shown], key=_first_shown)))
+        where = self._model.likelier(where, (("option", "neat"), *in_lane(shown, spot, lane)))
         when = (
             self._pace(hand, "thrown after")
             if place
@@ -269,3 +308,7 @@ class Laying:
         landed = min(spot.seen, spot.since + _READ_IN) if spot.since > last.since else spot.seen
         wait = abs(landed - last.seen) + _READ_IN / 3
         return self._model.likelier(((name, math.log(wait)),), (("seldom", "out of rhythm"),))
+
+
+def _first_shown(card: Laid) -> float:
+    return card.shown.seen if card.shown else NEVER

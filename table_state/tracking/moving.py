@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
-from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, REACH, Terms
+from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, Term, Terms
 from table_state.tracking.placing import ANY_ANGLE, offset_terms
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
@@ -33,6 +33,8 @@ class Moving:
             for number, card in enumerate(hand.cards):
                 if not (old := card.spot):
                     continue
+                if number == 1 and spot.seen - 2 * BRIEF < old.gone:
+                    yield from self._busted(hands, place) if old.gone < spot.seen + GONE_LAG else ()
                 is_near = abs(card.place - spot.place) < REACH
                 if not card.face:
                     yield from (
@@ -49,7 +51,11 @@ class Moving:
 
     def switch(self, one: Hand, other: Hand) -> tuple[Hand, Hand] | None:
         """The spot is the top card of `other`, which has changed places with the top card of `one`."""
-        if not self._cards or abs(one.cards[-1].place - self._spot.place) > 2 * OVERLAPPING:
+        if (
+            self._spot.passing
+            or not self._cards
+            or abs(one.cards[-1].place - self._spot.place) > 2 * OVERLAPPING
+        ):
             return None
         if any(len(hand.cards) != 2 or hand.split or hand.changed or hand.hidden for hand in (one, other)):
             return None
@@ -67,8 +73,23 @@ class Moving:
 
     def _is_collected(self, card: Laid, hand: Hand) -> bool:
         """Whether the spot would be a stop on the way to the discards, and not the card's new place."""
-        is_far = hand.box and abs(card.place - self._spot.place) > REACH
-        return self._spot.passing or bool(is_far and hand.gone < self._spot.seen)
+        if self._spot.passing:
+            return True
+        has_gone = bool(hand.box) and hand.gone < self._spot.seen + GONE_LAG
+        return has_gone and (hand.is_bust or abs(card.place - self._spot.place) > REACH)
+
+    def _busted(self, hands: Hands, place: int) -> Iterator[Option]:
+        """It is the card that bust a hand, and was first read as the hand was taken away."""
+        spot, hand = self._spot, hands[place]
+        if not (hand.box and hand.gone < spot.seen + GONE_LAG and hand.kind == "on stiff"):
+            return
+        for card in self._cards:
+            if hand.total[0] + card.card.value > 21:
+                way = travel("carry", hand.cards[-1].place, spot)
+                terms = ("on stiff", "deal"), ("seldom", "read on its way"), *card.terms, *way
+                step = Step("deal", card.id, -NEVER, hand.gone)
+                bust = hand.after(self._model, terms, (*hand.cards, Laid(card.id, face=card.face)), step)
+                yield Option(with_hands(hands, place, bust))
 
     def _turned(self, hand: Hand, number: int) -> Iterator[Hand]:
         back = hand.cards[number]
@@ -89,14 +110,20 @@ class Moving:
         if what in STILL_THERE:
             way = travel("misplace", card.place, spot, old.angle)
         elif self._is_collected(card, hand):
-            what, way = "passing", travel("carry", card.place, spot, old.angle)
-            if spot.since < spot.seen - 2 * BRIEF:  # a pile stops on each hand on its way to the discards
+            is_brief = min(spot.gone, self._evidence.time) < spot.seen + 2 * BRIEF
+            what = "passing" if is_brief else what if what == "long gone" else "resting"
+            way = travel("carry", card.place, spot, old.angle)
+            # A pile stops on each hand on its way to the discards.
+            if is_brief and spot.since < spot.seen - 2 * BRIEF:
                 way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
         else:
-            way = self._with_its_hand(card, hand, travel("move", card.place, spot, old.angle))
-        return ("moved", what), ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *way
+            way = travel("move", card.place, spot, old.angle)
+        terms: Terms = (*way, ("moved", what))
+        if what in ("left", "buried"):
+            terms = self._with_its_hand(card, hand, terms, way[-1])
+        return ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *terms
 
-    def _with_its_hand(self, card: Laid, hand: Hand, way: Terms) -> Terms:
+    def _with_its_hand(self, card: Laid, hand: Hand, terms: Terms, turn: Term) -> Terms:
         """The cards of a hand that is slid along all move by the same amount."""
         for mate in hand.cards:
             if (
@@ -106,8 +133,9 @@ class Moving:
                 and abs(mate.spot.seen - self._spot.seen) < BRIEF
             ):
                 off = self._spot.place - card.place - mate.shift
-                way = self._model.likelier(way, (*offset_terms("slide", "slide", off), way[-1]))
-        return way
+                slid = *offset_terms("slide", "slide", off), turn, ("moved", "with its hand")
+                terms = self._model.likelier(terms, slid)
+        return terms
 
     def _moved(self, card: Laid) -> Laid:
         spot, face = self._spot, card.face

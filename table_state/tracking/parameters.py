@@ -65,12 +65,13 @@ _SPREADS = {
     "up along": _spread("mm", 0, 55),
     "row ahead": _spread("mm", 0, 12),
     "row along": _spread("mm", 60, 25),
+    "in its place": _spread("mm", 0, 10),  # each way: a hole card from where the up card lay, that flipped it
     # A card's long side against its lane; a hit's, a crooked hit's and a double's against the hand.
     "skew": _spread("degrees", 0, 8),
     "hit turn": _spread("degrees", 0, 6),
     "crooked turn": _spread("degrees", 38, 12, tails=30),
-    "nearly across turn": _spread("degrees", 68, 5, tails=30),
-    "double turn": _spread("degrees", 90, 4.5, tails=8),
+    "nearly across turn": _spread("degrees", 68, 4.5, tails=100),
+    "double turn": _spread("degrees", 90, 4.5, tails=12),
     # How far a card is moved to a new place, and how far it is carried to a brief stop.
     "move": _spread("ln mm", 3.9, 0.7),
     "carry": _spread("ln mm", 5.2, 1.0),
@@ -87,38 +88,45 @@ _SPREADS = {
 
 _CHANCES: dict[str, dict[str, float]] = {
     # What a spot is, when it is no new card.
-    "other": {"clutter": 0.02, "stray": 0.0005, "back": 0.3, "hole card": 0.5},
+    "other": {"clutter": 0.02, "stray": 0.0005, "back": 0.3, "hole card": 0.5, "back as face": 0.01},
     # How sure the reader was, and how long the spot lasted, for a card and for clutter.
-    "card sureness": {"sure": 0.9, "fair": 0.06, "weak": 0.01, "glimpsed": 0.03},
-    "clutter sureness": {"sure": 0.01, "fair": 0.09, "weak": 0.45, "glimpsed": 0.45},
+    "card sureness": {"sure": 0.9, "fair": 0.06, "weak": 0.01, "glimpsed": 0.025, "faint": 0.005},
+    "clutter sureness": {"sure": 0.01, "fair": 0.09, "weak": 0.45, "glimpsed": 0.05, "faint": 0.4},
     "card life": {"lasting": 0.95, "covered": 0.04, "swept": 0.007, "gone": 0.003},
     "clutter life": {"lasting": 0.1, "covered": 0.6, "swept": 0.02, "gone": 0.28},
     # That a spot is one known card again, by what became of the card's old place. See `spots.fate`.
     "moved": {
+        "with its hand": 0.9,
         "left": 0.3,
         "buried": 0.1,
         "passing": 0.1,
+        "at once": 0.02,
+        "resting": 0.005,
         "together": 0.004,
         "stayed": 0.003,
         "long gone": 0.001,
         "over": 0.0005,
         "beside": 0.00002,
     },
+    # That a card's twin is dealt to its box just as it goes, or is buried by another, or just as it comes.
+    "twin": {"left": 0.05, "buried": 0.05, "at once": 0.03, "together": 0.1},
     # That a new card replaces one of a Magic hand's two, by the same.
     "discard": {"left": 0.5, "long gone": 0.5, "buried": 0.05, "stayed": 0.00002},
     # What players do, by the kind of total. `blind` is a hand with cards that have not been shown.
     "on low": {"deal": 0.95, "double": 0.02, "stand": 0.03},
     "on nine to eleven": {"deal": 0.45, "double": 0.53, "stand": 0.02},
     "on soft": {"deal": 0.6, "double": 0.15, "stand": 0.25},
-    "on stiff": {"deal": 0.55, "double": 0.004, "stand": 0.446},
+    "on stiff": {"deal": 0.55, "double": 0.001, "stand": 0.449},
     "on pat": {"deal": 0.015, "double": 0.005, "stand": 0.98},
     "on blind": {"deal": 0.5, "double": 0.01, "stand": 0.49},
-    "option": {"split": 0.5, "switch": 0.3, "surrender": 0.03, "face down": 0.05, "show": 0.3},
+    "option": {"split": 0.5, "switch": 0.3, "face down": 0.05, "show": 0.3, "flip": 0.3, "neat": 0.5},
+    "surrender": {"of a poor hand": 0.2, "of another": 0.003},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
     "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02},
     "whole cards": {"parted": 0.01, "wide": 0.3, "close": 0.69},
     "card lies": {"along": 0.9, "across": 0.1},
     "hit lies": {"along": 0.98, "crooked": 0.012, "nearly across": 0.008},
+    "crowded hit lies": {"across": 0.1},
     "row grows": {"from the last": 0.9, "from another": 0.1},
     # That a box is played, by what the camera saw in its bet circle.
     "box played": {"unknown": 0.4, "wager": 0.98, "no wager": 0.002},
@@ -133,6 +141,7 @@ _CHANCES: dict[str, dict[str, float]] = {
         "hand vanished": 0.0005,
         "out of rhythm": 0.01,
         "read late": 0.003,
+        "read on its way": 0.01,
         "never shown": 0.001,
         "hit between own cards": 0.001,
         "hit once shown": 0.02,
@@ -142,8 +151,8 @@ _CHANCES: dict[str, dict[str, float]] = {
         "dealt after sweep": 0.0005,
     },
     # That a card which was dealt is never read, by how well its hand was seen. See `hands.Hand.view`.
-    "missed": {"clear": 0.00002, "buried": 0.0002, "glimpsed": 0.001, "hidden": 0.02},
-    "shoe": {"lost": 0.002, "extra": 0.002, "misread": 0.002},
+    "missed": {"clear": 0.00002, "buried": 0.0001, "glimpsed": 0.001, "hidden": 0.02},
+    "shoe": {"lost": 0.002, "extra": 0.002, "misread": 0.002, "out of order": 0.0001},
 }
 
 
@@ -163,7 +172,7 @@ class Parameters(_Frozen):
     habit_weight: Annotated[float, Field(ge=0, le=0.95)] = 0.8  # of this dealer's habits, against anyone's
 
     proof: Annotated[float, Field(ge=0.9, le=1)] = 0.99  # to claim that there was an error, or that none was
-    record: Probability = 0.8  # to stand by the cards of a clean round, by a finding's code, or by a suit
+    record: Probability = 0.95  # to stand by the cards of a clean round, by a finding's code, or by a suit
 
     @model_validator(mode="after")
     def _refuse_other_names(self) -> "Parameters":
@@ -210,5 +219,15 @@ class Model:
 
 
 def _mixed(habit: Spread, general: Spread, weight: float) -> Callable[[float], float]:
-    own, anyones = habit.costs(), general.costs()
-    return lambda value: -math.log(weight * math.exp(-own(value)) + (1 - weight) * math.exp(-anyones(value)))
+    """The two have the same tails. It is spelt out for speed."""
+    power, log = -(general.tails + 1) / 2, math.log
+    (own, own_centre, own_width), (other, centre, width) = (
+        (share * math.exp(-each.costs()(each.centre)), each.centre, each.tails * each.scale**2)
+        for each, share in ((habit, weight), (general, 1 - weight))
+    )
+    return lambda value: (
+        -log(
+            own * (1 + (value - own_centre) ** 2 / own_width) ** power
+            + other * (1 + (value - centre) ** 2 / width) ** power
+        )
+    )

@@ -5,13 +5,15 @@ import math
 from table_state.moves import Action
 from table_state.tracking.hands import Hand
 from table_state.tracking.lanes import Lane
-from table_state.tracking.parameters import GIVEN, Model, Terms
+from table_state.tracking.parameters import GIVEN, GONE_LAG, REACH, Model, Terms
 from table_state.tracking.spots import Spot
 
 ANY_ANGLE = GIVEN, math.log(180)
 _EITHER_WAY = GIVEN, math.log(2)
 _ASKEW = 30.0  # degrees: no card that is turned less is across its hand
 _SIDE_BY_SIDE = 50.0  # millimetres across the lane, between the two cards of a split
+_SAME_PLACE = 15.0  # millimetres
+_ROOM = 110.0  # millimetres from the dealer's row, within which a hand has no room for a card lengthwise
 _PARTED = 25.0  # and by how much they must have been moved apart for that to show
 
 
@@ -33,6 +35,8 @@ def in_row(dealer: Hand, spot: Spot, lane: Lane) -> Terms:
         return offset_terms("up ahead", "up along", lane.offset(spot.place))
     nearest = min(row, key=lambda place: abs(place - spot.place))
     offset = lane.offset(spot.place, nearest)
+    if len(row) == 1 and abs(offset) < _SAME_PLACE and dealer.gone < spot.seen + GONE_LAG:
+        return ("option", "flip"), *offset_terms("in its place", "in its place", offset)
     terms = ("row ahead", offset.real), ("row along", abs(offset.imag)), _EITHER_WAY
     if len(row) < 3:  # the up card may be laid down on either side of the hole card
         return terms
@@ -46,7 +50,15 @@ def skew(spot: Spot, lane: Lane) -> Terms:
     return ("card lies", "across"), ("skew", turn - 90)
 
 
-def hit_or_double(hand: Hand, spot: Spot, lane: Lane, model: Model) -> list[tuple[Action, Terms]]:
+def lacks_room(hand: Hand, spot: Spot, row: Lane) -> bool:
+    """Whether the hand is so long that its next card may be laid sideways, though it is no double."""
+    offset = row.offset(spot.place)
+    return len(hand.cards) > 3 or (len(hand.cards) == 3 and offset.real < _ROOM and abs(offset.imag) < REACH)
+
+
+def hit_or_double(
+    hand: Hand, spot: Spot, lane: Lane, model: Model, *, is_crowded: bool
+) -> list[tuple[Action, Terms]]:
     """What a card at this angle to the hand's first two may be."""
     angles = [each.angle for each in hand.spots[:2] if not hand.hidden] or [lane.angle]
     apart = _turn(angles[-1], angles[0])
@@ -56,7 +68,10 @@ def hit_or_double(hand: Hand, spot: Spot, lane: Lane, model: Model) -> list[tupl
         hit = model.likelier(hit, (("hit lies", name), (f"{name} turn", abs(turn)), _EITHER_WAY))
     if abs(turn) < _ASKEW:
         return [("deal", hit)]
-    return [("deal", hit), ("double", (("double turn", turn % 180),))]
+    across = "double turn", turn % 180
+    if is_crowded:
+        hit = model.likelier(hit, (("crowded hit lies", "across"), across))
+    return [("deal", hit), ("double", (across,))]
 
 
 def shape(hand: Hand, lane: Lane) -> str:

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import median
+from itertools import combinations, pairwise
 
 from table_state.judging.dealer_play import must_draw
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw
 from table_state.tracking.hands import PLAY, Hand, Step, with_hands
-from table_state.tracking.interpretation import Interpretation
+from table_state.tracking.interpretation import Interpretation, distance
+from table_state.tracking.lanes import nearest
 from table_state.tracking.laying import Laying
+from table_state.tracking.moving import travel
 from table_state.tracking.order import Played
-from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, Terms
+from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, TOGETHER, Terms
+from table_state.tracking.rhythm import beats_before
 from table_state.tracking.search import Account
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hole, backs_in_row, has_hole
@@ -50,6 +52,10 @@ def _choice(hand: Hand, round_: Interpretation) -> Terms | None:
     """The terms of the hand's having had one more card, if it could."""
     if not hand.cards or hand.kind == "finished" or hand.natural:
         return None
+    if hand in round_.left_early and any(
+        it.code == "dealer_drew_needlessly" for it in round_.report.findings
+    ):
+        return None  # bust or surrendered, it was gone either way
     if hand.box == DEALER:
         may_draw = len(hand.cards) > 1 or not round_.evidence.rules.hole_card
         waited_for = any(map(round_.is_live, round_.players)) or any(each.hidden for each in round_.players)
@@ -97,13 +103,16 @@ def _holes(proper: Interpretation) -> list[tuple[Hole, Terms]]:
         return _where_none_is_due(proper, backs, hits, second)
     if not second:
         return [("proper", ())]
-    backs = [back for back in backs if back.seen < second.seen]
+    backs = [back for back in backs if back.seen < second.seen and _is_nearest_the_row(back, proper)]
     played_on = any(hit.since > second.seen for hit in hits) and all(hit.seen > second.seen for hit in hits)
     if played_on and not dealer.natural and not backs:
-        wait = math.log(_beats_before(second, proper))
+        wait = math.log(beats_before(second, proper.steps, evidence))
         return [("up", (("exposed after", wait),)), ("proper", (("turned after", wait),))]
-    spares = [back for back in backs if _stayed_down(back, second.seen, proper)]
-    return [("proper", ()), ("spare", _as_dealers(spares[0], proper))] if spares else [("proper", ())]
+    up = dealer.cards[0].shown  # glare can make a back of it
+    backs = [back for back in backs if not up or abs(back.place - up.place) > OVERLAPPING / 5]
+    spares = [_as_dealers(back, proper) for back in backs if _stayed_down(back, second.seen, proper)]
+    spares += [_as_dealers(back, proper, it) for it, back in combinations(backs, 2) if _joined(back, it)]
+    return [("proper", ()), ("spare", spares[0])] if spares else [("proper", ())]
 
 
 def _where_none_is_due(
@@ -119,16 +128,12 @@ def _where_none_is_due(
     return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
 
 
-def _beats_before(second: Step, round_: Interpretation) -> float:
-    """From the first deal's last card to the dealer's second face, in the rhythm of that deal."""
-    dealt = [step.seen for step in round_.steps if step.due[0] < PLAY and step.action == "deal"]
-    if round_.evidence.rules.first_cards == "down":
-        dealt += [spot.seen for spot in round_.evidence.spots if spot.side == "down"]
-    times = sorted(time for time in dealt if time < second.seen) or [second.seen]
-    beat = median([after - before for before, after in pairwise(times)] or [BRIEF])
-    # It may have been read late. Where its place was bare after the deal, that dates it better.
-    landed = min(second.seen, second.since + BRIEF / 2) if second.since > times[-1] - BRIEF else second.seen
-    return max((landed - times[-1]) / max(beat, BRIEF / 3), 0.5)
+def _is_nearest_the_row(back: Spot, round_: Interpretation) -> bool:
+    """Where players' cards are pitched face down, one may come to lie near the dealer's."""
+    return (
+        nearest(round_.evidence.lanes, back.place)[0] == DEALER
+        or distance(round_.dealer, back) < 2 * OVERLAPPING
+    )
 
 
 def _stayed_down(back: Spot, turned: float, round_: Interpretation) -> bool:
@@ -141,10 +146,19 @@ def _stayed_down(back: Spot, turned: float, round_: Interpretation) -> bool:
     return is_apart and min(clear, back.covered) > turned + BRIEF
 
 
-def _as_dealers(back: Spot, round_: Interpretation) -> Terms:
-    """The account took the back for clutter. This takes that back, and makes it a card in the row."""
-    laying = Laying(back, round_.evidence)
-    return (GIVEN, -round_.evidence.model.cost(laying.as_clutter())), *laying.as_dealers(round_.dealer)
+def _joined(back: Spot, earlier: Spot) -> bool:
+    """Whether it landed after the earlier back, and the two were then in view together."""
+    return earlier.seen + TOGETHER < back.since and earlier.last_seen >= back.seen
+
+
+def _as_dealers(back: Spot, round_: Interpretation, beside: Spot | None = None) -> Terms:
+    """The back as a card in the row, and not as clutter, or as the back `beside` it placed a second time."""
+    laying, model = Laying(back, round_.evidence), round_.evidence.model
+    nobodys = laying.as_clutter()
+    if beside:
+        again = ("moved", "together"), *travel("misplace", beside.place, back, beside.angle)
+        nobodys = model.likelier(nobodys, again)
+    return (GIVEN, -model.cost(nobodys)), *laying.as_dealers(round_.dealer)
 
 
 def _was_held_back(round_: Interpretation) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from table_state.moves import DEALER
@@ -12,6 +13,8 @@ from table_state.tracking.laying import Laying
 from table_state.tracking.moving import Moving
 from table_state.tracking.parameters import TOGETHER, Terms
 from table_state.tracking.spots import NEVER, Spot
+
+_COST = attrgetter("cost")
 
 
 class Width(NamedTuple):
@@ -50,11 +53,11 @@ def bare_felt(evidence: Evidence) -> list[Account]:
 
 def in_order(evidence: Evidence) -> list[Spot]:
     """As they came into view. Of those that came at once, faces that were seen before are tried first, and
-    then the ones nearest to a bet circle or the dealer's mark."""
+    then the ones nearest to a bet circle or the dealer's mark. A back that was only passing says nothing."""
     known: dict[object, float] = {}
     keys, start = {}, -NEVER
     for spot in sorted(evidence.spots, key=lambda spot: spot.first.seen):
-        if spot.side != "cut":
+        if spot.side == "up" or (spot.side == "down" and not spot.passing):
             start = start if spot.first.seen <= start + TOGETHER else spot.first.seen
             is_new = spot.side == "up" and known.setdefault(spot.face.card, start) == start
             keys[spot] = start, is_new, spot.from_marks
@@ -81,7 +84,8 @@ class _Step:
         self._laying = Laying(spot, evidence, width.least_chance)
         self._moving = Moving(spot, evidence, self._laying.cards)
         # By a box's hands, which accounts share.
-        self._known: dict[int, tuple[list[tuple[float, Option]], float]] = {}
+        self._known: dict[int, list[tuple[float, Option]]] = {}
+        self._least: dict[int, float] = {}
         self._new: dict[int, list[tuple[float, Option]]] = {}
         self._found: dict[int, Account] = {}
         self._limit = NEVER
@@ -98,8 +102,8 @@ class _Step:
                 self._keep(account._replace(cost=cost, terms=account.terms + stray, strays=strays, key=key))
         kept = [account for account in self._found.values() if account.cost < self._limit]
         is_held = self._evidence.rules.first_cards == "down"
-        kept.sort(key=self._outlook if is_held else lambda account: account.cost)
-        return kept[: self._width.accounts]
+        kept.sort(key=self._outlook if is_held else _COST)
+        return _varied(kept, self._width.accounts)
 
     def _outlook(self, account: Account) -> float:
         """With what the account will have to pay for hands that were collected with their cards unshown."""
@@ -107,19 +111,18 @@ class _Step:
         return account.cost + self._model.cost([("seldom", "never shown")] * unshown)
 
     def _try_hands(self, account: Account) -> None:
-        nearest = []
-        for box, hands in account.boxes.items():
-            if id(hands) not in self._known:
-                known = _costed(self._moving.options(hands), hands) if hands[0].cards else []
-                self._known[id(hands)] = known, self._laying.least_cost(hands)
-            known, least = self._known[id(hands)]
-            for added, option in known:
-                self._try(account, box, added, option)
-            nearest.append((least, box))
-        for least, box in sorted(nearest):
-            if account.cost + least >= self._limit:
-                break
-            if id(hands := account.boxes[box]) not in self._new:
+        for box, hands in account.boxes.items() if self._laying.cards else ():
+            if hands[0].cards:
+                if id(hands) not in self._known:
+                    self._known[id(hands)] = _costed(self._moving.options(hands), hands)
+                for added, option in self._known[id(hands)]:
+                    self._try(account, box, added, option)
+        for box in self._laying.boxes:
+            if id(hands := account.boxes[box]) not in self._least:
+                self._least[id(hands)] = self._laying.least_cost(hands)
+            if account.cost + self._least[id(hands)] >= self._limit:
+                continue
+            if id(hands) not in self._new:
                 self._new[id(hands)] = _costed(self._laying.options(hands), hands)
             overdue = [self._try(account, box, added, option) for added, option in self._new[id(hands)]]
             if any(overdue):
@@ -182,9 +185,26 @@ class _Step:
         self._limit = min(self._limit, account.cost + self._width.margin)
 
 
+def _varied(accounts: list[Account], most: int) -> list[Account]:
+    """Doubts at different boxes multiply, and would crowd out a dearer account that has something new.
+
+    So half the places go first to accounts that have a box as no cheaper one has it.
+    """
+    if len(accounts) <= most:
+        return accounts
+    held: set[int] = set()
+    is_spare = []
+    for place, account in enumerate(accounts):
+        boxes = set(map(id, account.boxes.values()))
+        is_spare.append(place > most // 2 and boxes <= held)
+        held |= boxes
+    return [
+        accounts[place] for place in sorted(sorted(range(len(accounts)), key=is_spare.__getitem__)[:most])
+    ]
+
+
 def _costed(options: Iterator[Option], hands: Hands) -> list[tuple[float, Option]]:
-    before = sum([hand.cost for hand in hands])
-    return [(sum([hand.cost for hand in option.hands]) - before, option) for option in options]
+    return [(sum(map(_COST, option.hands)) - sum(map(_COST, hands)), option) for option in options]
 
 
 def _shape(hands: Hands) -> tuple[object, ...]:
@@ -202,6 +222,8 @@ def _is_being_swept(account: Account, time: float, dealt: int) -> bool:
     if len(account.dealer.cards) <= dealt:
         return False
     began = account.dealer.steps[dealt].seen
+    if any(hand.last_dealt > began and not hand.was_held for hand in account.players):
+        return False  # play has gone on regardless
     return any(
         began < hand.gone < time and hand.total[0] < 21 and not hand.hidden for hand in account.players
     )

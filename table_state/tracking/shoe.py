@@ -1,14 +1,17 @@
 """Pairing the shoe's reads with an account's cards, without giving away one that may be face down."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
+from itertools import pairwise
 from statistics import median
 
 from table_state.cards import RANKS, SUITS, UNKNOWN, Card
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.faces import Face
+from table_state.tracking.hands import PLAY
 from table_state.tracking.order import Played
 from table_state.tracking.parameters import GIVEN, OVERLAPPING, Term
 from table_state.tracking.spots import NEVER
@@ -48,8 +51,7 @@ class Pairing:
 
     def unseen(self, until: float) -> list[Draw]:
         """Reads in the course of the round that have no card."""
-        start = min((read.time for read in self.reads.values()), default=NEVER)
-        return [read for read in self.spare if start < read.time < until - self._lag]
+        return [read for read in self.spare if self.start < read.time < until - self._lag]
 
     def mismatched(self) -> list[Played]:
         misread = self._evidence.model.parameters.chances["shoe"]["misread"]
@@ -60,6 +62,7 @@ class Pairing:
         # Against a read that says nothing, so that a card costs the same whether or not its read is opened.
         agreement = [_chance(face, card) + misread / 52 for _, face, card in self._compared()]
         faults = [("shoe", "lost")] * len(self.unread()) + [("shoe", "extra")] * len(self.unseen(until))
+        faults += [("shoe", "out of order")] * self._swaps()
         return [(GIVEN, -math.log(math.prod(agreement))), *faults]
 
     def faces(self) -> dict[int, Face]:
@@ -74,17 +77,39 @@ class Pairing:
 
     def times(self) -> dict[int | None, float]:
         """By `Laid.id`: when players' cards were read, where no other read could be taken for theirs."""
-        others = [*self.spare, *self.reads.values()]
-        return {
-            step.laid.id: read.time
-            for n, read in self.reads.items()
-            if (step := self.cards[n]).box and step.laid and read.card == step.laid.card != UNKNOWN
+        return {step.id: time for step, time in self._timed if step.box}
+
+    def began_with_a_player(self) -> bool:
+        """Whether a player's card left the shoe before any that may have been the dealer's."""
+        dealers = [read.time for n, read in self.reads.items() if self.cards[n].box == DEALER]
+        return min(self.times().values(), default=NEVER) < min(dealers, default=-NEVER)
+
+    @property
+    def start(self) -> float:
+        """When the round's first card was read."""
+        return min((read.time for read in self.reads.values()), default=NEVER)
+
+    @cached_property
+    def _timed(self) -> list[tuple[Played, float]]:
+        others: dict[Card, list[Draw]] = defaultdict(list)
+        for read in (*self.spare, *self.reads.values()):
+            others[read.card].append(read)
+        return [
+            (step, read.time)
+            for n, read in sorted(self.reads.items())
+            if (step := self.cards[n]).laid and read.card == step.laid.card != UNKNOWN
             if not step.is_face_down
-            and not any(
-                other is not read and other.card in (read.card, UNKNOWN) and not self._off(step, other)
-                for other in others
-            )
-        }
+            and all(it is read or self._off(step, it) for it in (*others[read.card], *others[UNKNOWN]))
+        ]
+
+    def _swaps(self) -> int:
+        """How many hits, or draws of the dealer's, were read before the card that they follow in their hand."""
+        hits = sorted(
+            (step.box, step.hand, n, time)
+            for n, (step, time) in enumerate(self._timed)
+            if step.due[0] >= PLAY
+        )
+        return sum(one[:2] == other[:2] and one[-1] > other[-1] for one, other in pairwise(hits))
 
     def _compared(self) -> list[tuple[Played, Face, Card]]:
         return [
@@ -129,8 +154,9 @@ class Pairing:
         return max(landed - step.seen - _SLACK / 2, step.since - landed, 0)
 
     def _pair_by_face(self, draws: Sequence[Draw]) -> list[Draw]:
+        """A card that cannot be dated chooses last, since any earlier read would do for it."""
         fits = sorted(
-            (self._off(step, read), abs(step.seen - read.time - self._lag), n, number)
+            (step.since == -NEVER, self._off(step, read), abs(step.seen - read.time - self._lag), n, number)
             for n, step, card in self._sure()
             for number, read in enumerate(draws)
             if read.card == card and read.time + self._lag < step.seen + IN_FLIGHT
@@ -138,7 +164,7 @@ class Pairing:
             if step.box == DEALER or self._off(step, read) < IN_FLIGHT
         )
         free = dict(enumerate(draws))
-        for _, _, n, number in fits:
+        for *_, n, number in fits:
             if number in free and n not in self.reads:
                 self.reads[n] = free.pop(number)
         return list(free.values())

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from table_state.observations import Seen
 from table_state.tracking.faces import Face
-from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, SHORT
+from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, SHORT, TOGETHER
 
 NEVER = math.inf
-STILL_THERE = ("together", "over", "beside")  # the fates of a spot that outlasted the new one's coming
+STILL_THERE = (
+    "at once",
+    "together",
+    "over",
+    "beside",
+)  # the fates of a spot that outlasted the new one's coming
 _MOST_LOOKS = 12  # that are pooled: the latest
 _FAIR, _SURE = 0.85, 0.97  # how likely the reader found it that this is a card
 BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
@@ -72,7 +77,7 @@ class Spot:
     @property
     def sureness(self) -> str:
         if self.looks < 2:
-            return "glimpsed"
+            return "glimpsed" if self.presence >= _SURE else "faint"
         return "sure" if self.presence >= _SURE else "fair" if self.presence >= _FAIR else "weak"
 
     @property
@@ -104,6 +109,8 @@ class Spot:
 def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
     """What had become of the old spot when the new one came into view."""
     if old.last_seen >= new.seen:
+        if new.seen <= old.seen + TOGETHER:
+            return "at once"
         backs = (spot for spot in spots if spot.side == "down" and spot.seen < new.seen < spot.gone + BRIEF)
         is_new = new.first.since > old.seen or any(
             abs(back.place - new.place) < OVERLAPPING / 2 for back in backs

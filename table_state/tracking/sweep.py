@@ -36,7 +36,8 @@ def sweep(round_: Interpretation, *, is_short: bool) -> tuple[float, float]:
     if dealer.gone == NEVER:
         return left, _ABANDONED * (1 if played else 2)
     if not lying and (played or not is_held):
-        return left, _SETTLE * (1.5 if is_short else 1)
+        may_peek = not played and round_.evidence.rules.hole_card
+        return left, _LINGER if may_peek else _SETTLE * (1.5 if is_short else 1)
     is_whole = any(all(spot.gone == NEVER for spot in hand.spots) for hand in lying)
     return left, _LINGER if played and not is_whole else _ABANDONED
 

@@ -25,7 +25,7 @@ def weigh(evidence: Evidence, settled: Collection[Finding] = ()) -> "Weighing":
     usual = Weighing(evidence, USUAL)
     best = usual.best
     findings = best.report.findings if evidence.swept else usual.findings()
-    is_doubtful = evidence.swept and (best.doubts or best.discrepancies or best.has_missed)
+    is_doubtful = evidence.swept and (best.doubts or best.surprise > USUAL.margin / 2 or best.has_missed)
     return Weighing(evidence, WIDE) if is_doubtful or any(it not in settled for it in findings) else usual
 
 
@@ -64,6 +64,8 @@ class Weighing:
     def discrepancies(self) -> list[Finding]:
         if self.best.doubts or not self.best.discrepancies or not self._was_seen_whole():
             return []
+        if {"card_not_from_shoe", "card_unaccounted"} <= {it.code for it in self.best.discrepancies}:
+            return []  # it is likelier that the card and the read are one, and were not paired
         chances = [
             (finding, self._share(partial(_disagrees, finding.code))) for finding in self.best.discrepancies
         ]

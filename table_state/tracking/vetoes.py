@@ -1,9 +1,12 @@
 """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
 
 from table_state.findings import Finding
+from table_state.moves import DEALER
 from table_state.tracking.hands import Hand
 from table_state.tracking.interpretation import Interpretation, distance
-from table_state.tracking.parameters import BRIEF, REACH
+from table_state.tracking.parameters import BRIEF, REACH, TOGETHER
+from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
+from table_state.tracking.spots import NEVER
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
 # These say that a card is missing, which it may not be for long.
@@ -13,6 +16,7 @@ OF_ONE_HAND = frozenset(
     {"card_to_finished_hand", "illegal_split", "illegal_double", "illegal_discard", "foreign_card"}
     | {"dealer_overdrew", "dealer_hit_soft_17"}
 )
+_LEGIBLE = 0.95
 HIDDEN = "Part of the felt was hidden when it mattered."
 UNSEEN = "The shoe dealt a card that the camera did not see."
 
@@ -25,6 +29,12 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     is_of_all = finding.code not in OF_ONE_HAND and finding.code != "hole_card_error"
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN
+    if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
+        return "A player's own cards were not seen."
+    if finding.code == "deal_out_of_order" and round_.played[0].box == DEALER and not round_.pairing:
+        return "The dealer's first card was seen before any player's."
+    if finding.code == "dealer_drew_needlessly" and not round_.pairing:
+        return BOX_UNSEEN if pauses_for_a_box(round_.steps, round_.evidence) else None
     return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
 
 
@@ -40,14 +50,36 @@ def _stand_unproved(round_: Interpretation) -> str | None:
     waiting = [hand for hand in round_.players if round_.is_live(hand) and hand not in round_.left_early]
     if waiting and dealer.gone < min(now, *(hand.gone for hand in waiting)) - 2 * BRIEF:
         return "The dealer's cards left the felt well before the hands did."
-    if waiting and len(dealer.cards) == 2 and all(_is_often_surrendered(hand, round_) for hand in waiting):
+    # Some dealers turn the hole card before they pick such a hand up.
+    if (
+        waiting
+        and len(dealer.cards) == 2
+        and all(round_.may_surrender(it) and round_.is_poor(it) for it in waiting)
+    ):
         return "The hands that were left may have been surrendered."
-    is_seen = round_.pairing or dealer.view(min(round_.sweep_began, now)) == "clear"
-    return None if is_seen else HIDDEN
+    if round_.pairing:
+        return None
+    if not _row_lay_in_view(dealer, min(round_.sweep_began, now)):
+        return HIDDEN
+    return "Something that may have been the dealer's last card was not read." if _has_trace(round_) else None
 
 
-def _is_often_surrendered(hand: Hand, round_: Interpretation) -> bool:
-    """Some dealers turn the hole card before they pick such a hand up."""
-    total, soft = hand.total
-    is_against_strong = round_.dealer.cards[0].card.value in (9, 10, 1)
-    return round_.may_surrender(hand) and is_against_strong and 14 <= total <= 16 and not soft
+def _row_lay_in_view(dealer: Hand, until: float) -> bool:
+    """Whether it was clear for long enough to be added up, with nothing left lying on its last card."""
+    clear = min([until if spot.clear else spot.last_clear for spot in dealer.spots], default=-NEVER)
+    is_legible = all(
+        card.spot and card.spot.covered > min(clear, until) - BRIEF for card in dealer.cards[-1:]
+    )
+    return dealer.view(until) == "clear" and clear > dealer.last_dealt + BRIEF * 3 / 4 and is_legible
+
+
+def _has_trace(round_: Interpretation) -> bool:
+    """After the row's last card: a back beside it, as glare makes of a face, or a face that is in no hand."""
+    dealer, known = round_.dealer, {face.card for face in round_.faces.values()}
+    for spot in round_.evidence.spots:
+        if spot.first.seen > dealer.last_dealt + TOGETHER and spot.sureness not in ("weak", "faint"):
+            if spot.side == "down" and not spot.passing and distance(dealer, spot) < REACH / 2:
+                return True
+            if spot.side == "up" and spot.face.sureness > _LEGIBLE and spot.face.card not in known:
+                return True
+    return False
