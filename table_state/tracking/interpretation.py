@@ -79,7 +79,7 @@ class Interpretation:
     def played(self) -> list[Played]:
         times = self.pairing.times() if self.pairing else {}
         drawn = [times[step.id] for step in self._by_camera if step.is_draw and step.id in times]
-        if self.pairing and self._by_camera[0].box == DEALER and self.pairing.began_with_a_player():
+        if self.pairing and self.up_card_came_first and self.pairing.began_with_a_player():
             undated = [[step._replace(since=-NEVER) for step in queue] for queue in self._queues]
             return merged(undated, times)
         return self._by_camera if drawn == sorted(drawn) else merged(self._queues, times)
@@ -151,6 +151,12 @@ class Interpretation:
             for hand in self.players
             if len(hand.cards) == 1 and self.evidence.swept
         ]
+
+    @property
+    def up_card_came_first(self) -> bool:
+        """Whether it was seen before any card of a player's."""
+        seen = [hand.steps[0].seen for hand in self.players if hand.steps]
+        return any(step.seen < min(seen, default=-NEVER) for step in self.dealer.steps[:1])
 
     @property
     def has_missed(self) -> bool:
@@ -230,7 +236,7 @@ class Interpretation:
             kind = Hand(hand.box, hand.cards[:held]).kind
             yield ("seldom", "hit when finished") if kind == "finished" else (kind, "deal")
         has_cause = hand.split or hand.doubled or not self.is_live(hand) or hand in self.left_early
-        if shown[0] < self.dealers_turn and not has_cause:
+        if shown[0] < self.dealers_turn < NEVER and not has_cause:
             yield "seldom", "shown for nothing"
 
     def _has_left_early(self, hand: Hand) -> bool:

@@ -53,7 +53,7 @@ class Laying:
         self._life = "swept" if spot.passing and was_swept(spot, evidence.spots) else spot.life(evidence.time)
         self._as_card = self._traits("card")
         self._least = self._model.cost(self._as_card if spot.side == "up" else ()) + _LEAST_TURN
-        self.boxes = nearest(self._lanes, spot.place)
+        self.boxes = nearest(self._lanes, spot.place)[: 2 if spot.side == "down" else None]
         self.cards = [
             Laid(spot.first.number, spot, spot.place, face, spot, 0j, ((GIVEN, cost), *self._as_card))
             for face, cost in (self._face().values(least_chance) if spot.side == "up" else ())

@@ -43,4 +43,4 @@ def pauses_for_a_box(steps: Sequence[Played], evidence: Evidence) -> int:
 
 
 def _landed(card: Step | Spot) -> float:
-    return card.seen if card.since == -NEVER else min(card.seen, card.since + BRIEF / 2)
+    return card.seen if card.since == -NEVER else min(card.seen, card.since + BRIEF / 3)

@@ -98,7 +98,7 @@ class _Step:
             if (cost := account.cost + nobodys_cost) < self._limit:
                 self._keep(account._replace(cost=cost, terms=account.terms + nobodys))
             if (cost := account.cost + stray_cost) < self._limit and self._spot.side == "up":
-                strays, key = (*account.strays, self._spot), hash((account.key, self._spot.number))
+                strays, key = (*account.strays, self._spot), account.key ^ hash((self._spot.number,))
                 self._keep(account._replace(cost=cost, terms=account.terms + stray, strays=strays, key=key))
         kept = [account for account in self._found.values() if account.cost < self._limit]
         is_held = self._evidence.rules.first_cards == "down"
@@ -139,7 +139,7 @@ class _Step:
         )
         cost = account.cost + added + self._model.cost(terms)
         if cost < self._limit:
-            key = account.key if option.is_same else hash((account.key, box, _shape(option.hands)))
+            key = account.key if option.is_same else _rekeyed(account, box, option.hands)
             boxes, slips = {**account.boxes, box: option.hands}, account.slips + is_slip
             self._keep(Account(boxes, cost, account.terms + terms, slips, latest, account.strays, key))
         return is_slip and option.turn is not None and option.turn[0] < PLAY
@@ -174,7 +174,10 @@ class _Step:
             if box and ours.cards and partner(box) in account.boxes:
                 for one, other in filter(None, [self._moving.switch(ours, account.boxes[partner(box)][0])]):
                     boxes = {**account.boxes, box: (one,), partner(box): (other,)}
-                    cost, key = account.cost + one.cost - ours.cost, hash((account.key, box, -1))
+                    cost, key = (
+                        account.cost + one.cost - ours.cost,
+                        account.key ^ hash((box, self._spot.number)),
+                    )
                     yield account._replace(boxes=boxes, cost=cost, key=key)
 
     def _keep(self, account: Account) -> None:
@@ -207,11 +210,14 @@ def _costed(options: Iterator[Option], hands: Hands) -> list[tuple[float, Option
     return [(sum(map(_COST, option.hands)) - sum(map(_COST, hands)), option) for option in options]
 
 
-def _shape(hands: Hands) -> tuple[object, ...]:
-    return tuple(
-        (hand.doubled, *[(card.id, card.face.card.value if card.face else 0) for card in hand.cards])
-        for hand in hands
-    )
+def _rekeyed(account: Account, box: int, hands: Hands) -> int:
+    """The key depends on what each box holds, and not on the order in which it came to hold that."""
+    return account.key ^ _shape(account.boxes[box]) ^ _shape(hands)
+
+
+def _shape(hands: Hands) -> int:
+    cards = [(card.id, card.face and card.face.card.value) for hand in hands for card in hand.cards]
+    return hash((*cards, *[(hand.box, len(hand.cards), len(hand.steps), hand.doubled) for hand in hands]))
 
 
 def _is_being_swept(account: Account, time: float, dealt: int) -> bool:

@@ -1,7 +1,6 @@
 """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
 
 from table_state.findings import Finding
-from table_state.moves import DEALER
 from table_state.tracking.hands import Hand
 from table_state.tracking.interpretation import Interpretation, distance
 from table_state.tracking.parameters import BRIEF, REACH, TOGETHER
@@ -31,7 +30,7 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
         return "A player's own cards were not seen."
-    if finding.code == "deal_out_of_order" and round_.played[0].box == DEALER and not round_.pairing:
+    if finding.code == "deal_out_of_order" and round_.up_card_came_first and not round_.pairing:
         return "The dealer's first card was seen before any player's."
     if finding.code == "dealer_drew_needlessly" and not round_.pairing:
         return BOX_UNSEEN if pauses_for_a_box(round_.steps, round_.evidence) else None

@@ -102,7 +102,7 @@ def test_a_claim_is_less_sure_as_the_read_that_it_rests_on_is():
         table.deal(D, card, rival=rival, doubt=doubt)
         return table.sweep()
 
-    sure, fair, poor = (report("8S", "9", doubt) for doubt in (0, 0.015, 0.4))
+    sure, fair, poor = (report("8S", "9", doubt) for doubt in (0, 0.021, 0.4))
     assert [each.verdict for each in (sure, fair, poor)] == ["clean", "clean", "unverified"]
     assert 1 > sure.probability > 0.99 > fair.probability > 0.95 > poor.probability > 0.5
     [finding] = report("6S", "8", 0).findings

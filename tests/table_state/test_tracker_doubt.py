@@ -10,7 +10,11 @@ with_and_without_shoe = pytest.mark.parametrize("shoe", [False, True], ids=["cam
 
 def assert_harmless(table, truth):
     report = table.sweep(2)
-    assert [code for code in table.alerts if not code.endswith("?")] in ([], ["withdrawn"], ["card_unaccounted"])
+    assert [code for code in table.alerts if not code.endswith("?")] in (
+        [],
+        ["withdrawn"],
+        ["card_unaccounted"],
+    )
     assert report.verdict == "unverified" or (report.verdict, hands(report)) == ("clean", truth)
     return report
 
@@ -194,7 +198,12 @@ def it_shows_only_in_the_pile(table):
 
 @pytest.mark.parametrize(
     "last_card",
-    [glare_blanks_it, it_lies_squarely_on_the_card_before, it_is_swept_as_it_lands, it_shows_only_in_the_pile],
+    [
+        glare_blanks_it,
+        it_lies_squarely_on_the_card_before,
+        it_is_swept_as_it_lands,
+        it_shows_only_in_the_pile,
+    ],
 )
 def test_a_last_card_that_left_any_trace_proves_no_stand(last_card):
     table = Script("monte-carlo")
