@@ -147,16 +147,16 @@ class Laying:
     def _twin(self, hands: Hands, card: Laid) -> Terms:
         """The coincidence, if the same face has just come to this box or has just been lost from it."""
         spot, evidence = self._spot, self._evidence
+        is_hole = hands[0].box == DEALER and len(hands[0].cards) == 1  # the two may be turned up as one
         for old in (it.spot for hand in hands for it in hand.cards if it.card == card.card and it.spot):
             what = fate(old, spot, evidence.spots, evidence.time)
-            is_row_turned = hands[0].box == DEALER and len(hands[0].cards) == 1  # both faces may come at once
-            is_buried_by_it = what == "buried" and abs(old.place - spot.place) < OVERLAPPING
-            if (
-                what in ("left", "buried")
-                and not is_buried_by_it
-                or what in ("at once", "together")
-                and not is_row_turned
-            ):
+            is_natural = {
+                "left": False,
+                "buried": abs(old.place - spot.place) < OVERLAPPING,  # by its twin
+                "at once": is_hole,
+                "together": is_hole,
+            }
+            if not is_natural.get(what, True):
                 return (("twin", what),)
         return ()
 

@@ -34,7 +34,8 @@ def pauses_for_a_box(steps: Sequence[Played], evidence: Evidence) -> int:
     waits = [(before, after, then - now) for (before, now), (after, then) in pairwise(landings)]
     most = 0
     for box in evidence.lanes.keys() - {step.box for step in deal} - {DEALER}:
-        there, elsewhere = [], []
+        there: list[float] = []
+        elsewhere: list[float] = []
         for before, after, wait in waits:
             (there if before < box and (box < after or after == DEALER) else elsewhere).append(wait)
         if there and elsewhere and min(there) > _PAUSE * max(elsewhere) and min(elsewhere) > BRIEF / 4:

@@ -94,7 +94,8 @@ class _Step:
         nobodys, stray = self._laying.as_nobodys(), self._laying.as_stray()
         nobodys_cost, stray_cost = self._model.cost(nobodys), self._model.cost(stray)
         for account in accounts:
-            self._try_hands(account)
+            self._try_known(account)
+            self._try_new(account)
             if (cost := account.cost + nobodys_cost) < self._limit:
                 self._keep(account._replace(cost=cost, terms=account.terms + nobodys))
             if (cost := account.cost + stray_cost) < self._limit and self._spot.side == "up":
@@ -110,13 +111,17 @@ class _Step:
         unshown = sum([hand.hidden for hand in account.players if hand.gone < self._spot.seen])
         return account.cost + self._model.cost([("seldom", "never shown")] * unshown)
 
-    def _try_hands(self, account: Account) -> None:
+    def _try_known(self, account: Account) -> None:
         for box, hands in account.boxes.items() if self._laying.cards else ():
             if hands[0].cards:
                 if id(hands) not in self._known:
                     self._known[id(hands)] = _costed(self._moving.options(hands), hands)
                 for added, option in self._known[id(hands)]:
                     self._try(account, box, added, option)
+        for switched in self._switches(account) if self._evidence.rules.switch else ():
+            self._keep(switched)
+
+    def _try_new(self, account: Account) -> None:
         for box in self._laying.boxes:
             if id(hands := account.boxes[box]) not in self._least:
                 self._least[id(hands)] = self._laying.least_cost(hands)
@@ -127,8 +132,6 @@ class _Step:
             overdue = [self._try(account, box, added, option) for added, option in self._new[id(hands)]]
             if any(overdue):
                 self._try_missed(account, box)
-        for switched in self._switches(account) if self._evidence.rules.switch else ():
-            self._keep(switched)
 
     def _try(self, account: Account, box: int, added: float, option: Option) -> bool:
         """Keep the account with this option, if it is likely enough. Say if it is a first card, overdue."""

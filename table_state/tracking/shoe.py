@@ -103,7 +103,7 @@ class Pairing:
         ]
 
     def _swaps(self) -> int:
-        """How many hits, or draws of the dealer's, were read before the card that they follow in their hand."""
+        """How many hits and draws were read before the card that they follow in their hand."""
         hits = sorted(
             (step.box, step.hand, n, time)
             for n, (step, time) in enumerate(self._timed)
@@ -156,12 +156,12 @@ class Pairing:
     def _pair_by_face(self, draws: Sequence[Draw]) -> list[Draw]:
         """A card that cannot be dated chooses last, since any earlier read would do for it."""
         fits = sorted(
-            (step.since == -NEVER, self._off(step, read), abs(step.seen - read.time - self._lag), n, number)
+            (step.since == -NEVER or off > IN_FLIGHT, off, abs(step.seen - read.time - self._lag), n, number)
             for n, step, card in self._sure()
             for number, read in enumerate(draws)
             if read.card == card and read.time + self._lag < step.seen + IN_FLIGHT
             # However long ago, for the dealer's: a hole card may have been tucked out of sight.
-            if step.box == DEALER or self._off(step, read) < IN_FLIGHT
+            if (off := self._off(step, read)) < IN_FLIGHT or step.box == DEALER
         )
         free = dict(enumerate(draws))
         for *_, n, number in fits:
