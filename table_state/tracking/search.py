@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from table_state.moves import DEALER
@@ -12,6 +13,8 @@ from table_state.tracking.laying import Laying
 from table_state.tracking.moving import Moving
 from table_state.tracking.parameters import TOGETHER, Terms
 from table_state.tracking.spots import NEVER, Spot
+
+_COST = attrgetter("cost")
 
 
 class Width(NamedTuple):
@@ -50,11 +53,11 @@ def bare_felt(evidence: Evidence) -> list[Account]:
 
 def in_order(evidence: Evidence) -> list[Spot]:
     """As they came into view. Of those that came at once, faces that were seen before are tried first, and
-    then the ones nearest to a bet circle or the dealer's mark."""
+    then the ones nearest to a bet circle or the dealer's mark. A back that was only passing says nothing."""
     known: dict[object, float] = {}
     keys, start = {}, -NEVER
     for spot in sorted(evidence.spots, key=lambda spot: spot.first.seen):
-        if spot.side != "cut":
+        if spot.side == "up" or (spot.side == "down" and not spot.passing):
             start = start if spot.first.seen <= start + TOGETHER else spot.first.seen
             is_new = spot.side == "up" and known.setdefault(spot.face.card, start) == start
             keys[spot] = start, is_new, spot.from_marks
@@ -81,7 +84,8 @@ class _Step:
         self._laying = Laying(spot, evidence, width.least_chance)
         self._moving = Moving(spot, evidence, self._laying.cards)
         # By a box's hands, which accounts share.
-        self._known: dict[int, tuple[list[tuple[float, Option]], float]] = {}
+        self._known: dict[int, list[tuple[float, Option]]] = {}
+        self._least: dict[int, float] = {}
         self._new: dict[int, list[tuple[float, Option]]] = {}
         self._found: dict[int, Account] = {}
         self._limit = NEVER
@@ -90,42 +94,44 @@ class _Step:
         nobodys, stray = self._laying.as_nobodys(), self._laying.as_stray()
         nobodys_cost, stray_cost = self._model.cost(nobodys), self._model.cost(stray)
         for account in accounts:
-            self._try_hands(account)
+            self._try_known(account)
+            self._try_new(account)
             if (cost := account.cost + nobodys_cost) < self._limit:
                 self._keep(account._replace(cost=cost, terms=account.terms + nobodys))
             if (cost := account.cost + stray_cost) < self._limit and self._spot.side == "up":
-                strays, key = (*account.strays, self._spot), hash((account.key, self._spot.number))
+                strays, key = (*account.strays, self._spot), account.key ^ hash((self._spot.number,))
                 self._keep(account._replace(cost=cost, terms=account.terms + stray, strays=strays, key=key))
         kept = [account for account in self._found.values() if account.cost < self._limit]
         is_held = self._evidence.rules.first_cards == "down"
-        kept.sort(key=self._outlook if is_held else lambda account: account.cost)
-        return kept[: self._width.accounts]
+        kept.sort(key=self._outlook if is_held else _COST)
+        return _varied(kept, self._width.accounts)
 
     def _outlook(self, account: Account) -> float:
         """With what the account will have to pay for hands that were collected with their cards unshown."""
         unshown = sum([hand.hidden for hand in account.players if hand.gone < self._spot.seen])
         return account.cost + self._model.cost([("seldom", "never shown")] * unshown)
 
-    def _try_hands(self, account: Account) -> None:
-        nearest = []
-        for box, hands in account.boxes.items():
-            if id(hands) not in self._known:
-                known = _costed(self._moving.options(hands), hands) if hands[0].cards else []
-                self._known[id(hands)] = known, self._laying.least_cost(hands)
-            known, least = self._known[id(hands)]
-            for added, option in known:
-                self._try(account, box, added, option)
-            nearest.append((least, box))
-        for least, box in sorted(nearest):
-            if account.cost + least >= self._limit:
-                break
-            if id(hands := account.boxes[box]) not in self._new:
+    def _try_known(self, account: Account) -> None:
+        for box, hands in account.boxes.items() if self._laying.cards else ():
+            if hands[0].cards:
+                if id(hands) not in self._known:
+                    self._known[id(hands)] = _costed(self._moving.options(hands), hands)
+                for added, option in self._known[id(hands)]:
+                    self._try(account, box, added, option)
+        for switched in self._switches(account) if self._evidence.rules.switch else ():
+            self._keep(switched)
+
+    def _try_new(self, account: Account) -> None:
+        for box in self._laying.boxes:
+            if id(hands := account.boxes[box]) not in self._least:
+                self._least[id(hands)] = self._laying.least_cost(hands)
+            if account.cost + self._least[id(hands)] >= self._limit:
+                continue
+            if id(hands) not in self._new:
                 self._new[id(hands)] = _costed(self._laying.options(hands), hands)
             overdue = [self._try(account, box, added, option) for added, option in self._new[id(hands)]]
             if any(overdue):
                 self._try_missed(account, box)
-        for switched in self._switches(account) if self._evidence.rules.switch else ():
-            self._keep(switched)
 
     def _try(self, account: Account, box: int, added: float, option: Option) -> bool:
         """Keep the account with this option, if it is likely enough. Say if it is a first card, overdue."""
@@ -136,7 +142,7 @@ class _Step:
         )
         cost = account.cost + added + self._model.cost(terms)
         if cost < self._limit:
-            key = account.key if option.is_same else hash((account.key, box, _shape(option.hands)))
+            key = account.key if option.is_same else _rekeyed(account, box, option.hands)
             boxes, slips = {**account.boxes, box: option.hands}, account.slips + is_slip
             self._keep(Account(boxes, cost, account.terms + terms, slips, latest, account.strays, key))
         return is_slip and option.turn is not None and option.turn[0] < PLAY
@@ -171,7 +177,10 @@ class _Step:
             if box and ours.cards and partner(box) in account.boxes:
                 for one, other in filter(None, [self._moving.switch(ours, account.boxes[partner(box)][0])]):
                     boxes = {**account.boxes, box: (one,), partner(box): (other,)}
-                    cost, key = account.cost + one.cost - ours.cost, hash((account.key, box, -1))
+                    cost, key = (
+                        account.cost + one.cost - ours.cost,
+                        account.key ^ hash((box, self._spot.number)),
+                    )
                     yield account._replace(boxes=boxes, cost=cost, key=key)
 
     def _keep(self, account: Account) -> None:
@@ -182,16 +191,36 @@ class _Step:
         self._limit = min(self._limit, account.cost + self._width.margin)
 
 
+def _varied(accounts: list[Account], most: int) -> list[Account]:
+    """Doubts at different boxes multiply, and would crowd out a dearer account that has something new.
+
+    So half the places go first to accounts that have a box as no cheaper one has it.
+    """
+    if len(accounts) <= most:
+        return accounts
+    held: set[int] = set()
+    is_spare = []
+    for place, account in enumerate(accounts):
+        boxes = set(map(id, account.boxes.values()))
+        is_spare.append(place > most // 2 and boxes <= held)
+        held |= boxes
+    return [
+        accounts[place] for place in sorted(sorted(range(len(accounts)), key=is_spare.__getitem__)[:most])
+    ]
+
+
 def _costed(options: Iterator[Option], hands: Hands) -> list[tuple[float, Option]]:
-    before = sum([hand.cost for hand in hands])
-    return [(sum([hand.cost for hand in option.hands]) - before, option) for option in options]
+    return [(sum(map(_COST, option.hands)) - sum(map(_COST, hands)), option) for option in options]
 
 
-def _shape(hands: Hands) -> tuple[object, ...]:
-    return tuple(
-        (hand.doubled, *[(card.id, card.face.card.value if card.face else 0) for card in hand.cards])
-        for hand in hands
-    )
+def _rekeyed(account: Account, box: int, hands: Hands) -> int:
+    """The key depends on what each box holds, and not on the order in which it came to hold that."""
+    return account.key ^ _shape(account.boxes[box]) ^ _shape(hands)
+
+
+def _shape(hands: Hands) -> int:
+    cards = [(card.id, card.face and card.face.card.value) for hand in hands for card in hand.cards]
+    return hash((*cards, *[(hand.box, len(hand.cards), len(hand.steps), hand.doubled) for hand in hands]))
 
 
 def _is_being_swept(account: Account, time: float, dealt: int) -> bool:
@@ -202,6 +231,8 @@ def _is_being_swept(account: Account, time: float, dealt: int) -> bool:
     if len(account.dealer.cards) <= dealt:
         return False
     began = account.dealer.steps[dealt].seen
+    if any(hand.last_dealt > began and not hand.was_held for hand in account.players):
+        return False  # play has gone on regardless
     return any(
         began < hand.gone < time and hand.total[0] < 21 and not hand.hidden for hand in account.players
     )
