@@ -109,15 +109,24 @@ class _Print:
                 turn = cv2.getRotationMatrix2D((middle.real, middle.imag), -degrees, 1)
                 turn = turn + np.array([(0, 0, _PATCH - middle.real), (0, 0, _PATCH - middle.imag)])
                 patch = cv2.warpAffine(self._edges, turn, (2 * _PATCH + 1,) * 2)
-                alike = np.pad(cv2.matchTemplate(self._edges, patch, cv2.TM_CCOEFF_NORMED), _PATCH)
-                scores = np.maximum(scores, alike * where)
+                scores = np.maximum(scores, self._likeness(patch, where))
         copies = self._peaks(scores, _ALIKE, _BOXES_APART)
         # A box that the picture's edge cuts is less alike, but lies where the others lead.
         row = sorted(copies, key=lambda place: cmath.phase((place - self._hub) / self._out))
         for first, second, last in (row[-3:], row[2::-1]) if len(row) > 2 else ():
             near = np.abs(self._places - last - (last - second) ** 2 / (second - first)) < _SAME_PLACE
             copies |= self._peaks(scores * near, _HALF_ALIKE, _BOXES_APART)
-        return copies
+        return {place: copies[place] for place in _apart(list(copies))}  # an uneven row may lead back
+
+    def _likeness(self, patch: Array, where: Array) -> Array:
+        """Of the print around each of these places to the patch."""
+        alike, inner = np.zeros(where.shape), where[_PATCH:-_PATCH, _PATCH:-_PATCH]
+        left, top, width, height = cv2.boundingRect(inner.astype(np.uint8))
+        if width:
+            around = self._edges[top : top + height + 2 * _PATCH, left : left + width + 2 * _PATCH]
+            matches = cv2.matchTemplate(around, patch, cv2.TM_CCOEFF_NORMED)
+            alike[top + _PATCH :, left + _PATCH :][:height, :width] = matches
+        return np.asarray(alike * where)
 
     def _peaks(self, scores: Array, least: float, apart: float) -> dict[complex, float]:
         """The highest first."""

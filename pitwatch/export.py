@@ -32,6 +32,7 @@ How to check it
   Run "pitwatch verify FILE". Or unzip it and run "sh check.sh", which needs only sha256sum and OpenSSL 3.
   Either names the key that signed it. Ask the casino for this table's key, and see that they are the same.
 """
+_IMPORTED = "This round was imported from a recording. It has no clip.mp4; its video is under video/."
 
 
 class Exported(NamedTuple):
@@ -39,15 +40,15 @@ class Exported(NamedTuple):
     problems: list[str]  # files that had to be left out
 
 
-def export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
+def export(archive: Archive, key: Key, number: int, path: Path, *, with_clip: bool = True) -> Exported:
     """Raises TamperError rather than sign for records that have been changed."""
     try:
-        return _export(archive, key, number, path)
+        return _export(archive, key, number, path, with_clip)
     except ValidationError:
         raise TamperError(f"A record of round {number} is malformed.") from None
 
 
-def _export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
+def _export(archive: Archive, key: Key, number: int, path: Path, with_clip: bool) -> Exported:
     found, place = next(rounds(archive, number), None), archive.span(number)
     if not found or not place:
         raise InputError(f"{archive.path}: it has no finished round {number}")
@@ -62,8 +63,10 @@ def _export(archive: Archive, key: Key, number: int, path: Path) -> Exported:
     with TemporaryDirectory(prefix=".export-", dir=path.parent) as folder:
         segments = [(archive.video / each.file, each.start) for each in intact if not each.alert]
         label = f"{archive.table}  round {number}"
-        has_clip = make_clip(segments, found.span, label, clip := Path(folder, CLIP))
-        notes = [*problems.values(), *([] if has_clip else ["There is no video of this round."])]
+        clip = Path(folder, CLIP)
+        has_clip = with_clip and make_clip(segments, found.span, label, clip)
+        lack = "There is no video of this round." if with_clip else _IMPORTED
+        notes = [*problems.values(), *([] if has_clip else [lack])]
         parts: dict[str, Path | bytes] = {
             "report.txt": _report(archive, found, about, notes).encode(),
             **({CLIP: clip} if has_clip else {}),

@@ -1,50 +1,18 @@
 """Recordings whose rounds are known, as lessons for the tracker's parameters."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import median
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
-
-from pitwatch.errors import InputError
-from pitwatch.files import read_text
-from pitwatch.layouts import load_layout
-from pitwatch.profiles import load_rules
+from pitwatch.cases.case import Case
 from pitwatch.station.analysis import analyze
 from pitwatch.station.pipeline import MakeWatcher
-from table_state.cards import parse_card
 from table_state.felt import Felt
 from table_state.rules import Rules
 from table_state.tracker import Tracker
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.fitting import labelled_terms
 from table_state.tracking.parameters import Parameters, Term
-
-_MOST_CHARACTERS = 20_000_000  # of labels: weeks of play
-_Cards = list[Annotated[str, AfterValidator(lambda text: str(parse_card(text)))]]
-
-
-class _Hand(BaseModel):
-    cards: _Cards
-
-
-class _Box(BaseModel):
-    box: int
-    hands: list[_Hand]
-
-
-class _Label(BaseModel):
-    start: float
-    end: float
-    dealer: _Cards
-    boxes: list[_Box]
-
-
-class _Truth(BaseModel):
-    rules: str | None = None
-    video: str = "table.mp4"
-    rounds: Annotated[list[_Label], Field(min_length=1)]
 
 
 class Lessons:
@@ -64,32 +32,12 @@ class Lessons:
             self.rounds += 1
 
 
-class Recording:
-    def __init__(self, folder: Path, rules: str | None = None) -> None:
-        """Raises InputError."""
-        self.folder, path = folder, folder / "truth.json"
-        try:
-            truth = _Truth.model_validate_json(read_text(path, _MOST_CHARACTERS))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                ": ".join(filter(None, [str(path), ".".join(map(str, problem["loc"])), problem["msg"]]))
-            ) from None
-        if not (rules := rules or truth.rules):
-            raise InputError(f"{path}: it names no rules, so give --rules")
-        self.labels = [label.model_dump() for label in truth.rounds]
-        self._video, self._layout, self._rules = (
-            folder / truth.video,
-            load_layout(folder / "layout.toml"),
-            load_rules(rules),
-        )
+def lessons_of(case: Case, watchers: MakeWatcher, parameters: Parameters) -> Lessons:
+    lessons = Lessons([label.model_dump() for label in case.rounds])
 
-    def lessons(self, watchers: MakeWatcher, parameters: Parameters) -> Lessons:
-        lessons = Lessons(self.labels)
+    def tracker(rules: Rules, felt: Felt, first_round: int) -> Tracker:
+        return Tracker(rules, felt, first_round, parameters, lessons.learn)
 
-        def tracker(rules: Rules, felt: Felt, first_round: int) -> Tracker:
-            return Tracker(rules, felt, first_round, parameters, lessons.learn)
-
-        for _ in analyze(self._video, self._layout, self._rules, make_watcher=watchers, make_tracker=tracker):
-            pass
-        return lessons
+    for _ in analyze(case.video, case.layout, case.rules, make_watcher=watchers, make_tracker=tracker):
+        pass
+    return lessons

@@ -33,13 +33,16 @@ class _Line(BaseModel):
 
 
 def photos_in(place: Path) -> list[Photo]:
-    """`place` is a folder, or one photo."""
+    """`place` is a folder, a folder of cases, or one photo."""
     if (place / LABELS).is_file():
         photos = list(_listed(place / LABELS))
     elif place.is_dir():
         with file_errors(place):
             paths = sorted(path for path in place.iterdir() if path.suffix.lower() in _PICTURES)
         photos = [_named(path) for path in paths if not path.name.startswith(".")]
+        photos = photos or [
+            photo for labels in sorted(place.glob(f"[!.]*/{LABELS}")) for photo in _listed(labels)
+        ]
     else:
         with file_errors(place):
             place.stat()

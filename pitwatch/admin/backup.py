@@ -20,7 +20,7 @@ from pitwatch.station.config import load_draft
 
 Progress = Callable[[list[str]], Iterable[str]]
 
-_PASSING = (".upload-", ".export-")  # folders of work in progress
+_PASSING = (".upload-", ".export-", ".import-")  # folders of work in progress
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ from vision.reader import Reader
 
 _EVERY = 0.25  # seconds between looks
 _ENOUGH = 150  # cards
-_LONGEST = 900.0  # seconds
+LONGEST = 900.0  # seconds
 _WORKING_WIDTH = 960  # pixels, at which cards are looked for
+_UNCHANGED = 40  # grey levels; a card that moves a pixel changes its edge by more
 _EMPTIEST = 7  # pictures, of which the empty felt is the median
 _APART = 5.0  # seconds between two of those
 
@@ -43,6 +44,7 @@ class Play:
         # Unread shapes too, such as an up card on its hole card; and whether each opened its round.
         self._landed: list[tuple[Outline, bool]] = []
         self._last: list[Floats] = []
+        self._searched: Image | None = None  # the picture in which those were found
         self._resting: list[_Shape] = []
         self._emptiest: dict[int, tuple[int, Image]] = {}  # by stretch of time: how much was white, and luma
         self._start: float | None = None
@@ -50,7 +52,7 @@ class Play:
 
     @property
     def has_enough(self) -> bool:
-        return len(self.cards) >= _ENOUGH or self._time - (self._start or 0) >= _LONGEST
+        return len(self.cards) >= _ENOUGH or self._time - (self._start or 0) >= LONGEST
 
     def see(self, frame: Frame) -> None:
         if frame.time < self._time + _EVERY:
@@ -58,8 +60,10 @@ class Play:
         self._time, self._start = frame.time, frame.time if self._start is None else self._start
         scale = max(max(frame.size) / _WORKING_WIDTH, 1)
         white = paper_in(_shrunk(frame, scale))
-        quads, last = card_quads(white), self._last
-        self._last = quads
+        last = self._last
+        if self._searched is None or cv2.norm(white, self._searched, cv2.NORM_INF) > _UNCHANGED:
+            self._last, self._searched = card_quads(white), white
+        quads = self._last
         felt = float(np.median(white[::8, ::8]))
         paper = white > (felt + 235) / 2 - 20
         self._forget_what_left(paper)

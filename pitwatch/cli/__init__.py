@@ -13,6 +13,7 @@ from pitwatch.cli import (
     audit,
     backup,
     calibrate,
+    cases,
     demo,
     doctor,
     enrol,
@@ -20,6 +21,7 @@ from pitwatch.cli import (
     evidence,
     fit,
     hub,
+    importing,
     learn,
     read,
     replay,
@@ -44,7 +46,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Try it": [demo.demo, simulate.simulate],
+    "Try it": [demo.demo, importing.import_, simulate.simulate],
     "Rounds and rules": [analyze.analyze, audit.audit, rules.rules, fit.fit],
     "At a table": [calibrate.calibrate, doctor.doctor, run.run],
     "At the hub": [hub.hub, enrol.enrol, enrol.retire],
@@ -53,7 +55,8 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)
+app.add_typer(cases.app, name="cases", rich_help_panel="Rounds and rules")
 app.add_typer(shoe.app, name="shoe", rich_help_panel="At a table")
 app.add_typer(roster.app, name="roster", rich_help_panel="At the hub")
 app.add_typer(users.app, name="users", rich_help_panel="At the hub")

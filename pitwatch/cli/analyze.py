@@ -68,7 +68,7 @@ def analyze(
     table, game, recording = load_layout(layout), load_rules(rules), Recording(video)
     seconds = recording.seconds
     _make_room(clips, annotated)
-    inspection, problem = Inspection(recording, CardWatchers(models, chips=chips)), None
+    inspection, problems = Inspection(recording, CardWatchers(models, chips=chips)), list[str]()
     with progress_bar("Analyzing") as show_progress:
         events = analysis.analyze(
             recording,
@@ -80,20 +80,16 @@ def analyze(
             make_watcher=inspection.watcher,
             make_tracker=partial(Tracker, parameters=load_parameters(parameters)) if parameters else Tracker,
             record=inspection.hear,
+            on_break=problems.append,  # the rounds before a break are still worth their clips
         )
-        try:
-            for ended in (event for event in events if isinstance(event, RoundEnded)):
-                inspection.rounds.append(ended)
-                show_round(ended, as_json, with_times=True)
-        except InputError as error:
-            if not inspection.rounds:
-                raise
-            problem = error  # the rounds before it are still worth their clips
-    if not inspection.rounds:
+        for ended in (event for event in events if isinstance(event, RoundEnded)):
+            inspection.rounds.append(ended)
+            show_round(ended, as_json, with_times=True)
+    if not inspection.rounds and not problems:
         note(f"No round was seen in {video}. Is {layout} the layout for this camera?")
     _write_videos(inspection, clips, annotated, seconds)
-    if problem:
-        raise problem
+    if problems:
+        raise InputError(*problems)
 
 
 def _make_room(clips: Path | None, annotated: Path | None) -> None:

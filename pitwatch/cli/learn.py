@@ -26,7 +26,9 @@ def learn(
     ],
     sources: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="SOURCE...", help="Photos of the deck, folders of them, or one recording."),
+        typer.Argument(
+            metavar="SOURCE...", help="Photos of the deck, folders of photos or cases, or a recording."
+        ),
     ] = None,
     layout: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For a recording: the table's layout.")

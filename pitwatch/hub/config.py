@@ -30,6 +30,7 @@ class Site(House):
     pits: dict[Annotated[str, Field(min_length=1, max_length=100)], list[str]] = Field(default_factory=dict)
     evidence: ConfigPath | None = None
     keep_evidence_days: float = Field(default=365, ge=1, le=36_500)
+    review_days: float = Field(default=6, gt=0, le=36_500)  # within the week for which tables keep video
     rules: tuple[InstanceOf[Rules], ...] = ()
 
     @field_validator("rules", mode="before")

@@ -109,7 +109,9 @@ class Archive:
         """The video segments that show a round."""
         later = ((row, media(row)) for row in self.rows("video", first=span.first))
         so_far = takewhile(lambda pair: (pair[1].run, pair[1].start) <= (span.run, span.end), later)
-        return [(row, each) for row, each in so_far if each.run == span.run and each.end >= span.start]
+        own = [(row, each) for row, each in so_far if each.run == span.run and each.end >= span.start]
+        # An import keeps a segment for each round, which overlaps those of its neighbours.
+        return [pair for pair in own if pair[1].start <= span.start and pair[1].end >= span.end][:1] or own
 
     def extent(self, row: Row, span: Span) -> tuple[int, int]:
         """The first and last record of a round, its video, its stills and any late alert."""

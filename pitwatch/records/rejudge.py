@@ -24,7 +24,7 @@ from table_state.tracking.parameters import Parameters
 _INPUTS = ("observations", "shoe_read")
 _OVERLAP = 2.0  # seconds by which a round may be closed after the next has begun
 
-_OBSERVATIONS: TypeAdapter[list[Observation]] = TypeAdapter(
+OBSERVATIONS: TypeAdapter[list[Observation]] = TypeAdapter(
     list[Annotated[Observation, Field(discriminator="type")]]
 )
 
@@ -151,7 +151,7 @@ class _Rerun:
         if row.kind == "stop":
             yield from self._judge(self._tracker.finish(row.time))
             return
-        for observation in _OBSERVATIONS.validate_python(json.loads(row.record.body)):
+        for observation in OBSERVATIONS.validate_python(json.loads(row.record.body)):
             yield from self._judge(self._tracker.observe(observation))
 
     def _judge(self, events: list[Event]) -> Iterator[Judged]:

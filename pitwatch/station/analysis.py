@@ -1,7 +1,7 @@
 """A recording through the pipeline, as fast as the machine allows."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from table_state.events import Event
 from table_state.felt import Felt
 from table_state.observations import Sensor
 from table_state.rules import Rules
+from table_state.timing import clock_time
 from table_state.tracker import Tracker
 from vision.camera.sources import SourceError
 
@@ -40,8 +41,10 @@ def analyze(
     make_tracker: MakeTracker = Tracker,
     record: Callable[[Sequence[Input]], None] = lambda inputs: None,
     start: float = 0,
-) -> Iterator[Event]:
-    """`shoe` is a log and its protocol. A video that breaks off gives what it has, then an InputError."""
+    on_break: Callable[[str], object] | None = None,
+) -> Generator[Event, None, None]:
+    """`shoe` is a log and its protocol. A video that breaks off gives what it has, and then the cause:
+    to `on_break`, or else as an InputError."""
     recording = video if isinstance(video, Recording) else Recording(video)
     reads = _load_reads(*shoe, codes) if shoe else []
     with closing(recording.frames(start)) as frames:
@@ -60,19 +63,33 @@ def analyze(
         for read in reads:
             pipeline.hear(read)
         yield from pipeline.see(first)
-        problem = ""
+        problem, told = "", set[str]()
         try:
             for frame in frames:
                 if frame.size != first.size:
                     raise SourceError(f"{recording.path}: the picture changes size at {frame.time:.1f} s")
                 yield from pipeline.see(frame)
+                _warn_once(pipeline, told)
                 on_frame(frame.time)
         except SourceError as error:
             problem = str(error)
     # What the shoe read after the film ended is no evidence about anything in it.
     yield from pipeline.tracker.finish(pipeline.time)
-    if problem:
+    if problem and on_break:
+        on_break(problem)
+    elif problem:
         raise InputError(problem)
+
+
+def _warn_once(pipeline: Pipeline, told: set[str]) -> None:
+    """Of what a live table would show in its health."""
+    for trouble in (
+        pipeline.trouble,
+        *(sensor.reason for sensor in pipeline.sensors.values() if not sensor.ok),
+    ):
+        if trouble and (kind := trouble.partition(".")[0]) not in told:
+            told.add(kind)
+            log.warning("At %s in the recording: %s", clock_time(pipeline.time), trouble)
 
 
 def length(video: Path) -> float | None:

@@ -81,7 +81,17 @@ def spots_in(observations: Iterable[Observation]) -> list[Spot]:
             spots[news.spot].covered.append([news.time, math.inf])
         elif isinstance(news, Gone) and news.spot in spots:
             spots[news.spot].until = news.time
-    return list(spots.values())
+    found = list(spots.values())
+    for place, spot in enumerate(found):
+        if spot.covered and spot.covered[-1][1] == math.inf and _went_on(spot, found[place + 1 : place + 20]):
+            spot.until = min(spot.until, spot.covered[-1][0])
+    return found
+
+
+def _went_on(lost: Spot, later: Sequence[Spot]) -> bool:
+    """Whether a card that was never made out again had been turned up or slid along, and not just covered."""
+    near = (spot for spot in later if abs(spot.place - lost.place) < _BESIDE and spot.since > lost.looks[-1].time)
+    return lost.face == "down" or any(spot.read[0] == lost.read[0] for spot in near)
 
 
 def hands_in(report: Mapping[str, Any]) -> dict[Owner, list[str]]:

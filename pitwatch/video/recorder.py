@@ -138,7 +138,7 @@ class Recorder:
                 file.flush()
                 os.fsync(file.fileno())
             where = {"run": self._run, "start": frame.time, "end": frame.time, "alert": alert}
-            body = _describe(path, where).model_dump_json()
+            body = describe(path, where).model_dump_json()
             self._journal.append(Record(frame.time, utc, "still", body, round_number))
 
 
@@ -165,13 +165,13 @@ def _enter(journal: Journal, path: Path, utc: datetime, where: dict[str, float])
     """A segment loses its `.part` only once the journal has it, so a crash leaves none unaccounted for."""
     if not path.stat().st_size:
         return path.unlink()
-    media = _describe(path, where).model_copy(update={"file": path.stem})
+    media = describe(path, where).model_copy(update={"file": path.stem})
     journal.append(Record(media.start, utc, "video", media.model_dump_json()))
     path.rename(path.with_suffix(""))
     return None
 
 
-def _describe(path: Path, where: dict[str, object] | dict[str, float]) -> Media:
+def describe(path: Path, where: dict[str, object] | dict[str, float]) -> Media:
     return Media.model_validate(
         {"file": path.name, "sha256": file_digest(path), "size": path.stat().st_size} | where
     )

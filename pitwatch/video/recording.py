@@ -26,6 +26,7 @@ MOST_FILES = 5000
 _SUFFIXES = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".asf", ".wmv", ".flv", ".dav", ".mpg", ".mpeg"}
 _SUFFIXES |= {".ts", ".mts", ".m2ts", ".h264", ".264", ".h265", ".265", ".hevc"}
 _SLACK = 2.0  # seconds by which files that adjoin may seem not to, since their times are in whole seconds
+_SEEK_SLACK = 12.0  # seconds, since a file with no index is not entered at a key frame
 _IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)[-_ T]*(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(Z?)")
 
 
@@ -72,6 +73,17 @@ class Recording:
 
     def packets(self, start: float = 0) -> Generator[Coded, None, None]:
         """From the key frame before `start`. Only where every part `can_be_copied`."""
+        packets, group = self._joined_packets(start - _SEEK_SLACK), list[Coded]()
+        with closing(packets):
+            for packet in packets:
+                is_past = packet.time + packet.delay > start
+                group = [packet] if packet.is_key and not is_past else [*group, packet]
+                if is_past:
+                    break
+            yield from group
+            yield from packets
+
+    def _joined_packets(self, start: float) -> Generator[Coded, None, None]:
         last = -math.inf
         for part in self._parts_from(start):
             has_begun = False
@@ -142,7 +154,7 @@ def _by_stated_times(parts: list[Part]) -> list[tuple[float, Part]]:
     starts.sort(key=lambda pair: pair[0])
     for (start, part), (following, other) in pairwise(starts):
         overlap = start + part.seconds - following
-        if overlap > _SLACK and not is_named:
+        if overlap > min(_SLACK, part.seconds / 2) and not is_named:
             return []  # these are the times of their export
         if overlap > max(_SLACK, min(part.seconds, other.seconds) / 2):
             raise InputError(
@@ -164,7 +176,10 @@ def _examine(path: Path) -> Part:
     with _open(path) as file:
         stream, tag = file.streams.video[0], file.metadata.get("creation_time", "")
         codec = stream.codec_context
-        is_plain = codec.name in ("h264", "hevc") and first.stretch == 1
+        # Only what the stream itself says of its pixels' shape goes with its packets.
+        is_plain = codec.name in ("h264", "hevc") and math.isclose(
+            codec.sample_aspect_ratio or 1, first.stretch, rel_tol=0.02
+        )
         usual = 1 / float(codec.framerate or stream.average_rate or 25)
         times: list[float | None] = []
         with suppress(av.FFmpegError):  # what is wrong with the rest is for `frames` to tell

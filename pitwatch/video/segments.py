@@ -1,5 +1,6 @@
 """One segment of video, as an MPEG transport stream: having no index, it plays up to wherever it is cut."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -21,10 +22,13 @@ _X264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "26", "threads": "
 class Segment:
     """Takes frames, which it encodes, or a camera's own packets, which it copies: whichever `first` is."""
 
-    def __init__(self, path: Path, first: Frame | Coded) -> None:
+    def __init__(self, path: Path, first: Frame | Coded, *, is_synced: bool = True) -> None:
         self.path, self.start, self.end = path, first.time, first.time
         self.is_copy = isinstance(first, Coded)
-        self._tick, self._synced = -1, first.time
+        self._tick, self._synced = (
+            -1,
+            first.time if is_synced else math.inf,
+        )  # as it grows, not just at its end
         with ExitStack() as stack:
             self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             stack.callback(os.close, self._descriptor)

@@ -69,7 +69,7 @@ class Receiver:
         if not (known := self._rows(sa.select(keys).filter_by(table_id=table, journal=journal))):
             raise ConflictError("The hub knows no key for this journal.")
         self._check_key(table, known[0].key)
-        self._keep(table, journal, number, {f"{journal}-round-{number}-alert-{alert}": path})
+        self.keep(table, journal, number, {f"{journal}-round-{number}-alert-{alert}": path})
 
     def take_export(self, table: str, journal: str, number: int, path: Path) -> None:
         intact, about = verify_export(path)
@@ -85,7 +85,7 @@ class Receiver:
                     shutil.copyfileobj(packed, clip)
         with self._lock:
             self._make_way(table, journal, number, path)
-        self._keep(table, journal, number, parts)
+        self.keep(table, journal, number, parts)
         with self._evidence.engine.begin() as db:
             db.execute(requests.delete().filter_by(**round_key(table, journal, number)))
 
@@ -138,7 +138,7 @@ class Receiver:
             ],
         )
 
-    def _keep(self, table: str, journal: str, number: int, parts: dict[str, Path]) -> None:
+    def keep(self, table: str, journal: str, number: int, parts: dict[str, Path]) -> None:
         place, digests = (
             round_key(table, journal, number),
             {name: _settle(path) for name, path in parts.items()},

@@ -12,6 +12,8 @@ export function cardName([rank, suit]) {
   return (RANKS[rank] ?? rank) + (SUITS[suit] ? ` of ${SUITS[suit]}` : "");
 }
 
+export const prettyCard = ([rank, suit]) => `${rank.replace("T", "10")}${PIPS[suit] ?? "?"}\ufe0e`;
+
 function card(code, isNew) {
   const [rank, suit] = code;
   const pip = PIPS[suit] ? `${PIPS[suit]}\ufe0e` : ""; // as text, never as an emoji

@@ -1,6 +1,7 @@
 // Signing in, and showing the page that the address names.
 
 import { changePassword, loginsPage } from "./access.js";
+import { accuracyPage } from "./accuracy.js";
 import { api, may, session } from "./api.js";
 import { auditPage } from "./audit_log.js";
 import { house, shiftAt, shiftName, useHouse } from "./calendar.js";
@@ -12,6 +13,7 @@ import { follow, live, onNews } from "./live.js";
 import { updatePit } from "./pit.js";
 import { replayPage } from "./replay.js";
 import { reportsPage } from "./reports.js";
+import { reviewPage } from "./review.js";
 import { searchPage } from "./search.js";
 import { shoePage } from "./shoe.js";
 import { shoesPage } from "./shoes.js";
@@ -22,6 +24,8 @@ const PAGES = {
   round: replayPage,
   shoes: shoesPage,
   shoe: shoePage,
+  accuracy: accuracyPage,
+  review: reviewPage,
   reports: reportsPage,
   dealers: dealersPage,
   audit: auditPage,
@@ -86,7 +90,7 @@ function begin(who) {
 byId("me").onclick = () => {
   const signOut = () => api("session", "DELETE").finally(() => (sessionStorage.clear(), history.replaceState(null, "", "."), location.reload()));
   const choices = [el("button", { onclick: changePassword }, "Change password"), el("button.primary", { onclick: signOut }, "Sign out")];
-  const role = el("p", `Signed in as ${session.role}.`, session.demo && " The demo needs no login.");
+  const role = el("p", `Signed in as ${session.role}.`, session.demo && " This console needs no login.");
   sheet(session.name, el("div.stack", role, !session.demo && choices)).classList.add("narrow");
 };
 

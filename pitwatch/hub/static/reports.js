@@ -4,7 +4,7 @@ import { api, exportLink, may, query } from "./api.js";
 import { addDays, dayName, fromTheWall, gamingDay, house, onTheWall, periodOf, shiftAt, shiftName } from "./calendar.js";
 import { onSubmit, sheet } from "./dialogs.js";
 import { count, el, field, grid, line, named, select, when } from "./dom.js";
-import { nameOf, pits } from "./live.js";
+import { live, nameOf, pits } from "./live.js";
 import { go } from "./paging.js";
 import { periodFields } from "./period.js";
 import { findingName } from "./words.js";
@@ -44,6 +44,7 @@ export async function reportsPage({ values }) {
   return [
     filters(period),
     el("h2.title", "Shift report", el("small", `${period.pit ?? "Whole floor"} · ${when(report.since, true)} to ${when(report.before, true)} · ${house.zone}`)),
+    [...live.tables.values()].some(({ status }) => status === "shadow") && el("p.meaning", "Rounds in shadow mode and imported rounds are left out. Surveillance has them under Accuracy."),
     figures(floor),
     patterns,
     el("div.panels", overTime(report), breakdown(floor)),

@@ -21,15 +21,16 @@ export class Timeline {
   #place = null;
   #frame = null;
   #video = null;
+  #overlay = null;
   #isFresh = true; // nobody has yet chosen a moment
 
-  constructor(round, signal) {
+  constructor(round, signal, keys = "Space plays · ← → step a card · Home, End") {
     this.#scrubber.oninput = () => this.seek(Number(this.#scrubber.value));
     this.#speed.ariaLabel = "Speed";
     this.#speed.onchange = () => this.#video && (this.#video.playbackRate = Number(this.#speed.value));
     const back = el("button", { onclick: () => this.step(this.#place - 1) }, "‹ Card");
     const next = el("button", { onclick: () => this.step(this.#place + 1) }, "Card ›");
-    const hint = el("small.hint", "Space plays · ← → step a card · Home, End");
+    const hint = el("small.hint", keys);
     this.controls = el("section.timeline.repeats", el("div.transport", this.#play, back, next, this.#speed, this.#caption, hint), this.#lanes);
     addEventListener("keydown", (event) => this.#press(event), { signal });
     signal.addEventListener("abort", () => this.#pause());
@@ -56,6 +57,17 @@ export class Timeline {
     video.ondblclick = () => (document.fullscreenElement ? document.exitFullscreen() : video.parentNode.requestFullscreen());
     video.onclick = () => this.#toggle();
     video.addEventListener("error", () => (this.#video = null));
+  }
+
+  addOverlay(overlay) {
+    this.#overlay = overlay;
+    this.#speed.after(overlay.control);
+    overlay.show(this.#time);
+  }
+
+  pauseAt(time) {
+    this.#pause();
+    this.seek(Math.min(Math.max(time, 0) + NUDGE, this.length));
   }
 
   /** Several moves may share a moment, so a step names its move and not just its time. */
@@ -100,6 +112,7 @@ export class Timeline {
     const { steps, report } = this.round;
     this.#time = this.#scrubber.value = Math.min(time, this.length);
     this.#lanes.style.setProperty("--now", this.#time / this.length);
+    this.#overlay?.show(this.#time);
     if (place === this.#place) return;
     this.#place = place;
     const step = steps[place];
@@ -153,10 +166,11 @@ export class Timeline {
 
   #press(event) {
     const { key, target } = event;
-    if (target.closest("dialog, textarea, select, input:not([type=range])") || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.closest("dialog, textarea, select, input:not([type=range], .switch *)") || event.altKey || event.ctrlKey || event.metaKey) return;
     const place = { ArrowLeft: this.#place - 1, ArrowRight: this.#place + 1, Home: 0, End: Infinity }[key];
     if (place !== undefined) this.step(place);
     else if (key === " " && !target.matches("button:not(.timeline *)")) this.#toggle();
+    else if (key.toLowerCase() === "o") this.#overlay?.toggle();
     else return;
     event.preventDefault();
   }

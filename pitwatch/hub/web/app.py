@@ -23,6 +23,7 @@ from pitwatch.hub.web import (
     monitoring,
     pictures,
     pit,
+    review,
     shoes,
     surveillance,
     tables,
@@ -57,7 +58,7 @@ def create_app(console: Console, hosts: list[str]) -> FastAPI:
     app.add_middleware(_with_headers)
 
     api = APIRouter(prefix="/api/v1", max_body_size=MAX_BODY)
-    for part in (access, audit_log, pit, tables, pictures, dealers, surveillance, shoes, evidence):
+    for part in (access, audit_log, pit, tables, pictures, dealers, surveillance, review, shoes, evidence):
         api.include_router(part.router)
 
     @api.get("/openapi.json", tags=["monitoring"])

@@ -6,22 +6,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, BackgroundTasks, Depends, HTTPException
 from fastapi.responses import FileResponse, PlainTextResponse
 from pydantic import BaseModel, Field
 
 from pitwatch.files import file_errors
 from pitwatch.hub.access import audit_log
+from pitwatch.hub.evidence import clips
 from pitwatch.hub.evidence.contents import contents
 from pitwatch.hub.pit import incidents
 from pitwatch.hub.pit.incidents import RoundId
 from pitwatch.hub.storage.database import Json, Key, Text, rows
 from pitwatch.hub.storage.schema import incidents as stored
-from pitwatch.hub.surveillance import notes
+from pitwatch.hub.surveillance import notes, seen
 from pitwatch.hub.web.console import NO_ROUND, ROUND, Console, Hub, Round
 from pitwatch.hub.web.guard import Investigator, Watcher
-from pitwatch.messaging.payloads import Identifier, ShoeRead
+from pitwatch.messaging.payloads import Identifier, RoundEnded, ShoeRead
 from pitwatch.records.bundle import add_notes, verify_export
+from pitwatch.records.unpacked import Unpacked
 from pitwatch.records.verify import TamperError
 
 router = APIRouter(tags=["evidence"])
@@ -61,7 +63,7 @@ def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
     """`status` is `here`, `asked`, `absent` or `expired`. `hub_key` signs the notes in an export."""
     return {
         "status": hub.evidence.status(*at),
-        "has_clip": hub.evidence.clip(*at) is not None,
+        "has_clip": clips.has_clip(hub.evidence, *at),
         "is_unsealed": hub.evidence.sealed_cards(*at) is not None,
         "hold": hub.evidence.held(*at),
         "hold_at_table": hub.evidence.hold_at_table(*at),
@@ -70,11 +72,12 @@ def evidence(hub: Hub, who: Investigator, at: Round) -> Json:
 
 
 @router.post(f"{ROUND}/evidence", status_code=202)
-def fetch_evidence(hub: Hub, who: Investigator, at: Round) -> None:
-    """Ask the table for the clip and export of a round that it has not sent unasked."""
+def fetch_evidence(hub: Hub, who: Investigator, at: Round, later: BackgroundTasks) -> None:
+    """Ask the table for a round's clip and export, unless they are here. An imported one's clip is made."""
     _check_stored(hub, at)
     audit_log.note(hub.store.engine, who.actor, "fetch evidence", str(at))
     hub.evidence.ask(*at)
+    later.add_task(clips.clip, hub.evidence, *at)
 
 
 @router.put(f"{ROUND}/hold", status_code=204)
@@ -88,9 +91,18 @@ def hold(hub: Hub, who: Investigator, at: Round, change: HoldChange) -> None:
 
 @router.get(f"{ROUND}/clip", response_class=FileResponse)
 def clip(hub: Hub, who: Investigator, at: Round) -> FileResponse:
-    path = _here(hub.evidence.clip(*at), "clip")
+    path = _here(clips.clip(hub.evidence, *at), "clip")
     audit_log.note(hub.store.engine, who.actor, "view clip", str(at))
     return FileResponse(path, media_type="video/mp4")
+
+
+@router.get(f"{ROUND}/overlay")
+def overlay(hub: Hub, who: Investigator, at: Round) -> Json:
+    """Each card's outline, name, owner and confidence over the clip, and `clues` to any doubt."""
+    export = Unpacked(_here(hub.evidence.export(*at), "evidence file"))
+    if not (ends := [row.payload for row in hub.store.round_messages(at) if row.verdict]):
+        raise HTTPException(404, "This round has not ended.")
+    return seen.overlay(export, RoundEnded.model_validate_json(ends[0]))
 
 
 @router.get(f"{ROUND}/export", response_class=FileResponse)

@@ -193,3 +193,12 @@ def test_two_games_that_differ_only_in_the_hole_card_look_the_same(tmp_path, mos
         assert {file.stat().st_mode & 0o077 for file in folder.rglob("*.*")} == {0}
         caplog.clear()
     assert outputs[0] == outputs[1] and len(outputs[0]) > 12
+
+
+def test_a_station_whose_recording_has_ended_waits_for_its_uploads(mosquitto, tmp_path, monkeypatch):
+    monkeypatch.setattr("pitwatch.station.uploader.FAREWELL", 0)
+    with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
+        (password := tmp_path / "password").write_text(hub.evidence.enrol("t1"))
+        config = play(Game().soft_17(), tmp_path, mosquitto.broker, hub=HubLink(url=hub.url, password_file=password))
+        with Archive(config.journal) as archive:
+            assert (archive.query("SELECT * FROM uploads"), hub.evidence.status("t1", archive.id, 1)) == ([], "here")

@@ -1,0 +1,1 @@
+"""Reviews of rounds by surveillance, and the accuracy that they prove."""
