@@ -7,9 +7,14 @@ import sys
 import numpy as np
 import pytest
 
-from vision.drawing.canvas import filled
+from table_state.cards import DECK
+from tests.vision import symbol_deck
+from vision.drawing.canvas import filled, paste
+from vision.drawing.deck import Design, draw_face
 from vision.reader import Reader
 from vision.reading.runtime import ModelError, load_model
+from vision.training.house_deck import teach
+from vision.training.loop import Schedule
 
 # Any connection that the run tried would end it.
 NO_NETWORK = """
@@ -53,3 +58,15 @@ def test_damaged_weights_are_refused_by_name(tmp_path):
     (tmp_path / "broken.pt").write_bytes(b"PK\3\4 and no more")
     with pytest.raises(ModelError, match=r"broken\.pt: not Ultralytics weights"):
         Reader(tmp_path / "broken.pt")
+
+
+def test_a_new_design_and_a_back_retrain_both_of_the_shipped_networks(tmp_path):
+    faces = {card: [symbol_deck.face(card)[..., :3]] for card in DECK[:4]}
+    teach(faces, [symbol_deck.back()[..., :3]], Schedule(steps=3, batch=2, rate=1e-5, pool=16), tmp_path)
+    taught = Reader(tmp_path)
+    for new, shipped in zip(taught.files[:2], Reader().files[:2], strict=True):
+        assert new.parent == tmp_path
+        assert new.read_bytes() != shipped.read_bytes()
+    scene = filled(240, 240, (60, 110, 30))
+    paste(scene, draw_face(DECK[8], Design(), 80).image, (120, 120), 20)
+    assert [read.card for read in taught.read(scene, 80)] == [DECK[8]]

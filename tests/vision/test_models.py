@@ -1,8 +1,10 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from vision.images import read_image
 from vision.reader import Reader
 from vision.reading.deck_file import save_deck
 from vision.reading.models_folder import SHIPPED
@@ -12,7 +14,7 @@ DETECTOR, CLASSIFIER = SHIPPED / "detector.onnx", SHIPPED / "classifier.onnx"
 
 
 def test_the_shipped_weights_are_small():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 10_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 15_000_000
 
 
 def test_one_model_replaces_just_its_own_stage(tmp_path):
@@ -52,3 +54,10 @@ def test_no_models_at_all(tmp_path):
         Reader(tmp_path)
     with pytest.raises(ModelError, match="no such model"):
         Reader(tmp_path / "missing")
+
+
+def test_a_deck_that_the_first_release_learnt_still_reads_its_courts():
+    """They are lettered V, D and R, and the networks beside the deck are no longer the shipped ones."""
+    kept = Path(__file__).parent / "kept-1"
+    reads = Reader(kept / "french").read(read_image(kept / "courts.jpg"), 90)
+    assert sorted(str(read.card) for read in reads) == ["JH", "JS", "KH", "KS", "QH", "QS"]

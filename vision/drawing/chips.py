@@ -27,7 +27,7 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
     marks = [_WHITE if rng.random() < 0.5 and sum(body) < 560 else any_colour(rng), any_colour(rng)]
     rim = filled(_SIZE, _SIZE, body)
     _draw_edge_marks(rim, rng, marks)
-    top, inner = rim.copy(), int(rng.integers(31, 41))
+    top, inner = rim.copy(), int(rng.integers(31, 43))
     cv2.circle(top, _MIDDLE, inner, body, -1, cv2.LINE_AA)
     _draw_inlay(top, rng, inner, (body, marks[0]), words)
     if rng.random() < 0.6:
@@ -61,6 +61,8 @@ def _draw_inlay(
     ]
     radius = round(inner * rng.uniform(0.55, 1))
     cv2.circle(top, _MIDDLE, radius, ground, -1, cv2.LINE_AA)
+    if rng.random() < 0.35:
+        _draw_picture(top, rng, radius)
     dashes = rng.choice([0, 0, 1, 6, 8, 16])
     for start in np.arange(dashes) * 360 / max(dashes, 1):
         arc = 360 if dashes == 1 else 200 / dashes
@@ -74,3 +76,14 @@ def _draw_inlay(
         down = min(across * len(word) / word.shape[1], radius * 1.1)
         y = 48 + rng.normal(0, 0.4 * radius if number else 2)
         ink(top, word, 48, y, across, down, contrast if rng.random() < 0.6 else any_colour(rng))
+
+
+def _draw_picture(top: Image, rng: np.random.Generator, radius: int) -> None:
+    """A casino's own chips often carry a photograph or a crest."""
+    picture, inlay = top.copy(), np.zeros(top.shape[:2], np.uint8)
+    for _ in range(rng.integers(1, 6)):
+        outline = rng.uniform(15, 80, 2) + rng.normal(0, 14, (rng.integers(3, 7), 2))
+        shade = [_BLACK, _WHITE, any_colour(rng)][rng.integers(3)]
+        cv2.fillPoly(picture, [outline.astype(np.int32)], shade, cv2.LINE_AA)
+    cv2.circle(inlay, _MIDDLE, radius, 255, -1)
+    cv2.copyTo(picture, inlay, top)

@@ -200,9 +200,11 @@ def draw_chips(seed: int, art: Artwork) -> tuple[Image, Floats]:
     scene.lay_furniture()
     for _ in range(pick(rng, [0, 0, 1])):
         scene.lay_hand()
-    scene.lay_chips(1.7)
+    scene.lay_chips(2.2)
     scene.lay_arms(0.3)
-    return photograph(scene.image, rng, scene.card_width), scene.labels()
+    # A camera that exposes for dark felt burns out a chip's pattern.
+    burnt = cv2.convertScaleAbs(scene.image, alpha=rng.uniform(1.2, 2) if rng.random() < 0.15 else 1)
+    return photograph(burnt, rng, scene.card_width), scene.labels()
 
 
 def _apply(matrix: Floats, points: Floats) -> Floats:
