@@ -12,6 +12,7 @@ DIAMETER, THICKNESS = 39 / 63, 3.3 / 63  # in card widths
 _SIZE, _MIDDLE = 96, (48, 48)
 _WHITE, _BLACK = (235, 235, 235), (30, 28, 30)
 _BODIES = [(40, 40, 200), (60, 140, 40), _BLACK, _WHITE, (170, 80, 30), (140, 50, 120), (60, 200, 235)]
+_BODIES += [(40, 120, 235), (175, 150, 235), (140, 140, 140), (130, 190, 220)]  # orange, pink, grey and buff
 
 
 class Chip(NamedTuple):
@@ -32,10 +33,19 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
     _draw_inlay(top, rng, inner, (body, marks[0]), words)
     if rng.random() < 0.6:
         cv2.circle(top, _MIDDLE, 47, colour(np.multiply(body, rng.uniform(0.4, 1.3))), 2, cv2.LINE_AA)
+    if rng.random() < 0.5:
+        top = _glossed(top, rng)
     alpha = np.zeros((_SIZE, _SIZE), np.uint8)
     cv2.circle(alpha, _MIDDLE, 47, 255, -1, cv2.LINE_AA)
     shaded = cv2.convertScaleAbs(rim, alpha=rng.uniform(0.5, 0.95))
     return Chip(*(resize(cv2.merge([disc, alpha]), diameter, diameter) for disc in (top, shaded)))
+
+
+def _glossed(top: Image, rng: np.random.Generator) -> Image:
+    """Plastic and foil catch the light in patches, which washes their colours out."""
+    patches = rng.normal(size=(cells := rng.choice([2, 4, 12]), cells)).astype(np.float32)
+    sheen = resize(patches, _SIZE, _SIZE)[..., None] * rng.uniform(0.03, 0.2) + rng.uniform(0, 0.35)
+    return np.asarray(np.clip(top + (255 - top) * sheen, 0, 255), np.uint8)
 
 
 def _draw_edge_marks(disc: Image, rng: np.random.Generator, marks: list[Colour]) -> None:
@@ -61,7 +71,7 @@ def _draw_inlay(
     ]
     radius = round(inner * rng.uniform(0.55, 1))
     cv2.circle(top, _MIDDLE, radius, ground, -1, cv2.LINE_AA)
-    if rng.random() < 0.35:
+    if rng.random() < 0.4:
         _draw_picture(top, rng, radius)
     dashes = rng.choice([0, 0, 1, 6, 8, 16])
     for start in np.arange(dashes) * 360 / max(dashes, 1):
@@ -81,8 +91,9 @@ def _draw_inlay(
 def _draw_picture(top: Image, rng: np.random.Generator, radius: int) -> None:
     """A casino's own chips often carry a photograph or a crest."""
     picture, inlay = top.copy(), np.zeros(top.shape[:2], np.uint8)
-    for _ in range(rng.integers(1, 6)):
-        outline = rng.uniform(15, 80, 2) + rng.normal(0, 14, (rng.integers(3, 7), 2))
+    pieces, reach = (rng.integers(1, 6), 14) if rng.random() < 0.5 else (rng.integers(6, 30), 5)
+    for _ in range(pieces):
+        outline = rng.uniform(15, 80, 2) + rng.normal(0, reach, (rng.integers(3, 7), 2))
         shade = [_BLACK, _WHITE, any_colour(rng)][rng.integers(3)]
         cv2.fillPoly(picture, [outline.astype(np.int32)], shade, cv2.LINE_AA)
     cv2.circle(inlay, _MIDDLE, radius, 255, -1)
