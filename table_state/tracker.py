@@ -149,7 +149,11 @@ class Tracker:
         self._habits = Habits(self.parameters, kept.habits)
         self._dealer, self._shoe_since = kept.dealer, -NEVER if kept.shoe_in_service else NEVER
         sightings, left_over = self._sightings, kept.left_over
-        sightings.carry_over([spot for spot in sightings.spots if spot.number not in left_over])
+        lying = [spot for spot in sightings.spots if spot.gone == NEVER]
+        sightings.carry_over([spot for spot in lying if spot.number not in left_over])
+        if self._alerts:  # that round is still open here, and its cards must not be counted a second time
+            self._draws = [it for it in self._draws if it.time > (kept.shoe.last_round or 0) - IN_FLIGHT]
+            self._begin_round()
         sightings.leave_over(Spot(Seen(0, number, place, 0, "up")) for number, place in left_over.items())
 
     def _begin_round(self) -> None:

@@ -54,6 +54,7 @@ class Game(felt_script.Script):
         self.deal(1, "KC")
         self.collect(1)
         self.sweep()
+        self.wait(1)  # until it is clear that the dealer has not just picked the cards up to peek
         return self
 
     def rest(self):

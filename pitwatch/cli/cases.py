@@ -28,10 +28,10 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write each reviewed round as a case, for `cases score`, `learn` and `fit`."""
-    from pitwatch.hub.review.cases import reviewed, write_case
     from pitwatch.files import file_errors
     from pitwatch.hub.access import audit_log
     from pitwatch.hub.evidence.queries import Evidence
+    from pitwatch.hub.review.cases import reviewed, write_case
 
     with opened_hub(config) as (hub, engine), file_errors(folder, "write in"):
         if not (reviews := reviewed(engine, table)):

@@ -207,7 +207,9 @@ def _layout_for(job: "Import", path: Path, check: bool | None, browser: bool) ->
             note(f"Worked out a layout with {len(boxes)} boxes from the play, and saved it as {path}.")
         except ValueError as error:
             if not check:
-                raise InputError(f"{str(error).rstrip('.')}. To mark the table by hand, give --check.") from None
+                raise InputError(
+                    f"{str(error).rstrip('.')}. To mark the table by hand, give --check."
+                ) from None
             note(str(error))
     if check:
         _have_it_checked(job, path, browser)

@@ -90,7 +90,9 @@ def spots_in(observations: Iterable[Observation]) -> list[Spot]:
 
 def _went_on(lost: Spot, later: Sequence[Spot]) -> bool:
     """Whether a card that was never made out again had been turned up or slid along, and not just covered."""
-    near = (spot for spot in later if abs(spot.place - lost.place) < _BESIDE and spot.since > lost.looks[-1].time)
+    near = (
+        spot for spot in later if abs(spot.place - lost.place) < _BESIDE and spot.since > lost.looks[-1].time
+    )
     return lost.face == "down" or any(spot.read[0] == lost.read[0] for spot in near)
 
 

@@ -36,8 +36,8 @@ export async function dealersPage() {
     const { added, renamed, unchanged } = await api(path, "POST", body);
     const warn = ({ badge, was, name }) =>
       el("p.notice.warn", `Badge ${badge} was ${named(was)}, and is now ${named(name)}. If they are one person, merge the two names.`);
+    await refresh(); // first, so that whoever reads the outcome finds the new names in the lists
     fill(outcome, el("p.notice.good", `${count(added, "dealer")} added, ${renamed.length} renamed, ${unchanged} unchanged.`), renamed.map(warn));
-    return refresh();
   }
 
   const chooser = el("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx", hidden: true });

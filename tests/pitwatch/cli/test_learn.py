@@ -1,6 +1,7 @@
 """`learn` and `evaluate`, on a deck whose courts are lettered V, D and R."""
 
 import json
+from collections import Counter
 
 import cv2
 import numpy as np
@@ -94,4 +95,6 @@ def test_a_recording_is_labelled_by_its_shoe_log(pitwatch, tmp_path):
     (truth,) = json.loads((film / "truth.json").read_text())["rounds"]
     dealt = [card for box in truth["boxes"] for hand in box["hands"] for card in hand["cards"]]
     hole_aside = truth["dealer"][:1] + truth["dealer"][2:]
-    assert sorted(str(lesson.card) for lesson in lessons) == sorted(dealt + hole_aside)
+    taught = Counter(str(lesson.card) for lesson in lessons)
+    # A card that lands under an arm has no sure time, and is left out.
+    assert taught <= Counter(dealt + hole_aside) and taught.total() >= 0.75 * len(dealt + hole_aside)

@@ -41,6 +41,8 @@ ALLOWED = {
     **dict.fromkeys(["GET tables/{table}/counting", "GET tables/{table}/decks"], SURVEILLANCE),
     **dict.fromkeys(["GET deck-notices", "POST deck-notices/{key}/outcome"], SURVEILLANCE),
     "POST reassignments": SURVEILLANCE,
+    **dict.fromkeys([f"GET {ROUND}/overlay", f"GET {ROUND}/review", f"PUT {ROUND}/review"], SURVEILLANCE),
+    **dict.fromkeys(["GET tables/{table}/review-queue", "GET accuracy", "GET accuracy.csv"], SURVEILLANCE),
     **dict.fromkeys(["GET audit/actions", "GET audit.csv"], SURVEILLANCE | ADMINISTRATOR),
     f"PUT {UPLOADS}/picture": set(),
     **dict.fromkeys(["GET rounds", "GET tables/{table}/checkpoints"], SURVEILLANCE),

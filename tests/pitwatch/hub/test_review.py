@@ -47,7 +47,9 @@ def test_a_review_by_keyboard_gives_the_report_that_was_known_beforehand(mosquit
         page.locator("#page .empty").get_by_role("link", name="Accuracy").click()
 
         # Of the 2 flagged rounds 1 was exact, and of the 6 others 2 in 5, so 42.5% of all 8.
-        exact, false, missed = (page.locator(f"[data-measure={name}]") for name in ("exact", "false", "missed"))
+        exact, false, missed = (
+            page.locator(f"[data-measure={name}]") for name in ("exact", "false", "missed")
+        )
         expect(exact).to_contain_text("42.5%Rounds exact95% interval: 15.2% to 75.3%3 of 7 reviewed rounds")
         expect(exact).to_contain_text("Disproved")
         expect(false).to_contain_text("12.5%Rounds with a false finding95% interval: 2.2% to 47.1%1 of 2")
@@ -57,7 +59,10 @@ def test_a_review_by_keyboard_gives_the_report_that_was_known_beforehand(mosquit
         assert set(order[:2]) == {1, 2} and order[2:] not in (sorted(order[2:]), sorted(order[2:])[::-1])
         labels = {number: get(eye, f"rounds/t1/j/{number}/review")["label"] for number in (2, 6, 7)}
         assert (labels[2]["dealer"], labels[2]["findings"]) == (["6D", "AS", "4C"], [])
-        assert (labels[6]["dealer"], labels[6]["findings"]) == (["KD", "6S"], [{"code": "dealer_stood_short"}])
+        assert (labels[6]["dealer"], labels[6]["findings"]) == (
+            ["KD", "6S"],
+            [{"code": "dealer_stood_short"}],
+        )
         assert labels[7]["boxes"][1] == {"box": 3, "hands": [{"cards": ["AS", "KH"]}]}
         [line] = csv.DictReader(eye.get("accuracy.csv").content.decode("utf-8-sig").splitlines())
         assert (line["exact_share"], line["false_findings"], line["missed"]) == ("0.425", "1", "1")
@@ -80,7 +85,10 @@ def test_a_round_that_was_picked_out_counts_only_once_its_turn_has_come(store):
         [figures] = accuracy.report(engine, accuracy.Question(table="t1"))
         counts.append((figures["reviews"]["reviewed"], figures["reviews"]["out_of_turn"]))
     assert counts == [(0, 1), (1, 1), (1, 1), (3, 0)]
-    assert (figures["exact"]["share"], figures["exact"]["status"]) == (None, "open")  # the finding is unchecked
+    assert (figures["exact"]["share"], figures["exact"]["status"]) == (
+        None,
+        "open",
+    )  # the finding is unchecked
 
 
 @pytest.mark.parametrize(
@@ -89,7 +97,11 @@ def test_a_round_that_was_picked_out_counts_only_once_its_turn_has_come(store):
      ("8H 5S", "8D 5S", False), ("8H 5?", "8D 5S", False), ("8H 8S", "8? 8D", False), ("TH", "KH", False)],
 )  # fmt: skip
 def test_what_counts_as_the_same_cards(seen, true, is_exact):
-    report = {"dealer": seen.split(), "boxes": [], "findings": [{"code": "side_bet_prize", "severity": "notice"}]}
+    report = {
+        "dealer": seen.split(),
+        "boxes": [],
+        "findings": [{"code": "side_bet_prize", "severity": "notice"}],
+    }
     assert compare(report, Label(dealer=true.split(), boxes=[])).is_exact is is_exact
 
 
@@ -104,7 +116,10 @@ def test_the_interval_holds_the_true_share_19_times_in_20(flagged, others, revie
     rng, kinds = random.Random(1), list(zip((200, 9800), reviewed, (flagged, others), strict=True))
     true, hits = sum(rounds * share for rounds, _, share in kinds) / 10_000, 0
     for _ in range(200):
-        samples = [Sample(rounds, size, sum(rng.random() < share for _ in range(size))) for rounds, size, share in kinds]
+        samples = [
+            Sample(rounds, size, sum(rng.random() < share for _ in range(size)))
+            for rounds, size, share in kinds
+        ]
         found = estimate(samples, 10_000, 0.01)
         hits += found.low <= true <= found.high
     assert hits >= 184
@@ -115,6 +130,10 @@ def test_the_reviews_that_a_claim_needs_are_just_enough():
         return estimate([Sample(100, 100, 0), Sample(9900, reviewed, 0)], 10_000, 0.01)
 
     more = status(50).more_reviews
-    assert (status(50 + more).status, status(48 + more).status, status(50).more_rounds) == ("holds", "open", 0)
+    assert (status(50 + more).status, status(48 + more).status, status(50).more_rounds) == (
+        "holds",
+        "open",
+        0,
+    )
     assert estimate([Sample(100, 100, 0)], 100, 0.01)[4:] == (281, 281)
     assert estimate([Sample(100, 100, 2)], 100, 0.01)[3:] == ("open", None, None)

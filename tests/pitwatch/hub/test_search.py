@@ -122,6 +122,8 @@ def test_a_scorecard_counts_only_what_staff_confirmed_against_the_dealer(store):
         "kinds": {"dealer_stood_on_soft_17": 3, "shoe_mismatch": 1},
         "favoured": {"player": 3, "house": 0, "neither": 1},
         "favoured_boxes": [{"table": "t1", "box": 1, "errors": 3}],
+        "settlements": {"errors": 0, "to_house": 0, "to_player": 0},
+        "settlements_by_box": [],
     }
     assert [(span["rounds"], span["confirmed"]) for span in whole["spans"]] == [(9, 4), (2, 0)]
     assert reports.report(store.engine, START, minute(120), ["t2"])["floor"]["rounds"] == 1

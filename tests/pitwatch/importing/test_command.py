@@ -1,4 +1,4 @@
-"""From a video and nothing else to a replayed finding, and from its review to a case, through the real reader."""
+"""From a video alone to a replayed finding, and from its review to a case, through the real reader."""
 
 import json
 import signal
@@ -71,7 +71,9 @@ def test_from_a_video_to_a_replayed_finding_and_on_to_a_case(command, new_page, 
 
     cases = tmp_path / "cases"
     assert run("cases", "export", tmp_path / "pitwatch-trial/hub.toml", cases).exit_code == 0
-    assert truth["dealer"] in [list(map(str, photo.cards)) for photo in photos_in(cases)]  # which `learn` takes
+    assert truth["dealer"] in [
+        list(map(str, photo.cards)) for photo in photos_in(cases)
+    ]  # which `learn` takes
     total = json.loads(run("cases", "score", cases, "--json").stdout.splitlines()[-1])
     assert (total["rounds"], total["exact"], total["worse"]) == (1, 1, 0)
 

@@ -55,17 +55,31 @@ def test_an_import_that_is_interrupted_repeated_or_replaced_doubles_nothing(hub,
         bring(hub, folder, game)
     job, whole = bring(hub, folder, game), [(1, "clean"), (2, "error"), (3, "clean")]
     assert verdicts() == whole
-    assert bring(hub, folder, game).earlier and bring(hub, shutil.copy(folder / "2.mp4", tmp_path / "copy.mp4"), game).earlier
+    assert (
+        bring(hub, folder, game).earlier
+        and bring(hub, shutil.copy(folder / "2.mp4", tmp_path / "copy.mp4"), game).earlier
+    )
     assert (verdicts(), list(hub.evidence.folder.glob(".import-*"))) == (whole, [])
     bring(hub, folder, game, replace=True)
     [figures] = get(eye, "accuracy", table=job.table)
-    assert (verdicts(), figures["findings"], len(figures["recordings"])) == (whole, {"dealer_stood_on_soft_17": 1}, 1)
+    assert (verdicts(), figures["findings"], len(figures["recordings"])) == (
+        whole,
+        {"dealer_stood_on_soft_17": 1},
+        1,
+    )
 
-    assert (get(eye, "alerts"), get(eye, "report", since=BEGAN.isoformat(), before="2026-03-02T00:00:00Z")["floor"]["rounds"]) == ([], 0)
-    assert wait_for(lambda: [(each["name"], each["status"]) for each in get(eye, "tables")]) == [("Table 7 (recorded)", "shadow")]
+    assert (
+        get(eye, "alerts"),
+        get(eye, "report", since=BEGAN.isoformat(), before="2026-03-02T00:00:00Z")["floor"]["rounds"],
+    ) == ([], 0)
+    assert wait_for(lambda: [(each["name"], each["status"]) for each in get(eye, "tables")]) == [
+        ("Table 7 (recorded)", "shadow")
+    ]
 
 
-@pytest.mark.parametrize(("name", "codec"), [("table.mp4", "libx264"), ("table.ts", "libx264"), ("table.avi", "ffv1")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("table.mp4", "libx264"), ("table.ts", "libx264"), ("table.avi", "ffv1")]
+)
 def test_a_round_has_the_games_own_time_and_a_clip_that_keeps_to_it(hub, tmp_path, name, codec):
     game, eye = Game().rest().clean(), client(hub, "surveillance")
     bring(hub, film(tmp_path / name, 0, game.time, codec), game)
@@ -90,7 +104,9 @@ def test_the_overlay_and_a_case_tell_nothing_of_a_card_that_stayed_face_down(hub
     assert [(card["owner"], card["card"]) for card in overlay["cards"]] == [
         ("Box 1", "TS"), ("Dealer", "7D"), ("Box 1", "6H"), ("Dealer", "??"), ("Box 1", "KC"),
     ]  # fmt: skip
-    assert overlay["cards"][1]["outline"][0] == pytest.approx([(750 - 31.5) / 1600, (250 + 44) / 1600], abs=1e-3)
+    assert overlay["cards"][1]["outline"][0] == pytest.approx(
+        [(750 - 31.5) / 1600, (250 + 44) / 1600], abs=1e-3
+    )
     assert found["report"]["verdict"] == "unverified"
     assert any("sure of K♣ (Box 1)" in clue["text"] for clue in overlay["clues"])
     assert client(hub, "pit").get(f"{path}/overlay").status_code == 403

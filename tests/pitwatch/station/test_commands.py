@@ -118,8 +118,13 @@ def test_a_station_that_cannot_start_says_why(pitwatch, folder, settings, messag
 def test_the_floor_learns_how_a_station_ended(
     command, folder, mosquitto, listener, number, status, last_word
 ):
-    files = [SHIPPED / "detector.onnx", SHIPPED / "classifier.onnx", folder / "deck.npz"]
-    save_deck(files[2], np.zeros((1, 1)), files[1])
+    files = [
+        SHIPPED / "felt.onnx",
+        SHIPPED / "detector.onnx",
+        SHIPPED / "classifier.onnx",
+        folder / "deck.npz",
+    ]
+    save_deck(files[3], np.zeros((1, 1)), files[2])
     line = [*command, "run", write_config(folder, mosquitto.port, more='models = "."')]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as station:
         try:

@@ -63,7 +63,7 @@ def test_evidence_reaches_the_hub_and_outlives_the_device(hub, link, mosquitto, 
     assert verify_export(evidence.export("t1", journal, 1), hubs)[0].witnessed
     assert evidence.clip("t1", journal, 1).read_bytes()[4:8] == b"ftyp"
     assert {cv2.imread(evidence.still("t1", alert["id"])).shape for alert in listener.on("alerts")} == {
-        (90, 160, 3)
+        (102, 160, 3)  # with the date and time below
     }
     assert [read.card for read in evidence.sealed_cards("t1", journal, 2)] == ["TS", "7D", "6H", "QH", "KC"]
     assert evidence.sealed_cards("t1", journal, 3) is None
@@ -199,6 +199,11 @@ def test_a_station_whose_recording_has_ended_waits_for_its_uploads(mosquitto, tm
     monkeypatch.setattr("pitwatch.station.uploader.FAREWELL", 0)
     with Hub(mosquitto.broker, tmp_path / "hub.sqlite") as hub:
         (password := tmp_path / "password").write_text(hub.evidence.enrol("t1"))
-        config = play(Game().soft_17(), tmp_path, mosquitto.broker, hub=HubLink(url=hub.url, password_file=password))
+        config = play(
+            Game().soft_17(), tmp_path, mosquitto.broker, hub=HubLink(url=hub.url, password_file=password)
+        )
         with Archive(config.journal) as archive:
-            assert (archive.query("SELECT * FROM uploads"), hub.evidence.status("t1", archive.id, 1)) == ([], "here")
+            assert (archive.query("SELECT * FROM uploads"), hub.evidence.status("t1", archive.id, 1)) == (
+                [],
+                "here",
+            )

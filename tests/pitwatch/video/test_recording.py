@@ -20,7 +20,9 @@ from vision.camera.sources import video_frames
 def breaks_in(recording):
     """Having checked that every picture is at its own time, and comes once."""
     frames = [frame for frame in recording.frames() if not frame.is_repeat]
-    assert [time_shown(frame.y) for frame in frames] == pytest.approx([frame.time for frame in frames], abs=0.11)
+    assert [time_shown(frame.y) for frame in frames] == pytest.approx(
+        [frame.time for frame in frames], abs=0.11
+    )
     assert len({round(frame.time, 1) for frame in frames}) == len(frames)
     return [round(frame.time, 1) for frame in frames if frame.follows_break]
 
@@ -33,11 +35,18 @@ def test_files_are_joined_in_the_order_of_their_numbers(tmp_path):
     recording = Recording(tmp_path)
     assert (breaks_in(recording), recording.seconds) == ([], pytest.approx(6))
     assert recording.began(None) == datetime(2026, 3, 2, 9, tzinfo=UTC)
-    assert [round(packet.time + packet.delay, 1) for packet in recording.packets(3) if packet.is_key] == [2, 4]
+    assert [round(packet.time + packet.delay, 1) for packet in recording.packets(3) if packet.is_key] == [
+        2,
+        4,
+    ]
 
 
 def test_times_in_the_names_place_a_gap_and_an_overlap(tmp_path):
-    for name, start, end in (("b_20260301_210000", 0, 3), ("a_2026-03-01 21-00-06", 6, 13), ("c20260301210010", 10, 18)):
+    for name, start, end in (
+        ("b_20260301_210000", 0, 3),
+        ("a_2026-03-01 21-00-06", 6, 13),
+        ("c20260301210010", 10, 18),
+    ):
         film(tmp_path / f"{name}.mp4", start, end, creation_time="2026-06-01T00:00:00Z")
     recording = Recording(tmp_path)
     assert breaks_in(recording) == [6, 13]
