@@ -105,9 +105,9 @@ class Scene(Tabletop):
             rank, suit = RANKS.index(card.rank), SUITS.index(card.suit)
             if rng.random() < face_down:
                 self.lay_whole(BACK, back, pose)
-            elif kind < 0.025:
+            elif kind < 0.06:
                 self.lay_whole(CUT, draw_cut_card(rng, self.drawn_width), pose)
-            elif kind < 0.04:
+            elif kind < 0.075:
                 self.lay(joker(rng, self.art, self.drawn_width), pose)
             elif from_house:
                 self.lay_face(self._to_scale(pick(rng, house.faces[card])), rank, suit, pose)
