@@ -16,7 +16,7 @@ def simulate(
     out: Annotated[
         Path, typer.Argument(help="A folder for table.mp4, layout.toml, shoe.log and truth.json.")
     ],
-    rules: Annotated[str, typer.Option(help="A profile's name or file.")] = "us-shoe",
+    rules: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="The game.")] = "us-shoe",
     rounds: Annotated[int, typer.Option(min=1, max=10_000)] = 8,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same table.")] = 0,
     error: Annotated[
@@ -59,7 +59,7 @@ def simulate(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Film a simulated table, with its shoe log and what really happened."""
+    """Make a recording of a simulated table, with its shoe log and what really happened."""
     from pitwatch.files import file_errors
     from pitwatch.profiles import load_rules
     from pitwatch.simulator.faces import load_faces
@@ -91,7 +91,7 @@ def simulate(
         if taken := [name for name in files if (out / name).exists()]:  # they could be a real table's
             raise InputError(f"{out / taken[0]} already exists; remove it or choose another folder")
         out.mkdir(parents=True, exist_ok=True)
-        note(f"Filming {seconds:.0f} s of {house.name}...")
+        note(f"Recording {seconds:.0f} s of {house.name}...")
         record(simulation, played, out, troubles)
     show(
         {"folder": str(out), "rounds": rounds, "seconds": seconds},

@@ -1,1 +1,1 @@
-"""A simulated table. A `dealer` plays rounds, the `choreography` moves them, a `renderer` films them."""
+"""A simulated table. A `dealer` plays rounds, the `choreography` moves them, a `renderer` draws them."""

@@ -211,7 +211,7 @@ class _Dance:
             return
         hole_first = box == DEALER and len(hand) == 1 and bool(self._down[DEALER])
         if hole_first:
-            to = self._spot(DEALER, 0, 0)
+            to = self._place_of(DEALER, 0, 0)
         card = self._draw(move.card, to._replace(turned=self._style.turns_in_flight))
         if not self._style.turns_in_flight:
             self._carry([(card, card.pose._replace(turned=1))], TURN)
@@ -222,7 +222,7 @@ class _Dance:
             self._slide_row()
 
     def _landing(self, move: Move, hand: list[Track]) -> Pose:
-        to, rng = self._spot(move.box, move.hand, len(hand)), self._rng
+        to, rng = self._place_of(move.box, move.hand, len(hand)), self._rng
         on_split_ace = len(self._hands[move.box]) > 1 and len(hand) == 1 and _is_ace(hand[0])
         if move.action == "double" or (on_split_ace and self._style.split_aces_sideways):
             return to._replace(angle=to.angle + 90)
@@ -280,7 +280,7 @@ class _Dance:
             to = stage.pose(DEALER, self._shifts[DEALER] + shows, self._rng.uniform(-3, 3))
             card = self._draw(move.card, to, layer=0.5)
         else:
-            card = self._draw(move.card, self._spot(DEALER, 0, max(len(hand), 1)))
+            card = self._draw(move.card, self._place_of(DEALER, 0, max(len(hand), 1)))
         down.append(card)
         hand.append(card)
 
@@ -297,7 +297,7 @@ class _Dance:
         elif self._style.flips_with_up_card and hand.index(card) == 1:
             self._flip_hole(hand)
             return
-        to = self._spot(box, 0, hand.index(card))._replace(turned=1, layer=next(self._layers))
+        to = self._place_of(box, 0, hand.index(card))._replace(turned=1, layer=next(self._layers))
         if box == DEALER or self._settling:
             stage.reach(card.pose.place, RETURN * self._pace)
             self._carry([(card, to)])
@@ -317,7 +317,7 @@ class _Dance:
         self._carry([(up, lifted._replace(turned=0.8, layer=ABOVE_CARDS))], TURN)
         for place, card in enumerate(row[:2]):
             self._carry(
-                [(card, self._spot(DEALER, 0, place)._replace(turned=1, layer=next(self._layers)))], TURN
+                [(card, self._place_of(DEALER, 0, place)._replace(turned=1, layer=next(self._layers)))], TURN
             )
 
     def _split(self, move: Move) -> None:
@@ -336,7 +336,7 @@ class _Dance:
         one, other = self._hands[box][0], self._hands[box + 1][0]
         self._stage.reach(one[1].pose.place, RETURN * self._pace)
         one[1], other[1] = other[1], one[1]
-        crossing = [(other[1], self._spot(box + 1, 0, 1)), (one[1], self._spot(box, 0, 1))]
+        crossing = [(other[1], self._place_of(box + 1, 0, 1)), (one[1], self._place_of(box, 0, 1))]
         self._carry([(card, to._replace(turned=1, layer=next(self._layers))) for card, to in crossing], 0.6)
 
     def _discard(self, move: Move) -> None:
@@ -394,7 +394,7 @@ class _Dance:
         arm = self._holders.pop(box)
         arm.move(self._stage.now, TRAVEL, arm.pose._replace(place=self._stage.pose(box, -330).place))
 
-    def _spot(self, box: int, hand: int, card: int) -> Pose:
+    def _place_of(self, box: int, hand: int, card: int) -> Pose:
         """Where a hand's card lies, give or take what a person's hand does."""
         style, hands = self._style, len(self._hands[box])
         if box == DEALER:
@@ -441,7 +441,7 @@ class _Dance:
     def _arrange(self, box: int) -> None:
         """Slide a box's cards to where they now belong."""
         cards = [
-            (card, card.pose._replace(place=self._spot(box, number, place).place))
+            (card, card.pose._replace(place=self._place_of(box, number, place).place))
             for number, hand in enumerate(self._hands[box])
             for place, card in enumerate(hand)
         ]

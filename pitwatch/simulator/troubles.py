@@ -1,4 +1,4 @@
-"""What cameras and recorders do to a film."""
+"""What cameras and recorders do to a recording."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ class Trouble(Flag):
 
     @classmethod
     def named(cls, names: Iterable[str]) -> "Trouble":
-        """Raises ValueError for an unknown name, or for troubles that no one film can have."""
+        """Raises ValueError for an unknown name, or for troubles that no one recording can have."""
         kinds, troubles = {key.lower().replace("_", "-"): kind for key, kind in cls.__members__.items()}, NONE
         for name in names:
             if (key := name.lower().replace("_", "-")) not in kinds:

@@ -73,7 +73,7 @@ def analyze(
                 on_frame(frame.time)
         except SourceError as error:
             problem = str(error)
-    # What the shoe read after the film ended is no evidence about anything in it.
+    # What the shoe read after the recording ended is no evidence about anything in it.
     yield from pipeline.tracker.finish(pipeline.time)
     if problem and on_break:
         on_break(problem)

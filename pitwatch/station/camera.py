@@ -111,10 +111,10 @@ class Camera:
         if on_packet := self.on_packet:
             on_packet(packet)
 
-    def _paced(self, film: Iterator[Frame]) -> Iterator[Frame]:
-        """A film at its own speed, as if it were happening now."""
+    def _paced(self, recording: Iterator[Frame]) -> Iterator[Frame]:
+        """A recording at its own speed, as if it were happening now."""
         start = self._clock()
-        for frame in film:
+        for frame in recording:
             self._stopping.wait(start + frame.time - self._clock())
             yield replace(frame, time=start + frame.time)
 
