@@ -53,7 +53,7 @@ class Laying:
         self._life = "swept" if spot.passing and was_swept(spot, evidence.spots) else spot.life(evidence.time)
         self._as_card = self._traits("card")
         self._least = self._model.cost(self._as_card if spot.side == "up" else ()) + _LEAST_TURN
-        self.boxes = nearest(self._lanes, spot.place)[: 2 if spot.side == "down" else None]
+        self.boxes = nearest(self._lanes, spot.place)[: 2 if spot.side == "down" and self._held else None]
         self.cards = [
             Laid(spot.first.number, spot, spot.place, face, spot, 0j, ((GIVEN, cost), *self._as_card))
             for face, cost in (self._face().values(least_chance) if spot.side == "up" else ())
@@ -180,11 +180,16 @@ class Laying:
         """With its box played. Backs in a player's hand cannot be counted, so there two are supposed."""
         if hand.cards or hand.box == DEALER:
             return hand
-        wager = self._evidence.wagers.get(hand.box)
-        terms = (("box played", "unknown" if wager is None else "wager" if wager else "no wager"),)
+        terms = (("box played", self._sign_of_play(hand.box)),)
         cards = tuple(Laid(unseen_id(hand.box, place)) for place in range(2 * self._held))
         steps = [Step("down", card.id, -NEVER, self._spot.seen, True) for card in cards]
         return hand.after(self._model, terms, cards, *steps)
+
+    def _sign_of_play(self, box: int) -> str:
+        wagers, last = self._evidence.wagers, self._evidence.last_boxes
+        if box in wagers:
+            return "wager" if wagers[box] else "no wager"
+        return "again" if box in last else "anew" if last else "unknown"
 
     def _deals(self, hand: Hand, card: Laid, terms: Terms) -> Iterator[tuple[Hand, Turn]]:
         """The card is added to the hand: as the dealer's, as one of the first two, or as a hit or double."""

@@ -144,4 +144,5 @@ class Moving:
             face = face.joined(spot.face.ranks, spot.face.suits)
         if card.spot.last_seen > spot.last_seen:  # the reader placed it twice, and the old place was right
             return card._replace(face=face)
-        return Laid(card.id, spot, spot.place, face, card.shown, spot.place - card.place, card.terms)
+        shift = spot.place - card.place if card.spot.last_seen < spot.seen else 0j  # or only placed better
+        return Laid(card.id, spot, spot.place, face, card.shown, shift, card.terms)

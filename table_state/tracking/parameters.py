@@ -128,8 +128,8 @@ _CHANCES: dict[str, dict[str, float]] = {
     "hit lies": {"along": 0.98, "crooked": 0.012, "nearly across": 0.008},
     "crowded hit lies": {"across": 0.1},
     "row grows": {"from the last": 0.9, "from another": 0.1},
-    # That a box is played, by what the camera saw in its bet circle.
-    "box played": {"unknown": 0.4, "wager": 0.98, "no wager": 0.002},
+    # That a box is played, by what the camera saw in its bet circle, or else by the last round.
+    "box played": {"wager": 0.98, "no wager": 0.002, "again": 0.9, "anew": 0.2, "unknown": 0.4},
     # Things that seldom happen, each against its not happening.
     "seldom": {
         "card left early": 0.0005,

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.harness.felt_script import D, Script, codes, hands
+from benchmarks.harness.felt_script import FELT, D, Script, codes, hands
 from benchmarks.model_watcher import ModelWatcher, Noise
 from benchmarks.scoring import Plan, Watched, lessons, score
 from pitwatch.simulator.simulation import Simulation
 from pitwatch.simulator.style import NEAT, Mess
+from table_state.notation import write_round
+from table_state.observations import Covered, Gone
 from table_state.rules import PROFILES
 from table_state.tracking.fitting import refit
 from table_state.tracking.parameters import SHIPPED
@@ -93,6 +95,51 @@ def test_an_empty_bet_circle_is_an_unlikely_owner():
     for box in (3, 4):
         weighing = weigh(replace(rounds[0], wagers={3: box == 3, 4: box == 4}))
         assert ([each.box for each in weighing.best.report.boxes], weighing.reason()) == ([box], None)
+
+
+@pytest.mark.parametrize("box", [3, 4])
+def test_a_hand_between_two_boxes_goes_to_the_one_that_was_played_last_round(box):
+    table = Script("monte-carlo")
+    table.first_deal("TD", **{f"b{box}": "KS QH"})
+    table.deal(D, "9S")
+    table.sweep()
+    for depth, (card, dealers) in enumerate((("TS", "TD"), ("9H", "8S"))):
+        (one, angle), (other, _) = table.place(3, depth), table.place(4, depth)
+        table.wait(0.6)
+        table.hands.setdefault((3, 0), []).append(table.lay(card, (one + other) / 2 + 8, angle + 10))
+        table.deal(D, dealers)
+    assert [each.box for each in table.sweep().boxes] == [box]
+
+
+def test_a_face_down_double_that_lies_nearer_the_next_box_stays_with_its_hand(monkeypatch):
+    monkeypatch.setattr("benchmarks.harness.felt_script.FELT", replace(FELT, dealer=(800, 480)))
+    table = Script("monte-carlo")
+    for depth, card in enumerate(("7S", "4H")):
+        table.deal(4, card, aside=55)
+        table.deal(D, "TD") if depth == 0 else table.wait(2)
+    at, angle = table.place(4, 3, 65)
+    table.hands[4, 0] = [*table.hands.pop((4, 55)), table.lay("??", at, (angle + 90) % 180)]
+    table.wait(2)
+    table.deal(D, "8S")
+    table.turn_up("9C", 4, 2)
+    assert "4:double:??" in write_round(table.sweep() and table.rounds[-1].moves)
+
+
+def test_a_twin_that_takes_the_hole_cards_place_as_the_row_slides_is_a_card():
+    table = Script("us-shoe")
+    table.first_deal("KS", "6H", b1="TS 8H")
+    at, angle = table.place(D, 0)
+    table.remove(*table.hands.pop((D, 0)))
+    table.wait(0.3)
+    up, hole = table.lay("KS", at - 26, angle), table.lay("6H", at, angle)
+    table.wait(2)
+    table.say(Covered(table.time, hole))
+    del table.lying[hole]
+    table.hands[D, 0] = [up, table.lay("KS", at, angle), table.lay("6H", at + 26, angle)]
+    table.wait(3)
+    table.say(Gone(table.time + 1, hole))
+    report = table.sweep()
+    assert (report.verdict, hands(report)[D]) == ("clean", "KS 6H KS")
 
 
 def test_a_claim_is_less_sure_as_the_read_that_it_rests_on_is():
