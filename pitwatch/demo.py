@@ -25,8 +25,8 @@ def simulated_floor(
     broker: Broker, on_event: Callable[[Event], None], rounds: int | None = None, port: int = 0
 ) -> Iterator[tuple[Hub, Station]]:
     """A hub that is serving, and a station ready to `run` for that many rounds. No record is kept."""
-    simulation = Simulation(RULES, SEED, PLAYERS)
-    plan = islice(usual_errors(RULES, dealer_play_only=True), rounds)
+    simulation = Simulation(RULES, SEED, PLAYERS, chips=True)
+    plan = islice(usual_errors(RULES, dealer_play_only=True, chips=True), rounds)
     scenes = (simulation.next_round(error)[1] for error in plan)
     with (
         TemporaryDirectory(prefix="pitwatch-demo-") as folder,
@@ -39,6 +39,7 @@ def simulated_floor(
             table="demo",
             name="Simulated table",
             rules=RULES,
+            chips=True,
             layout=simulation.layout,
             journal=Path(folder, "demo.journal"),
             shoe=ShoeConfig(port=table.shoe_port, protocol="bee-tek"),

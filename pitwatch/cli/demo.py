@@ -32,7 +32,7 @@ def demo(
             f"The pit display is at {hub.url}",
             as_json,
         )
-        note("Keep an eye on the dealer in the first round. Ctrl-C stops.")
+        note("Keep an eye on the dealer in the first two rounds. Ctrl-C stops.")
         station.run()
 
 

@@ -11,7 +11,7 @@ from pitwatch.simulator.simulation import Simulation, usual_errors
 
 
 def test_the_first_round_is_a_stand_on_soft_17_in_half_a_minute():
-    round_, scene = Simulation(RULES, SEED, PLAYERS).next_round(next(usual_errors(RULES)))
+    round_, scene = Simulation(RULES, SEED, PLAYERS, chips=True).next_round(next(usual_errors(RULES)))
     assert round_.error == "dealer_stood_on_soft_17"
     assert scene.end <= 30
 
