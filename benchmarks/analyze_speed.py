@@ -3,6 +3,7 @@
 From the repository's root:  python -m benchmarks.analyze_speed [FOLDER]
 
 The folder holds table.mp4, layout.toml, shoe.log and truth.json. Without one, `pitwatch simulate` makes it.
+The chips are watched too if truth.json says `"chips": true`.
 """
 
 import json
@@ -34,8 +35,9 @@ def run(code: str, *arguments: object) -> tuple[float, float]:
 
 
 def measure(folder: Path) -> None:
-    video, rules = folder / "table.mp4", json.loads((folder / "truth.json").read_text())["rules"]
-    options = ["--layout", folder / "layout.toml", "--rules", rules]
+    video, truth = folder / "table.mp4", json.loads((folder / "truth.json").read_text())
+    options = ["--layout", folder / "layout.toml", "--rules", truth["rules"]]
+    options += ["--chips"] * truth.get("chips", False)
     options += ["--shoe-log", folder / "shoe.log", "--shoe-protocol", "bee-tek"]
     decoding, _ = run(DECODE, video)
     analyzing, peak = run(PITWATCH, "analyze", video, *options)
