@@ -25,13 +25,29 @@ class Change(NamedTuple):
     came: list[Stack]  # to an empty place
     went: list[Point]
     altered: list[Point]  # another stack may lie there now, or the same one with more or fewer chips
+    obscured: list[Point]  # something has come there that was not made out
 
     @classmethod
     def between(cls, before: Stacks, after: Stacks) -> "Change":
         was, now = places(before), places(after)
         came = [stack for stack in after.stacks if not near(stack.center, was)]
         altered = [stack.center for stack in after.stacks if stack.changed and stack not in came]
-        return cls(after, came, [place for place in was if not near(place, now)], altered)
+        obscured = [place for place in after.unsure if not near(place, before.unsure)]
+        return cls(after, came, [place for place in was if not near(place, now)], altered, obscured)
+
+    @property
+    def may_be_dealers(self) -> bool:
+        return self.look.arms != ("player",)
+
+    @property
+    def had_both_arms(self) -> bool:
+        """Chips can then pass from hand to hand, and never be seen at rest."""
+        return len(self.look.arms) > 1
+
+    @property
+    def may_have_added(self) -> bool:
+        """Whether chips may have been put down, anywhere at this circle."""
+        return bool(self.came or self.altered or self.obscured)
 
     def disturbs(self, stacks: list[Point]) -> bool:
         return any(near(place, stacks) for place in (*self.went, *self.altered))

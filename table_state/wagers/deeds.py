@@ -1,7 +1,7 @@
 """What the dealer did with a wager.
 
 A deed that the cards call for needs only to be seen. Any other accuses somebody, so it needs proof:
-it must be all that the dealer did, with no player's arm there and nothing unexplained lying near.
+it must be all that the dealer did at that circle, with no player's arm there and nothing unexplained near.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ class Deed(NamedTuple):
     hand: Staked
     what: Settled
     time: float  # when it was seen
+    is_after_sweep: bool = False  # the dealer reached for it only once the cards had gone
 
     @property
     def is_due(self) -> bool:
@@ -43,11 +44,20 @@ def deeds_of(wagers: Sequence[Wager], hands: int, clear_until: float) -> list[De
     return [deed for deed in deeds if deed.is_due or (is_whole and not _is_anothers(deed, deeds))]
 
 
+def without_unfinished(deeds: list[Deed]) -> list[Deed]:
+    """A dealer who goes on settling after gathering the cards has not yet left anything."""
+    if not any(deed.is_after_sweep for deed in deeds):
+        return deeds
+    return [deed for deed in deeds if deed.is_due or deed.what != "left"]
+
+
 def _is_anothers(deed: Deed, deeds: list[Deed]) -> bool:
     """Whether a split box may be right as a whole, with stacks that were paid together or set off."""
     others = [other for other in deeds if other is not deed]
+    winners = [other.hand for other in others if other.hand.due == other.what == "paid"]
     is_loser_left = (deed.hand.due, deed.what) == ("taken", "left")
-    if not is_loser_left and any(other.hand.due == other.what == "paid" for other in others):
+    # A loser's stack may stay as part of the payout to a double.
+    if any(winner.doubles or not is_loser_left for winner in winners):
         return True
     return any(not other.is_due and other.hand.due != deed.hand.due for other in others)
 
@@ -92,7 +102,7 @@ class _Story:
         # What the dealer does once the hand's cards have gone is other business.
         last = [step for step in self._steps if step is done[0] or step.look.since < hand.closed][-1]
         if last.what == hand.due or hand.is_halved or self._was_coloured_up(last):
-            return Deed(hand, hand.due, done[0].look.time)
+            return Deed(hand, hand.due, done[0].look.time, done[0].look.since > hand.cleared)
         return None
 
     def _was_coloured_up(self, last: _Step) -> bool:
@@ -119,13 +129,13 @@ class _Story:
         # Once the cards have gone, chips may be moved for any reason.
         if not last.what or first.look.time >= hand.cleared or self._is_unclear([first.look]):
             return None
-        if last.what == "paid" and not self._has_payout(last.stacks):
-            return None
-        if last.what == "taken" and any(
-            near(at, self._wager.stacks, TOUCHING / 2) for at in places(last.look)
-        ):
-            return None
-        return Deed(hand, last.what, first.look.time)
+        until = max(hand.closed, first.look.time)
+        visits = [change for change in self._changes if change.may_be_dealers and change.look.since < until]
+        if last.what == "paid":
+            is_proved = self._has_payout(last.stacks) and not self._may_be_old_chips(visits)
+        else:
+            is_proved = self._was_carried_off(last.look, visits)
+        return Deed(hand, last.what, first.look.time) if is_proved else None
 
     def _may_have_been_settled(self) -> bool:
         """Already, that is: a last card can be read late, and a surrender can go unseen."""
@@ -133,9 +143,9 @@ class _Story:
         return self._hand.is_halved or any(
             any(near(place, stacks, TOUCHING / 2) for place in change.went)
             or any(not near(place, stacks) for place in change.set_beside(stacks))
-            or (self._hand.may_be_halved and change.disturbs(stacks))
+            or ((self._hand.may_be_halved or change.had_both_arms) and change.disturbs(stacks))
             for change in self._wager.earlier
-            if change.look.arms != ("player",)
+            if change.may_be_dealers
         )
 
     def _may_be_put_right(self) -> bool:
@@ -144,11 +154,7 @@ class _Story:
             moved = [*change.went, *change.altered, *(stack.center for stack in change.came)]
             is_near = any(near(place, self._wager.stacks, 1.5 * TOUCHING) for place in moved)
             is_collected = self._steps and change.look.since > self._hand.closed and not change.came
-            if (
-                is_near
-                and change.look.arms != ("player",)
-                and not (is_collected and "player" in change.look.arms)
-            ):
+            if is_near and change.may_be_dealers and not (is_collected and change.had_both_arms):
                 return True
         return False
 
@@ -161,18 +167,44 @@ class _Story:
             if not near(place, wager)
         )
 
+    def _may_be_old_chips(self, visits: list[Change]) -> bool:
+        """Whether a new stack may be part of the wager, chips from nearby, or change for some handed in."""
+        earlier = self._wager.earlier
+        offered = [stack.center for change in earlier for stack in change.came]
+        handed_in = (place for change in earlier if change.may_be_dealers for place in change.went)
+        return any(near(place, offered) for place in handed_in) or any(
+            visit.went or visit.disturbs(self._wager.stacks) for visit in visits
+        )
+
+    def _was_carried_off(self, last: Stacks, visits: list[Change]) -> bool:
+        """With all else that might be the wager, and not just moved, or handed back as other chips."""
+        gone = [place for visit in visits for place in visit.went]
+        return (
+            all(near(place, gone) for place in self._wager.rivals)
+            and not any(near(place, self._wager.stacks, TOUCHING / 2) for place in places(last))
+            and not any(visit.may_have_added or visit.had_both_arms for visit in visits)
+        )
+
     def _lay_untouched(self) -> bool:
         seen = [change for change in self._changes if change.look.since < self._known_until]
         if self._known_until <= self._hand.closed or self._is_unclear([change.look for change in seen][-1:]):
             return False
-        for change in seen:
-            arms, moved = change.look.arms, [*change.went, *(stack.center for stack in change.came)]
-            if arms != ("player",) and any(near(place, self._wager.stacks, TOUCHING) for place in moved):
-                return False
-            # Winnings can be paid and picked up with never a clear view between.
-            if self._hand.due != "taken" and (len(arms) > 1 or self._is_unclear([change.look])):
-                return False
-        return True
+        may_be_settled = self._may_have_been_taken if self._hand.due == "taken" else self._may_have_been_paid
+        return not any(map(may_be_settled, seen))
+
+    def _may_have_been_taken(self, change: Change) -> bool:
+        """Another stack may have been the true wager, and the next bet is often just like the last."""
+        is_beside = any(near(stack.center, self._wager.stacks, TOUCHING) for stack in change.came)
+        if change.may_be_dealers and (change.went or is_beside):
+            return True
+        return change.had_both_arms and change.look.since < self._hand.closed
+
+    def _may_have_been_paid(self, change: Change) -> bool:
+        """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""
+        if change.may_be_dealers and (change.went or change.may_have_added):
+            return True
+        is_collected = "player" in change.look.arms and change.look.since < self._hand.closed
+        return is_collected or change.had_both_arms or self._is_unclear([change.look])
 
     def _is_unclear(self, looks: list[Stacks]) -> bool:
         """Whether something near the wager was no known stack, or was one that had been overlooked."""

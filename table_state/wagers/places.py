@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from table_state.observations import Point, Stacks
 from table_state.tracking.lanes import Lane
-from table_state.wagers.circles import TOUCHING, Change, Circles, changes, near, places
+from table_state.wagers.circles import IN_CIRCLE, TOUCHING, Change, Circles, changes, near, places
 from table_state.wagers.hands import Staked
 
 
@@ -16,6 +16,7 @@ class Wager(NamedTuple):
     hand: Staked
     stacks: list[Point]
     others: list[Point]  # side bets, a bet for the dealer, the player's own chips, the box's other hands
+    rivals: list[Point]  # those of them in the circle of a box that has one hand: any may be the true wager
     looks: list[Stacks]  # from that moment on
     earlier: list[Change]  # from the box's first card until then
 
@@ -37,7 +38,9 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
         spoken_for += stacks
         if stacks:
             earlier = changes([look for look in circles.onward(box, hand.dealt) if look.time <= hand.decided])
-            yield Wager(hand, stacks, [at for at in places(looks[0]) if at not in stacks], looks, earlier)
+            others = [at for at in places(looks[0]) if at not in stacks]
+            rivals = [at for at in others if len(hands) == 1 and near(at, [circles.centers[box]], IN_CIRCLE)]
+            yield Wager(hand, stacks, others, rivals, looks, earlier)
 
 
 def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:

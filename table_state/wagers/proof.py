@@ -15,7 +15,7 @@ from table_state.tracking.rivals import missed_cards
 from table_state.tracking.search import WIDE
 from table_state.tracking.verdict import Weighing, rounded
 from table_state.tracking.vetoes import veto
-from table_state.wagers.circles import Circles, changes
+from table_state.wagers.circles import Circles
 from table_state.wagers.deeds import Deed
 from table_state.wagers.hands import Staked, has_ace_up
 
@@ -45,10 +45,10 @@ def errors(deeds: list[Deed], cards: Interpretation, circles: Circles) -> list[F
 
 
 def _may_be_insured(hand: Staked, circles: Circles) -> bool:
-    """To insure, a player must put a stack down near the circle or reach past it."""
-    looks = circles.onward(hand.box, hand.dealt)
-    reaches = (it for it in changes(looks) if it.look.since < hand.decided and "player" in it.look.arms)
-    return not looks or any(it.came or "dealer" in it.look.arms for it in reaches)
+    """The insurance line lies beyond the stacks that are watched, and can be reached past any circle."""
+    looks = [look for box in circles.centers for look in circles.onward(box, hand.dealt)[1:]]
+    has_reached = any(look.since < hand.decided and "player" in look.arms for look in looks)
+    return has_reached or not circles.onward(hand.box, hand.dealt)
 
 
 def _chance(deeds: list[Deed], rivals: list[Interpretation], circles: Circles) -> float:

@@ -16,7 +16,7 @@ from table_state.tracking.alerts import Alerts
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.interpretation import Interpretation
 from table_state.wagers.circles import Circles
-from table_state.wagers.deeds import Deed, deeds_of
+from table_state.wagers.deeds import Deed, deeds_of, without_unfinished
 from table_state.wagers.hands import Staked, has_ace_up, staked_hands
 from table_state.wagers.places import Wager, wagers_of
 from table_state.wagers.proof import errors, proved
@@ -128,7 +128,7 @@ class Settling:
             wagers = list(wagers_of(hands, self.circles, cards.evidence.lanes[box]))
             seen.wagers.extend(wagers)
             seen.deeds.extend(deeds_of(wagers, len(hands), self.circles.clear_until(box, time)))
-        return seen
+        return seen._replace(deeds=without_unfinished(seen.deeds))
 
     def _is_ripe(self, deed: Deed, time: float) -> bool:
         """A dealer who is still busy with a wager may only be counting it."""
