@@ -59,7 +59,7 @@ class Memory(BaseModel):
     left_over: dict[int, Point]
     shoe_in_service: bool
     stacks: list[Stacks] = []
-    boxes: list[int] = []
+    cards: dict[int, list[str]] = {}  # by box, as its report gave them
 
 
 class Tracker:
@@ -79,7 +79,7 @@ class Tracker:
         self._sightings = Sightings([lane.origin for lane in self._lanes.values()])
         self._draws: list[Draw] = []
         self._dealer: str | None = None
-        self._last_boxes: list[int] = []
+        self._last_round: dict[int, list[str]] = {}
         self._shoe_since, self._gaps = NEVER, Gaps()
         self._unverified, self._last_reason = 0, ""  # how many rounds in a row, and why
         self._begin_round()
@@ -148,7 +148,7 @@ class Tracker:
         kept = Memory.model_validate_json(memory)
         self._between = BetweenRounds(self._rules, kept.shoe)
         self._settling = Settling(self._felt, kept.stacks)
-        self._habits, self._last_boxes = Habits(self.parameters, kept.habits), kept.boxes
+        self._habits, self._last_round = Habits(self.parameters, kept.habits), kept.cards
         self._dealer, self._shoe_since = kept.dealer, -NEVER if kept.shoe_in_service else NEVER
         sightings, left_over = self._sightings, kept.left_over
         lying = [spot for spot in sightings.spots if spot.gone == NEVER]
@@ -181,7 +181,7 @@ class Tracker:
         spots, left_over = list(self._sightings.spots), self._sightings.left_over
         began, circles = min([spot.seen for spot in spots], default=time), self._settling.circles
         draws = self._draws if self._shoe_since < began else None
-        players = circles.wagers(began), circles.second_stacks(began), self._last_boxes
+        players = circles.wagers(began), circles.second_stacks(began), self._last_round
         return Evidence(
             self._rules, self._lanes, self._habits.model, spots, draws, time, swept, left_over, *players
         )
@@ -279,7 +279,7 @@ class Tracker:
         used = [read.time for read in ended.pairing.reads.values()] if ended.pairing else []
         self._draws = [draw for draw in self._draws if draw.time > max([swept - IN_FLIGHT, *used])]
         self._unverified = self._unverified + 1 if report.verdict == "unverified" else 0
-        self._last_reason, self._last_boxes = report.reason or "", [box.box for box in report.boxes]
+        self._last_reason, self._last_round = report.reason or "", _cards_by_box(report)
         if report.verdict == "clean":
             self._habits.learn(term for hand in (ended.dealer, *ended.players) for term in hand.terms)
 
@@ -318,8 +318,13 @@ class Tracker:
             left_over=left_over,
             shoe_in_service=self._shoe_since < NEVER,
             stacks=self._settling.circles.keep_from(swept),
-            boxes=self._last_boxes,
+            cards=self._last_round,
         ).model_dump_json()
+
+
+def _cards_by_box(report: Report) -> dict[int, list[str]]:
+    boxes = {box.box: [str(card) for hand in box.hands for card in hand.cards] for box in report.boxes}
+    return {DEALER: list(map(str, report.dealer))} | boxes
 
 
 def _unsettled(view: View) -> View:

@@ -1,6 +1,6 @@
 """All that is known of one round."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,4 +31,4 @@ class Evidence:
     wagers: Mapping[int, bool] = field(default_factory=dict)  # whether a bet circle held chips, where known
     # At each circle that did: between which times a player set a second stack beside the first.
     second_stacks: Mapping[int, Sequence[tuple[float, float]]] = field(default_factory=dict)
-    last_boxes: Collection[int] = ()  # played in the round before: players keep their seats
+    last_round: Mapping[int, Sequence[str]] = field(default_factory=dict)  # its cards, by box

@@ -127,6 +127,8 @@ class Interpretation:
     def doubts(self) -> list[Doubt]:
         """What keeps this account from being a whole round, whatever the referee makes of it."""
         hands = [self.dealer, *self.players]
+        if self.account.slips and _is_backed_up(hands, self.evidence):
+            return [Doubt("These are the last round's cards, laid out again.", hand.box) for hand in hands]
         doubts = [
             Doubt("A card lay where no hand was.", min(hands, key=lambda hand: distance(hand, stray)).box)
             for stray in self.account.strays
@@ -251,8 +253,8 @@ class Interpretation:
     def is_poor(self, hand: Hand) -> bool:
         """Whether it is a hand that players often surrender."""
         total, soft = hand.total
-        is_against_strong = any(card.card.value in (9, 10, 1) for card in self.dealer.cards[:1])
-        return is_against_strong and 14 <= total <= 16 and not soft
+        up = self.dealer.cards[0].card.value if self.dealer.cards else 0
+        return up in (9, 10, 1) and 12 <= total <= 16 + (up == 1) and not soft
 
     def may_surrender(self, hand: Hand) -> bool:
         if hand.doubled:
@@ -273,6 +275,12 @@ class Interpretation:
         queues = [list(box_steps(hands, cards, self.dealers_turn, surrendered)) for hands in boxes]
         others = [step for queue in queues for step in queue]
         return [list(dealer_steps(self.dealer, others, self.hole, self.dealers_turn, self.evidence)), *queues]
+
+
+def _is_backed_up(hands: list[Hand], evidence: Evidence) -> bool:
+    """A dispute is settled by laying the last round out again from the discards, a hand at a time."""
+    faces = [(hand.box, card.card) for hand in hands for card in hand.cards if card.face]
+    return len(faces) > 3 and all(str(card) in evidence.last_round.get(box, ()) for box, card in faces)
 
 
 def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:

@@ -186,7 +186,7 @@ class Laying:
         return hand.after(self._model, terms, cards, *steps)
 
     def _sign_of_play(self, box: int) -> str:
-        wagers, last = self._evidence.wagers, self._evidence.last_boxes
+        wagers, last = self._evidence.wagers, self._evidence.last_round
         if box in wagers:
             return "wager" if wagers[box] else "no wager"
         return "again" if box in last else "anew" if last else "unknown"

@@ -32,9 +32,16 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return "A player's own cards were not seen."
     if finding.code == "deal_out_of_order" and round_.up_card_came_first and not round_.pairing:
         return "The dealer's first card was seen before any player's."
-    if finding.code == "dealer_drew_needlessly" and not round_.pairing:
-        return BOX_UNSEEN if pauses_for_a_box(round_.steps, round_.evidence) else None
+    if finding.code == "dealer_drew_needlessly":
+        return _may_have_waited(round_)
     return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
+
+
+def _may_have_waited(round_: Interpretation) -> str | None:
+    """Why a hand may have been waiting for the dealer after all."""
+    if round_.left_early:
+        return "A hand that seemed to be surrendered may only have been hidden."
+    return BOX_UNSEEN if not round_.pairing and pauses_for_a_box(round_.steps, round_.evidence) else None
 
 
 def _has_left_over(hand: Hand, round_: Interpretation) -> bool:
@@ -53,7 +60,7 @@ def _stand_unproved(round_: Interpretation) -> str | None:
     if (
         waiting
         and len(dealer.cards) == 2
-        and all(round_.may_surrender(it) and round_.is_poor(it) for it in waiting)
+        and all(round_.may_surrender(it) and (it.doubled or round_.is_poor(it)) for it in waiting)
     ):
         return "The hands that were left may have been surrendered."
     if round_.pairing:
