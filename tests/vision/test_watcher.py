@@ -304,3 +304,10 @@ def test_another_card_in_the_same_place_is_another_spot_though_only_one_index_sh
     camera.show((face("5C"), (400, 130)), seconds=1.5)
     news = camera.show((face("4H"), (400, 130)), (face("9S"), (425, 160)), seconds=2.5)
     assert {card: spot > 1 for spot, card in named(news)} == {"4H": True, "9S": True}
+
+
+def test_another_card_in_the_same_place_is_another_spot_though_neither_was_ever_seen_whole():
+    camera, over = Camera(), (face("9S"), (425, 160))
+    camera.show((face("5C"), (400, 130)), over, seconds=1.5)
+    news = camera.show((face("4H"), (400, 130)), over, seconds=2.5)
+    assert [spot for spot, card in named(news) if card == "4H"] == [3]

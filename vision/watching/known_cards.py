@@ -88,6 +88,7 @@ class KnownCard:
     picture: Floats  # the luma inside it, when it was last looked at
     cards: set[Card] = field(default_factory=set)  # what it has been read as
     whole: Sighting | None = None  # the first such
+    sure_ranks: set[str] = field(default_factory=set)  # several, if looks at the same picture disagreed
     looks: int = 0
     presence: float = 0.0  # at its best look
     looked: float = -math.inf  # when last
@@ -123,6 +124,12 @@ class KnownCard:
             return math.inf
         return index / (_SAME_INDEX if sighting.read.doubtful else _SAME_INDEX_MISREAD)
 
+    def is_replaced_by(self, sighting: Sighting, picture: Floats) -> bool:
+        """Whether its place looks different now, and surely shows another rank. Rows are slid along."""
+        read = sighting.read
+        is_other = bool(self.sure_ranks) and not read.doubtful and read.card.rank not in self.sure_ranks
+        return is_other and self.differs(picture)
+
     def may_return(self, time: float, grace: float) -> bool:
         """Until shortly after its round is swept. A card that is parked for good must not keep it waiting."""
         swept = min(max(spot.gone for spot in self.company), self.gone + 15 * grace)
@@ -157,6 +164,8 @@ class KnownCard:
         self.presence = max(self.presence, sighting.read.presence)
         self.covered = False
         self.cards.add(sighting.read.card)
+        if self.face == "up" and not sighting.read.doubtful:
+            self.sure_ranks.add(sighting.read.card.rank)
         # Once its place is sure, a read that puts it elsewhere may have taken in a twin's corner.
         trusted = not self.whole or math.dist(sighting.center, self.whole.center) < _SAME_MIDDLE
         self.whole = self.whole or (sighting if sighting.whole else None)

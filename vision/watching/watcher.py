@@ -179,9 +179,7 @@ class Watcher:
         news: list[Observation] = []
         found: set[KnownCard] = set()
         for sighting in self._sightings(frame, window, zoom):
-            spot = min(self._spots, key=lambda spot: spot.distance(sighting), default=None)
-            if spot is None or spot.distance(sighting) >= 1:
-                spot = self._returned(sighting) or self._new_spot(sighting, found)
+            spot = self._known(sighting) or self._returned(sighting) or self._new_spot(sighting, found)
             if spot:
                 found.add(spot)
                 news += self._note(frame.time, spot, sighting)
@@ -205,6 +203,15 @@ class Watcher:
         """Whether a look at this window must have taken in the card."""
         near = self._grid.around(spot.center, 12)
         return all(a.start < b.stop and b.start < a.stop for a, b in zip(near, window, strict=True))
+
+    def _known(self, sighting: Sighting) -> KnownCard | None:
+        candidates = (
+            spot
+            for spot in self._spots
+            if spot.distance(sighting) < 1
+            and not spot.is_replaced_by(sighting, self._surface.picture(spot.footprint.inside))
+        )
+        return min(candidates, key=lambda spot: spot.distance(sighting), default=None)
 
     def _returned(self, sighting: Sighting) -> KnownCard | None:
         """A card that lies just where one was called gone never left: something passed for felt."""
