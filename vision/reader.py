@@ -27,6 +27,8 @@ _THRIFT = 1.22  # one pass can work this much smaller, and faster, before it beg
 _HINT_SLACK = (0.72, 1.0, 1.4)
 _WIDTHS_TRIED = (58, 95, 160, 270, 450, 760, 1280)
 _MOST_CARDS_ACROSS = 64  # so that a huge photo is not searched for specks
+_PAST_EDGES = [(0.9, 0.0), (-0.9, 0.0), (0.0, 0.7), (0.0, -0.7)]
+_INSIDE_CORNERS = [(along, across) for along in (0.58, -0.58) for across in (0.37, -0.37)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,7 @@ class Reader:
     def _marks(self, image: Image, card_width: float) -> list[Mark]:
         marks = self.classifier.read(image, self.detector.find(image, card_width))
         marks = [mark for mark in marks if 0.45 < mark.width / card_width < 2.2]
-        return [mark for mark in marks if mark.kind != CUT or _stands_out(mark, image)]
+        return [mark for mark in marks if mark.kind != CUT or _is_cut_card(mark, image)]
 
 
 def _with_half_hidden(marks: list[Mark]) -> list[Mark]:
@@ -127,15 +129,24 @@ def _is_plain(card: CardRead) -> bool:
     return card.face == "up" and len(card.marks) > 1 and not card.doubtful
 
 
-def _stands_out(mark: Mark, image: Image) -> bool:
-    """A cut card is blank, so colour must tell it from felt between cards or paper between pips."""
-    along, across = mark.axis * mark.width * 0.9, mark.axis[::-1] * (1, -1) * mark.width * 0.7
-    places = mark.center + np.array([(0, 0), along, -along, across, -across])
-    x, y = np.clip(places, 0, np.subtract(image.shape[1::-1], 1)).astype(int).T
-    middle, *outside = image[y, x].astype(int)
-    edges = sum(np.abs(colour - middle).sum() > 60 for colour in outside)
+def _is_cut_card(mark: Mark, image: Image) -> bool:
+    """A cut card is blank: colour must tell it from felt or paper, and corners from a printed circle."""
+    middle = _colours_at(mark, image, [(0, 0)])[0]
+
+    def differs(colours: Floats) -> int:
+        return int((np.abs(colours - middle).sum(axis=-1) > 60).sum())
+
+    edges = differs(_colours_at(mark, image, _PAST_EDGES))
+    corners = len(_INSIDE_CORNERS) - differs(_colours_at(mark, image, _INSIDE_CORNERS))
     felt = np.median(image[::8, ::8], axis=(0, 1))
-    return bool(edges >= 3 and np.ptp(middle) > 0.35 * middle.max() and np.abs(felt - middle).sum() > 60)
+    return bool(edges >= 3 and corners >= 2 and np.ptp(middle) > 0.35 * middle.max() and differs(felt))
+
+
+def _colours_at(mark: Mark, image: Image, offsets: list[tuple[float, float]]) -> Floats:
+    """Offsets are from the card's centre, along it and across it, in card widths."""
+    places = mark.center + mark.width * np.array(offsets) @ [mark.axis, mark.axis[::-1] * (1, -1)]
+    x, y = np.clip(places, 0, np.subtract(image.shape[1::-1], 1)).astype(int).T
+    return np.asarray(image[y, x], float)
 
 
 def _cards(marks: list[Mark]) -> list[CardRead]:
