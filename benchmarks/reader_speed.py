@@ -62,7 +62,7 @@ def runtimes(path: Path, inputs: dict[str, Floats], work: Path) -> dict[str, Cal
     small = work / f"int8-{path.name}"
     kinds = {
         "activation_type": quantization.QuantType.QUInt8,
-        "op_types_to_quantize": ["Conv", "Add", "Concat"],
+        "op_types_to_quantize": ["Conv", "Concat"],  # not sums: a tiny chance would round to none
     }
     quantization.quantize_static(path, small, _Calibration(inputs), per_channel=True, **kinds)
     models = {
