@@ -47,6 +47,12 @@ def test_a_still_felt_stored_sparsely_is_no_gap_and_time_passes_over_it():
     assert seen[:60] == pytest.approx([tenth / 10 for tenth in range(60)]) and seen[-1] > 7
 
 
+def test_a_hand_that_comes_and_goes_does_not_make_a_sparse_film_a_steady_one():
+    wave = [DEALT, *REACHING, REACHING[1], DEALT]
+    news, _ = watch(*((image, [start + n]) for start in (0, 60) for n, image in enumerate(wave)))
+    assert news == []
+
+
 def test_a_hole_in_a_sparse_film_is_a_gap_if_the_cards_are_then_gone():
     news, _ = watch((DEALT, [0]), (EMPTY, [60]))
     assert news == [Sensor(0, "camera", False, FROZEN), Sensor(pytest.approx(6.1), "camera", True)]

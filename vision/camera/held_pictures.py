@@ -56,11 +56,13 @@ class _StillRuns:
 
     def restart(self) -> None:
         self._first: Array | None = None
-        self._due = -math.inf
+        self._since = math.inf
 
     def see(self, frame: Frame) -> None:
-        if not self.found and frame.time >= self._due:
-            first, thumbnail = self._first, shrink(frame.y)
-            if first is not None and first.shape == thumbnail.shape:
-                self.found = cv2.norm(first, thumbnail, cv2.NORM_INF) <= _ALIKE
-            self._first, self._due = thumbnail, frame.time + _RUN
+        """Every picture counts, since a hand can come and go and leave the felt as it was."""
+        if self.found:
+            return
+        first, now = self._first, shrink(frame.y)
+        if first is None or first.shape != now.shape or cv2.norm(first, now, cv2.NORM_INF) > _ALIKE:
+            self._first, self._since = now, frame.time
+        self.found = frame.time - self._since >= _RUN
