@@ -1,6 +1,7 @@
 """A real RabbitMQ with its MQTT plugin. Its listeners, Erlang's and epmd's are all on loopback."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -18,6 +19,11 @@ mqtt.prefetch = 100
 distribution.listener.interface = 127.0.0.1
 """
 _ERLANG = "-kernel inet_dist_use_interface {127,0,0,1} +S 1 +sbwt none +sbwtdcpu none +sbwtdio none"
+
+
+def _quiet_port():
+    """Erlang binds its port late, so take one from below the range that the system hands out meanwhile."""
+    return next(port for port in random.sample(range(20_000, 32_000), 100) if not is_listening(port))
 
 
 class RabbitMQ:
@@ -41,10 +47,11 @@ class RabbitMQ:
             "ERL_EPMD_PORT": str(epmd),
             "ERL_FLAGS": _ERLANG,
             "RABBITMQ_NODENAME": "pitwatch@localhost",
-            "RABBITMQ_DIST_PORT": str(free_port()),
+            "RABBITMQ_DIST_PORT": str(_quiet_port()),
             "RABBITMQ_CONFIG_FILE": str(self.folder / "rabbitmq.conf"),
             "RABBITMQ_ENABLED_PLUGINS_FILE": str(self.folder / "plugins"),
             "RABBITMQ_MNESIA_BASE": str(self.folder / "data"),
+            "ERL_CRASH_DUMP": str(self.folder / "crash.dump"),
             "RABBITMQ_LOG_BASE": str(self.folder / "logs"),
         }
         # With an epmd of ours already there, Erlang leaves no daemon behind.
