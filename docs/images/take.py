@@ -32,7 +32,7 @@ def feed_and_replay(page: Page, broker: Broker) -> None:
         try:
             page.locator("#alerts .proven .still:enabled").wait_for()
             page.locator("#tables").get_by_text("Round 2").wait_for()
-            page.locator("#tables .card").nth(6).wait_for()
+            page.locator("#tables .card").nth(3).wait_for()
             save(page, "feed.png", 680)
             page.get_by_role("link", name="Replay").first.click()
             page.wait_for_function("() => document.querySelector('video')?.readyState > 1")
