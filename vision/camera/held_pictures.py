@@ -55,14 +55,19 @@ class _StillRuns:
         self.restart()
 
     def restart(self) -> None:
-        self._first: Array | None = None
-        self._since = math.inf
+        self._run: list[Frame] = []
 
     def see(self, frame: Frame) -> None:
-        """Every picture counts, since a hand can come and go and leave the felt as it was."""
         if self.found:
             return
-        first, now = self._first, shrink(frame.y)
-        if first is None or first.shape != now.shape or cv2.norm(first, now, cv2.NORM_INF) > _ALIKE:
-            self._first, self._since = now, frame.time
-        self.found = frame.time - self._since >= _RUN
+        if not self._run or frame.time >= self._run[-1].time + _EVERY:
+            self._run.append(frame)
+        if frame.time >= self._run[0].time + _RUN:
+            # The ends are not enough, since a hand can come and go and leave the felt as it was.
+            last = shrink(frame.y)
+            self.found = all(_is_alike(shrink(each.y), last) for each in self._run if each is not frame)
+            self._run = [frame]
+
+
+def _is_alike(one: Array, other: Array) -> bool:
+    return one.shape == other.shape and cv2.norm(one, other, cv2.NORM_INF) <= _ALIKE
