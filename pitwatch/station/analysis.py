@@ -22,6 +22,7 @@ from table_state.observations import Sensor
 from table_state.rules import Rules
 from table_state.timing import clock_time
 from table_state.tracker import Tracker
+from vision.camera.read_ahead import read_ahead
 from vision.camera.sources import SourceError
 
 log = logging.getLogger(__name__)
@@ -65,12 +66,13 @@ def analyze(
         yield from pipeline.see(first)
         problem, told = "", set[str]()
         try:
-            for frame in frames:
-                if frame.size != first.size:
-                    raise SourceError(f"{recording.path}: the picture changes size at {frame.time:.1f} s")
-                yield from pipeline.see(frame)
-                _warn_once(pipeline, told)
-                on_frame(frame.time)
+            with closing(read_ahead(frames, first.size)) as following:
+                for frame in following:
+                    if frame.size != first.size:
+                        raise SourceError(f"{recording.path}: the picture changes size at {frame.time:.1f} s")
+                    yield from pipeline.see(frame)
+                    _warn_once(pipeline, told)
+                    on_frame(frame.time)
         except SourceError as error:
             problem = str(error)
     # What the shoe read after the recording ended is no evidence about anything in it.

@@ -11,7 +11,8 @@ from tests.vision.test_guard import DEALT, EMPTY, HANDS, VIEW, Table
 from vision.camera.frames import Frame
 from vision.camera.guard import MISSING
 from vision.camera.held_pictures import with_held_pictures
-from vision.camera.sources import _timely
+from vision.camera.read_ahead import read_ahead
+from vision.camera.sources import SourceError, _timely
 
 REACHING = [VIEW.picture(cards=HANDS, arms=[(800, y)]) for y in (40, 120, 200)]
 
@@ -79,3 +80,15 @@ def test_the_backlog_after_a_stall_is_not_taken_for_the_present():
     given = list(_timely(pictures, iter(arrived).__next__))
     assert max(now - picture.time for now, picture in given) < 0.31
     assert [picture.time for _, picture in given if not 1 < picture.time < 6] == filmed[:11] + filmed[60:]
+
+
+def test_frames_that_are_read_ahead_keep_their_order_and_the_error_that_follows_them():
+    def cut_short():
+        yield from (Frame.from_bgr(time, EMPTY) for time in range(50))
+        raise SourceError("cut short")
+
+    times = []
+    with pytest.raises(SourceError, match="cut short"):
+        for frame in read_ahead(cut_short(), (1920, 1080)):
+            times.append(frame.time)
+    assert times == list(range(50))
