@@ -1,5 +1,6 @@
 """`pitwatch hub`: store what the tables publish, and serve the pit display."""
 
+import gc
 import re
 import socket
 from pathlib import Path
@@ -36,6 +37,7 @@ def hub(
     port = settings.port if port is None else port
     hub = SupervisedHub(settings.broker, settings.database, settings.host, port, site=settings)
     with Watchdog() as watchdog, hub:
+        gc.freeze()  # or alerts wait while the collector looks through every module
         url = re.sub(r"0\.0\.0\.0|\[::\]", socket.gethostname(), hub.url)  # which no browser could open
         show({"url": url}, f"The pit display is at {url}", as_json)
         watchdog.feed()

@@ -18,8 +18,8 @@ from table_state.shoe_history.shoes import Shoe
 
 log = logging.getLogger(__name__)
 
-EVERY = 30.0  # seconds
-REST = 1.0  # seconds between batches, while an older database is being indexed
+EVERY = 1.0  # seconds: little and often, since a long burst of work would hold up an alert
+AFTER_A_FAULT = 30.0  # seconds
 BATCH = 50_000  # messages
 
 
@@ -31,13 +31,12 @@ class ShoeIndex:
         self._unchecked: set[str] = set()  # tables with a shoe that has ended since their decks were checked
 
     def run(self, stopping: threading.Event) -> None:
-        is_behind = True
-        while not stopping.wait(REST if is_behind else EVERY):
+        while not stopping.wait(EVERY):
             try:
-                is_behind = not self.catch_up()
+                self.catch_up()
             except sa.exc.SQLAlchemyError as error:
                 log.warning("Cannot index shoes (%s); still trying.", getattr(error, "orig", error))
-                is_behind = False
+                stopping.wait(AFTER_A_FAULT)
 
     def catch_up(self) -> bool:
         """Take in one batch of new messages, and say whether that was the last."""
