@@ -44,14 +44,15 @@ class Arms:
     def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
         """`trail` is what has just moved, since an arm can come and go between two surveys.
 
-        Mere movement is enough to suspect a player, which can only clear the dealer.
+        Mere movement is enough to suspect a player, which can only clear the dealer. But what moves ahead
+        of the dealer's hand is its shadow, unless the felt network sees an arm there too.
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
-        sides: dict[Arm, Mask] = {
-            "dealer": _among(flat[self._dealers], count) & _among(labels[self._arms], count),
-            "player": _among(flat[self._players], count),
-        }
+        dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
+        outside = flat[self._players]
+        players = _among(outside, count) & ~dealers | _among(outside[self._arms.flat[self._players]], count)
+        sides: dict[Arm, Mask] = {"dealer": dealers, "player": players}
         return {
             box: {arm for arm, side in sides.items() if side[flat[self.circles[box]]].any()} for box in boxes
         }
