@@ -13,6 +13,7 @@ from pitwatch.calibrate.web import serving
 from pitwatch.layouts import load_layout, save_layout
 from pitwatch.video.recording import Recording
 from vision.camera.frames import Frame
+from vision.camera.read_ahead import read_ahead
 from vision.camera.sources import SourceError
 from vision.reader import Reader
 
@@ -43,8 +44,8 @@ def check_on_page(
 
 
 def _as_far_as_it_goes(recording: Recording) -> Generator[Frame, None, None]:
-    with suppress(SourceError):  # the import will tell of it
-        yield from recording.frames()
+    with suppress(SourceError), closing(recording.frames()) as frames:  # the import will tell of a fault
+        yield from read_ahead(frames, recording.parts[0].size)
 
 
 def _version(path: Path) -> int | None:
