@@ -24,7 +24,7 @@ MAX_CHARACTERS = 1_000_000
 MAX_LINE = 100_000
 
 _SAMPLE = 5_000_000  # bytes by which a file's encoding is known
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _TABLE = re.compile(r"\s*(\[\[?)([^\[\]=,]+)\]\]?\s*(#.*)?$")
 _ASSIGNMENT = re.compile(r"\s*([\w.\"' -]+?)\s*=")
 
@@ -44,7 +44,8 @@ def read_lines(path: Path) -> Iterator[str]:
     """Stream a text file's lines, without their endings."""
     with file_errors(path), io.BufferedReader(io.FileIO(path), _SAMPLE) as raw:
         found = chardet.detect(raw.peek(), max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
-        text = io.TextIOWrapper(raw, found["encoding"] or "utf-8", errors="replace")
+        encoding = (found["encoding"] or "utf-8").replace("ascii", "utf-8")  # accents may follow the sample
+        text = io.TextIOWrapper(raw, encoding, errors="replace")
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             line = line.removesuffix("\n")
             if "\0" in line:

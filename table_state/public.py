@@ -117,11 +117,14 @@ class View:
         """With `chips`, or once any hand's settlement is known, each hand says how it was `settled`."""
         is_watched = self.wagers is not None
         chips = chips or is_watched or any(hand.settled for box in self.boxes for hand in box.hands)
-        return {
+        record: dict[str, Any] = {
             "dealer": [rank + suit for rank, suit in self.dealer],
             "dealer_total": total_of(self.dealer),
             "boxes": [box.as_json(chips=chips) for box in self.boxes],
-        } | ({"wagers": list(map(asdict, self.wagers or ()))} if is_watched else {})
+        }
+        if is_watched:
+            record["wagers"] = list(map(asdict, self.wagers or ()))
+        return record
 
 
 def public_moves(moves: Iterable[Move]) -> list[Move]:

@@ -41,10 +41,13 @@ class Report:
         return self.of(View(self.dealer, self.boxes), (*self.findings, *findings), reason or self.reason)
 
     def as_json(self, round_number: int) -> dict[str, Any]:
-        return {
+        record = {
             "round": round_number,
             "verdict": self.verdict,
             "reason": self.reason,
             **View(self.dealer, self.boxes, self.wagers).as_json(),
             "findings": [finding.as_json() for finding in self.findings],
-        } | ({} if self.probability is None else {"probability": self.probability})
+        }
+        if self.probability is not None:
+            record["probability"] = self.probability
+        return record

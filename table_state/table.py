@@ -129,6 +129,10 @@ class Table:
                 if len(hand.cards) < 3 and len(own.first_cards) < 2:
                     own.first_cards.append(number)
             self.faces[number] = card
+        elif box == DEALER and (action == "deal" or action == "down"):
+            self._deal(number, box, self.dealer, card if action == "deal" else UNKNOWN)
+        elif box == DEALER and action == "show":
+            self._show(number, self.dealer, card)
         elif action not in SHOE_ACTIONS:
             self._apply_to_hand(number, move)
 

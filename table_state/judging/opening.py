@@ -22,6 +22,7 @@ class Opening:
         self._dealer = sorted(final.dealer.dealt)
         self._first, self._second = [*self._dealer, NEVER, NEVER][:2]
         self._down = [number for number in self._dealer[:2] if moves[number].card == UNKNOWN]
+        self._hole_shown = max([self._turned.get(number, NEVER) for number in self._down] or [-1])
 
         # The first deal, less the hole card.
         self.cards = sorted([n for box in final.boxes.values() for n in box.first_cards] + self._dealer[:1])
@@ -52,24 +53,21 @@ class Opening:
             return turned
         return played_on or ((turned and before_play) if self._camera else (turned or before_play))
 
-    def _hole_shown(self) -> int:
-        return max([-1] + [self._turned.get(number, NEVER) for number in self._down])
-
     def _spare_holes(self) -> list[int]:
         if not self.has_hole or len(self._dealer) < 3:
             return []
-        if (shown := self._hole_shown()) == NEVER and self._camera:
+        if self._hole_shown == NEVER and self._camera:
             return []
-        return [n for n in self._dealer[2:] if n < shown and self._moves[n].card == UNKNOWN]
+        return [n for n in self._dealer[2:] if n < self._hole_shown and self._moves[n].card == UNKNOWN]
 
     def _dealer_played(self) -> int:
         """When the dealer showed the hole card or drew."""
-        draws = [n for n in self._dealer[2:] if self._moves[n].card != UNKNOWN]
-        draw = next((n for n in draws if n > self.last_card), NEVER)
+        draws = [n for n in self._dealer[2:] if n > self.last_card and self._moves[n].card != UNKNOWN]
+        draw = draws[0] if draws else NEVER
         if self._exposed:
             return draw
         if self.has_hole and self._down:
-            return min(self._hole_shown(), draw)
+            return min(self._hole_shown, draw)
         misdealt = self._second < self.last_card or self._second in self._down
         exposed = self.has_hole and not self._camera and self._second < self._first_hit
         return draw if misdealt or exposed else self._second
