@@ -40,6 +40,7 @@ class Spot:
         self.looks, self.presence = 0, 0.0
         self._looks: list[Seen] = []
         self._ranks: set[int] = set()
+        self._times: set[float] = set()  # of its looks
         self._face: Face | None = None
 
     def add(self, look: Seen) -> bool:
@@ -52,6 +53,7 @@ class Spot:
             self.last_seen, self.covered, self.gone = look.time, NEVER, NEVER
         self.looks, self.presence = self.looks + 1, max(self.presence, look.presence)
         self._ranks.add(rank)
+        self._times.add(look.time)
         self._looks = [*self._looks[1 - _MOST_LOOKS :], look]
         if self._face and (len(self._ranks) > 1 or self._face.sureness < BEYOND_DOUBT):
             is_news |= len(self._ranks) > 1 or self._face.sureness < _SURE
@@ -63,6 +65,9 @@ class Spot:
         self.first, self._face, stop.went_on = stop.first, None, True
         self._looks = [*stop._looks[-2:], *self._looks]
         self.looks, self.presence = self.looks + stop.looks, max(self.presence, stop.presence)
+
+    def was_seen_with(self, other: "Spot") -> bool:
+        return not self._times.isdisjoint(other._times)
 
     def set_clear(self, time: float, clear: bool) -> None:
         if self.clear:

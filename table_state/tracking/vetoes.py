@@ -1,9 +1,11 @@
 """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
 
+from itertools import combinations
+
 from table_state.findings import Finding
 from table_state.tracking.hands import Hand
 from table_state.tracking.interpretation import Interpretation, distance
-from table_state.tracking.parameters import BRIEF, REACH, TOGETHER
+from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, TOGETHER
 from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
 from table_state.tracking.spots import NEVER
 
@@ -23,9 +25,12 @@ UNSEEN = "The shoe dealt a card that the camera did not see."
 def veto(finding: Finding, round_: Interpretation) -> str | None:
     """Why the finding may not be raised."""
     hands = [hand for hand in (round_.dealer, *round_.players) if hand.box == (finding.box or 0)]
-    if any(_has_left_over(hand, round_) for hand in hands if hand.steps):
-        return "A card from before this round lay beside the hand."
     is_of_all = finding.code not in OF_ONE_HAND and finding.code != "hole_card_error"
+    involved = (round_.dealer, *round_.players) if is_of_all else hands
+    if any(_has_left_over(hand, round_) for hand in involved if hand.steps):
+        return "A card from before this round lay beside the hand."
+    if not round_.pairing and any(map(_may_count_one_twice, hands)):
+        return "Two cards that are alike were never seen together, and may be one that was moved."
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
@@ -49,6 +54,16 @@ def _has_left_over(hand: Hand, round_: Interpretation) -> bool:
         spot for spot in round_.evidence.left_over if spot.side == "up" and spot.gone > hand.steps[0].seen
     )
     return any(distance(hand, spot) < REACH / 2 for spot in lying)
+
+
+def _may_count_one_twice(hand: Hand) -> bool:
+    """A card that is slid away and back again shows at two spots, just as twins do."""
+    return any(
+        one.face.card == other.face.card
+        and abs(one.place - other.place) < OVERLAPPING
+        and not one.was_seen_with(other)
+        for one, other in combinations(hand.spots, 2)
+    )
 
 
 def _stand_unproved(round_: Interpretation) -> str | None:
