@@ -29,7 +29,8 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     involved = (round_.dealer, *round_.players) if is_of_all else hands
     if any(_has_left_over(hand, round_) for hand in involved if hand.steps):
         return "A card from before this round lay beside the hand."
-    if not round_.pairing and any(map(_may_count_one_twice, hands)):
+    counted = [*hands, round_.dealer] if is_of_all else hands
+    if not round_.pairing and any(map(_may_count_one_twice, counted)):
         return "Two cards that are alike were never seen together, and may be one that was moved."
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN

@@ -14,6 +14,7 @@ from table_state.wagers.hands import Staked
 from table_state.wagers.places import Wager
 
 _CLEARLY_NEARER = 8.0  # millimetres
+_GATHERING = 1.0  # seconds before a hand has gone, in which the dealer's arm comes for its cards
 
 
 class Deed(NamedTuple):
@@ -203,6 +204,8 @@ class _Story:
         """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""
         if change.may_be_dealers and (change.went or change.may_have_added):
             return True
+        if "dealer" in change.look.arms and change.look.time < self._hand.closed - _GATHERING:
+            return True  # it may be on top of the wager, or of a colour that is lost against the felt
         is_collected = "player" in change.look.arms and change.look.since < self._hand.closed
         return is_collected or change.had_both_arms or self._is_unclear([change.look])
 

@@ -95,6 +95,13 @@ def test_a_winner_that_is_paid_untidily_was_not_left(stacks, arms, what):
     assert_innocent(table)
 
 
+def test_a_winner_that_the_dealer_reached_for_may_have_a_payout_that_was_not_seen():
+    table = decided(WINNER)
+    table.reach(WINNER, DEALER)
+    table.wait(2)
+    assert_innocent(table)
+
+
 def test_the_next_bet_may_look_just_like_the_one_that_lost():
     table = decided(LOSER)
     table.reach(LOSER, BOTH)
