@@ -16,6 +16,8 @@ _SETTINGS = """
 listeners.tcp = none
 mqtt.listeners.tcp.1 = 127.0.0.1:{port}
 mqtt.prefetch = 100
+# A kill can tear its usual file of retained messages, and then it will not start.
+mqtt.retained_message_store = rabbit_mqtt_retained_msg_store_ets
 distribution.listener.interface = 127.0.0.1
 """
 _ERLANG = "-kernel inet_dist_use_interface {127,0,0,1} +S 1 +sbwt none +sbwtdcpu none +sbwtdio none"
