@@ -53,6 +53,7 @@ async function refresh(advance = false, isNewPicture = advance) {
 }
 
 function show() {
+  if (!view) return; // the controls work before the first view has come
   drawView($("drawn"), view, unit);
   say($("fault"), "bad", view.fault && `This picture is an old one: ${view.fault}`);
   if (!watching) say($("marked"), view.marked.level, view.marked.text);

@@ -260,6 +260,18 @@ def test_the_page_and_the_command_work_a_layout_out_from_play(page, calibrate, p
         assert fault(layout, VIEW.picture()) == ""
 
 
+@pytest.mark.parametrize("button", ["Watch the rounds", "Mark"])
+def test_a_button_works_before_the_first_view_has_come(page, calibrate, tmp_path, button):
+    film(tmp_path, [VIEW.picture(cards=SPREAD)] * 3, rate=3)
+    page.route("**/api/view*", lambda route: None, times=1)  # never answered
+    with calibrate(None, "table.mp4") as url:
+        with page.expect_request("**/api/view*"):
+            page.goto(url)
+        with page.expect_response("**/api/mark*"):
+            page.get_by_role("button", name=button, exact=True).click()
+        expect(page.locator("#checks")).not_to_be_empty()
+
+
 def test_small_blurred_cards_are_called_so(page, calibrate, tmp_path):
     picture = cv2.GaussianBlur(View(size=(1120, 630)).picture(cards=SPREAD), (0, 0), 1.7)
     with calibrate(picture) as url:
