@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from table_state.cards import UNKNOWN, Card
-from table_state.moves import Action
+from table_state.moves import DEALER, Action
 from table_state.tracking.faces import Face
-from table_state.tracking.parameters import Model, Terms
+from table_state.tracking.parameters import OVERLAPPING, Model, Terms
 from table_state.tracking.spots import NEVER, Spot
 
 Turn = tuple[int, int]  # when a card is due in a proper round: the stage, and the box
@@ -28,6 +28,14 @@ class Laid(NamedTuple):
     @property
     def card(self) -> Card:
         return self.face.card if self.face else UNKNOWN
+
+    @property
+    def lying(self) -> Spot | None:
+        """Where its face is. It may have come back to its first place since the account was made."""
+        spot, shown = self.spot, self.shown
+        if spot is not shown and spot and shown and shown.last_seen > spot.gone:
+            return shown
+        return self.face and spot
 
 
 class Step(NamedTuple):
@@ -131,25 +139,35 @@ class Hand(NamedTuple):
     @property
     def spots(self) -> list[Spot]:
         """Where its faces last lay."""
-        return [card.spot for card in self.cards if card.face and card.spot]
+        return [spot for card in self.cards if (spot := card.lying)]
 
     @property
     def gone(self) -> float:
         """When the last of its faces left the felt."""
         gone = -NEVER
         for card in self.cards:  # spelt out for speed
-            if card.face and card.spot and card.spot.gone > gone:
-                gone = card.spot.gone
+            if (spot := card.lying) and spot.gone > gone:
+                gone = spot.gone
         return gone if gone > -NEVER else NEVER
 
     @property
     def last_dealt(self) -> float:
         return max([step.seen for step in self.steps], default=-NEVER)
 
+    @property
+    def clear_until(self) -> float:
+        """Up to when nothing lay where its next card could be. Once a row has a draw, it grows at that end."""
+        spots = self.spots
+        if self.box == DEALER and len(spots) > 2:
+            start = max(spots, key=lambda spot: abs(spot.place - spots[-1].place))
+            is_at_end = spots[-1] is max(spots, key=lambda spot: abs(spot.place - start.place))
+            if is_at_end and abs(start.place - spots[-1].place) > 2 * OVERLAPPING:
+                spots.remove(start)
+        return min([NEVER if spot.clear else spot.last_clear for spot in spots], default=-NEVER)
+
     def view(self, until: float) -> str:
         """How well it was seen between its last card and the end of its chance of another."""
-        spots, dealt = self.spots, self.last_dealt
-        clear = min([NEVER if spot.clear else spot.last_clear for spot in spots], default=-NEVER)
+        spots, dealt, clear = self.spots, self.last_dealt, self.clear_until
         taken = min([spot.gone for spot in spots], default=NEVER)
         # A card that busts a hand may be swept up with it at once, but the dealer's own is left to be seen.
         needed = min(until, taken - _REACH_IN / 2) if self.box else min(until, taken) - _REACH_IN

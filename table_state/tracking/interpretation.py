@@ -26,6 +26,10 @@ from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 
 
+# What the referee makes of a second face that the dealer has while players still play.
+_OF_AN_EARLY_FACE = ("hole_card_error", "dealer_played_early", "illegal_discard", "illegal_surrender")
+
+
 class Doubt(NamedTuple):
     reason: str
     box: int
@@ -120,7 +124,7 @@ class Interpretation:
         card = self.card(self.dealer.cards[1])
         message = f"Dealer's hole card, {card.pretty}, was dealt face up."
         fault = self._rules.finding("hole_card_error", message, card=card, favoured="player")
-        others = [each for each in report.findings if each.code not in (fault.code, "dealer_played_early")]
+        others = [each for each in report.findings if each.code not in _OF_AN_EARLY_FACE]
         return Report.of(View(report.dealer, report.boxes), [fault, *others], report.reason)
 
     @cached_property
@@ -147,7 +151,7 @@ class Interpretation:
         if self.evidence.swept and self._draws is None and pauses_for_a_box(self.steps, self.evidence) > 1:
             doubts.append(Doubt(BOX_UNSEEN, DEALER))
         if ("seldom", "dealt after sweep") in self.account.terms:
-            doubts.append(Doubt("A card came while the round was being swept.", DEALER))
+            doubts += [Doubt("A card came while the round was being swept.", hand.box) for hand in hands]
         return doubts + [
             Doubt(f"Only one card was seen in a hand at box {hand.box}.", hand.box)
             for hand in self.players
@@ -204,7 +208,7 @@ class Interpretation:
 
     def ending(self, hand: Hand) -> Iterator[Term]:
         """What became of a hand after its last card."""
-        yield from _lost_cards(hand, self.evidence.time)
+        yield from _lost_cards(hand, self.evidence.time, self.dealers_turn if hand.box else NEVER)
         if hand.doubled and _was_straightened(hand) and not self.evidence.second_stacks.get(hand.box):
             yield "seldom", "double put straight"
         if not (hand.box and self.evidence.swept):
@@ -283,13 +287,14 @@ def _is_backed_up(hands: list[Hand], evidence: Evidence) -> bool:
     return len(faces) > 3 and all(str(card) in evidence.last_round.get(box, ()) for box, card in faces)
 
 
-def _lost_cards(hand: Hand, now: float) -> Iterator[Term]:
+def _lost_cards(hand: Hand, now: float, dealers_turn: float) -> Iterator[Term]:
     """A card stays in view until its hand goes. One that does not was likely moved, or was never a card."""
     spots = hand.spots
     gone, latest = min(hand.gone, now), max([spot.seen for spot in spots], default=NEVER)
     for spot in spots:
         lost = min(spot.covered, spot.gone)
-        if spot.gone < gone - 2 * BRIEF:
+        is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
+        if spot.gone < gone - 2 * BRIEF and not is_being_gathered:
             yield "seldom", "card left early"
         elif (
             lost < gone - 2 * BRIEF

@@ -28,6 +28,7 @@ from table_state.tracking.moving import travel
 from table_state.tracking.parameters import GIVEN, OVERLAPPING, REACH, Terms
 from table_state.tracking.placing import (
     ANY_ANGLE,
+    SAME_PLACE,
     hit_or_double,
     in_lane,
     in_row,
@@ -66,12 +67,13 @@ class Laying:
     def as_nobodys(self) -> Terms:
         """Clutter, or the dealer's back. Whether that was proper is weighed once the round has been read."""
         spot, lane = self._spot, self._lanes[DEALER]
-        if spot.side == "up" and spot.sureness == "sure" and spot.face.sureness > _LEGIBLE:
+        if spot.side == "up" and spot.sureness in ("sure", "fair") and spot.face.sureness > _LEGIBLE:
             return self.as_clutter()
         place = offset_terms("up ahead", "up along", lane.offset(spot.place))
         if spot.side == "down":
             return self._model.likelier(self.as_clutter(), (("other", "hole card"), *place, ANY_ANGLE))
-        return self._model.likelier(self.as_clutter(), (("other", "back as face"), *place, *skew(spot, lane)))
+        misread = ("other", "back as face"), ("clutter sureness", spot.sureness), *place, *skew(spot, lane)
+        return self._model.likelier(self.as_clutter(), misread)
 
     def as_stray(self) -> Terms:
         """A real card that is in no hand."""
@@ -152,6 +154,8 @@ class Laying:
             what = fate(old, spot, evidence.spots, evidence.time)
             is_natural = {
                 "left": False,
+                "came back": False,
+                "over": abs(old.place - spot.place) > SAME_PLACE,
                 "buried": abs(old.place - spot.place) < OVERLAPPING,  # by its twin
                 "at once": is_hole,
                 "together": is_hole,
@@ -278,8 +282,11 @@ class Laying:
         for lost, kept in (hand.cards, hand.cards[::-1]) if self._rules.magic else ():
             assert lost.spot
             what = fate(lost.spot, self._spot, self._evidence.spots, self._evidence.time)
+            later = (it for it in self._evidence.spots if it.seen > lost.spot.seen)
+            if what == "buried" and all(abs(it.place - lost.place) > SAME_PLACE for it in later):
+                what = "stayed"  # nothing has taken its place, so it is only hidden
             if what not in STILL_THERE:
-                step = Step("discard", lost.id, -NEVER, min(lost.spot.gone, self._spot.first.seen))
+                step = Step("discard", lost.id, lost.spot.last_seen, min(lost.spot.gone, self._spot.first.seen))
                 left = hand.after(self._model, (("discard", what),), (kept,), step)
                 yield (next(self._deals(left._replace(discards=(*hand.discards, lost)), card, terms))[0],)
 

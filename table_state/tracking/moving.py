@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
 from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, Term, Terms
-from table_state.tracking.placing import ANY_ANGLE, offset_terms
+from table_state.tracking.placing import ANY_ANGLE, along_row, offset_terms, skew
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
 _ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
@@ -17,8 +18,12 @@ _BLUR = 8.0  # millimetres: no place is known more exactly
 def travel(name: str, start: complex, spot: Spot, angle: float | None = None) -> Terms:
     """The terms of a card's having come from there, in any direction."""
     distance = abs(spot.place - start) + _BLUR
-    turn = 0 if angle is None else (spot.angle - angle + 45) % 90 - 45
-    return (name, math.log(distance)), (GIVEN, math.log(math.tau * distance**2)), ("move turn", turn)
+    turn = _turn(spot.angle if angle is None else angle, spot)
+    return (name, math.log(distance)), (GIVEN, math.log(math.tau * distance**2)), turn
+
+
+def _turn(angle: float, spot: Spot) -> Term:
+    return "move turn", (spot.angle - angle + 45) % 90 - 45
 
 
 class Moving:
@@ -105,9 +110,11 @@ class Moving:
         if likeness < _UNLIKE:
             return None
         what = fate(old, spot, self._evidence.spots, self._evidence.time)
+        if what == "came back" and hand.box and abs(old.place - spot.place) > OVERLAPPING:
+            what = "over"  # only the dealer's cards go far and return, to be peeked at
         if likeness < _ALIKE and what not in ("left", "buried"):
             return None
-        if what in STILL_THERE:
+        if what in STILL_THERE and what != "came back":
             way = travel("misplace", card.place, spot, old.angle)
         elif self._is_collected(card, hand):
             is_brief = min(spot.gone, self._evidence.time) < spot.seen + 2 * BRIEF
@@ -117,11 +124,21 @@ class Moving:
             if is_brief and spot.since < spot.seen - 2 * BRIEF:
                 way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
         else:
-            way = travel("move", card.place, spot, old.angle)
+            way = min(self._ways(card, old, hand), key=model.cost)
         terms: Terms = (*way, ("moved", what))
         if what in ("left", "buried"):
-            terms = self._with_its_hand(card, hand, terms, way[-1])
+            terms = self._with_its_hand(card, hand, terms, _turn(old.angle, spot))
         return ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *terms
+
+    def _ways(self, card: Laid, old: Spot, hand: Hand) -> Iterator[Terms]:
+        """A card may be moved anywhere, but a switch and a flip each have a place for it."""
+        spot, lane = self._spot, self._evidence.lanes[hand.box]
+        yield travel("move", card.place, spot, old.angle)
+        offset = lane.offset(spot.place, card.place)
+        if card.place != old.place:  # it is due where the card lay that it was switched with
+            yield *offset_terms("in its place", "in its place", offset), *skew(spot, lane)
+        elif hand.box == DEALER and len(hand.cards) < 3 and card is hand.cards[0]:
+            yield ("option", "flip"), *along_row(offset), *skew(spot, lane)
 
     def _with_its_hand(self, card: Laid, hand: Hand, terms: Terms, turn: Term) -> Terms:
         """The cards of a hand that is slid along all move by the same amount."""

@@ -68,7 +68,7 @@ _SPREADS = {
     "in its place": _spread("mm", 0, 10),  # each way: a hole card from where the up card lay, that flipped it
     # A card's long side against its lane; a hit's, a crooked hit's and a double's against the hand.
     "skew": _spread("degrees", 0, 8),
-    "hit turn": _spread("degrees", 0, 6),
+    "hit turn": _spread("degrees", 0, 6, tails=6),
     "crooked turn": _spread("degrees", 38, 12, tails=30),
     "nearly across turn": _spread("degrees", 68, 4.5, tails=100),
     "double turn": _spread("degrees", 90, 4.5, tails=12),
@@ -88,7 +88,7 @@ _SPREADS = {
 
 _CHANCES: dict[str, dict[str, float]] = {
     # What a spot is, when it is no new card.
-    "other": {"clutter": 0.02, "stray": 0.0005, "back": 0.3, "hole card": 0.5, "back as face": 0.01},
+    "other": {"clutter": 0.02, "stray": 0.0005, "back": 0.3, "hole card": 0.5, "back as face": 0.02},
     # How sure the reader was, and how long the spot lasted, for a card and for clutter.
     "card sureness": {"sure": 0.9, "fair": 0.06, "weak": 0.01, "glimpsed": 0.025, "faint": 0.005},
     "clutter sureness": {"sure": 0.01, "fair": 0.09, "weak": 0.45, "glimpsed": 0.05, "faint": 0.4},
@@ -98,7 +98,8 @@ _CHANCES: dict[str, dict[str, float]] = {
     "moved": {
         "with its hand": 0.9,
         "left": 0.3,
-        "buried": 0.1,
+        "buried": 0.3,
+        "came back": 0.1,
         "passing": 0.1,
         "at once": 0.02,
         "resting": 0.005,
@@ -109,9 +110,9 @@ _CHANCES: dict[str, dict[str, float]] = {
         "beside": 0.00002,
     },
     # That a card's twin is dealt to its box just as it goes, or is buried by another, or just as it comes.
-    "twin": {"left": 0.05, "buried": 0.05, "at once": 0.03, "together": 0.1},
+    "twin": {"left": 0.05, "buried": 0.05, "came back": 0.001, "over": 0.01, "at once": 0.03, "together": 0.1},
     # That a new card replaces one of a Magic hand's two, by the same.
-    "discard": {"left": 0.5, "long gone": 0.5, "buried": 0.05, "stayed": 0.00002},
+    "discard": {"left": 0.5, "long gone": 0.5, "buried": 0.3, "stayed": 0.00002},
     # What players do, by the kind of total. `blind` is a hand with cards that have not been shown.
     "on low": {"deal": 0.95, "double": 0.02, "stand": 0.03},
     "on nine to eleven": {"deal": 0.45, "double": 0.53, "stand": 0.02},

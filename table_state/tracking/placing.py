@@ -12,7 +12,7 @@ ANY_ANGLE = GIVEN, math.log(180)
 _EITHER_WAY = GIVEN, math.log(2)
 _ASKEW = 30.0  # degrees: no card that is turned less is across its hand
 _SIDE_BY_SIDE = 50.0  # millimetres across the lane, between the two cards of a split
-_SAME_PLACE = 15.0  # millimetres
+SAME_PLACE = 15.0  # millimetres
 _ROOM = 110.0  # millimetres from the dealer's row, within which a hand has no room for a card lengthwise
 _PARTED = 25.0  # and by how much they must have been moved apart for that to show
 
@@ -35,12 +35,17 @@ def in_row(dealer: Hand, spot: Spot, lane: Lane) -> Terms:
         return offset_terms("up ahead", "up along", lane.offset(spot.place))
     nearest = min(row, key=lambda place: abs(place - spot.place))
     offset = lane.offset(spot.place, nearest)
-    if len(row) == 1 and abs(offset) < _SAME_PLACE and dealer.gone < spot.seen + GONE_LAG:
+    is_other = all(it.last_seen < spot.seen and not it.looks_like(spot) for it in dealer.spots)
+    if len(row) == 1 and abs(offset) < SAME_PLACE and (is_other or dealer.gone < spot.seen + GONE_LAG):
         return ("option", "flip"), *offset_terms("in its place", "in its place", offset)
-    terms = ("row ahead", offset.real), ("row along", abs(offset.imag)), _EITHER_WAY
+    terms = along_row(offset)
     if len(row) < 3:  # the up card may be laid down on either side of the hole card
         return terms
     return (*terms, ("row grows", "from the last" if nearest == row[-1] else "from another"))
+
+
+def along_row(offset: complex) -> Terms:
+    return ("row ahead", offset.real), ("row along", abs(offset.imag)), _EITHER_WAY
 
 
 def skew(spot: Spot, lane: Lane) -> Terms:

@@ -104,8 +104,8 @@ def _holes(proper: Interpretation) -> list[tuple[Hole, Terms]]:
     if not second:
         return [("proper", ())]
     backs = [back for back in backs if back.seen < second.seen and _is_nearest_the_row(back, proper)]
-    played_on = any(hit.since > second.seen for hit in hits) and all(hit.seen > second.seen for hit in hits)
-    if played_on and not dealer.natural and not backs:
+    later = [step for step in proper.steps if step.due[0] == PLAY and step.since > second.seen]
+    if later and all(hit.seen > second.seen for hit in hits) and not dealer.natural and not backs:
         wait = math.log(beats_before(second, proper.steps, evidence))
         return [("up", (("exposed after", wait),)), ("proper", (("turned after", wait),))]
     up = dealer.cards[0].shown  # glare can make a back of it
@@ -122,8 +122,11 @@ def _where_none_is_due(
     is_late = proper.evidence.rules.hole_card and second and any(hit.seen < second.since for hit in hits)
     if is_late or _was_held_back(proper):
         return [("down", ())]
+    turned = second.seen if second and proper.evidence.rules.hole_card else -NEVER
     lying = [
-        back for back in backs if any(back.seen < hit.seen < min(back.covered, back.gone) for hit in hits)
+        back
+        for back in backs
+        if any(back.seen < hit.seen < max(min(back.covered, back.gone), turned) for hit in hits)
     ]
     return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
 

@@ -159,7 +159,7 @@ class _Step:
         due = (HOLE, DEALER) if turn[0] == UP and rules.hole_card else turn  # the hole card may come first
         overtaken = next((seen for seen, later in latest if later > due), NEVER)
         terms: Terms = ()
-        if turn[0] >= PLAY and _is_being_swept(account, spot.seen, 1 + (rules.hole_card_face == "up")):
+        if _is_being_swept(account, spot.seen, 1 + (rules.hole_card_face == "up")):
             terms = (("seldom", "dealt after sweep"),)
         if overtaken == NEVER or (rules.magic and account.dealer.natural):
             return terms, latest if latest and latest[-1][1] >= turn else (*latest, (spot.seen, turn)), False

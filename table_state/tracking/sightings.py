@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from table_state.observations import Clear, Covered, Gone, Seen
-from table_state.tracking.parameters import BRIEF, OVERLAPPING
+from table_state.tracking.parameters import BRIEF, OVERLAPPING, SHORT
 from table_state.tracking.spots import NEVER, Spot, ribbon, was_swept
 
 _SECOND_LOOK = 0.5  # seconds to wait for one
@@ -137,8 +137,9 @@ class Sightings:
 
     def _link(self, stops: list[Spot], places: list[Spot]) -> None:
         for stop in reversed(stops):
-            for spot in places:
-                if spot.first is spot and stop.went_on_to(spot) and not was_swept(stop, self.spots):
+            alike = (it for it in self.spots if it.seen > stop.seen and it.looks_like(stop))
+            for spot in [it for it in alike if abs(it.place - stop.place) < SHORT][:1]:
+                if spot in places and spot.first is spot and stop.went_on_to(spot) and not was_swept(stop, self.spots):
                     spot.follow(stop)
                     self.spots.remove(stop)
                     return

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from table_state.observations import Seen
 from table_state.tracking.faces import Face
-from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, SHORT, TOGETHER
+from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, TOGETHER
 
 NEVER = math.inf
 STILL_THERE = (
+    "came back",
     "at once",
     "together",
     "over",
@@ -40,7 +42,7 @@ class Spot:
         self.looks, self.presence = 0, 0.0
         self._looks: list[Seen] = []
         self._ranks: set[int] = set()
-        self._times: set[float] = set()  # of its looks
+        self._lapses: list[tuple[float, float]] = []  # between which looks it was lost, and then found again
         self._face: Face | None = None
 
     def add(self, look: Seen) -> bool:
@@ -50,10 +52,11 @@ class Spot:
         is_news = self.gone < NEVER or self.covered < self.seen + BRIEF
         # Once a card is covered, a poor look may be at something else that has come to lie there.
         if self.gone < NEVER or (is_same and (look.presence >= _FAIR or self.covered == NEVER)):
+            if min(self.covered, self.gone) < NEVER:
+                self._lapses = [*self._lapses[-_MOST_LOOKS:], (self.last_seen, look.time)]
             self.last_seen, self.covered, self.gone = look.time, NEVER, NEVER
         self.looks, self.presence = self.looks + 1, max(self.presence, look.presence)
         self._ranks.add(rank)
-        self._times.add(look.time)
         self._looks = [*self._looks[1 - _MOST_LOOKS :], look]
         if self._face and (len(self._ranks) > 1 or self._face.sureness < BEYOND_DOUBT):
             is_news |= len(self._ranks) > 1 or self._face.sureness < _SURE
@@ -67,7 +70,14 @@ class Spot:
         self.looks, self.presence = self.looks + stop.looks, max(self.presence, stop.presence)
 
     def was_seen_with(self, other: "Spot") -> bool:
-        return not self._times.isdisjoint(other._times)
+        """Whether both were in view at some moment."""
+        return any(
+            max(start, begin) <= min(stop, end) for start, stop in self._spells() for begin, end in other._spells()
+        )
+
+    def _spells(self) -> list[tuple[float, float]]:
+        times = [self.seen, *chain(*self._lapses), self.last_seen]
+        return list(zip(times[::2], times[1::2], strict=True))
 
     def set_clear(self, time: float, clear: bool) -> None:
         if self.clear:
@@ -103,17 +113,19 @@ class Spot:
         left = self.gone if self.passing or distance < OVERLAPPING else self.covered
         return (
             left < min(self.seen + BRIEF, self.first.seen + 2 * BRIEF)
-            and distance < SHORT
-            and self.side == other.side
             and self.last_seen < other.seen
             and left - GONE_LAG < other.seen < left + (2 if other.since > self.seen else 1) * BRIEF
-            and (self.side != "up" or self.face.card == other.face.card)
         )
+
+    def looks_like(self, other: "Spot") -> bool:
+        return self.side == other.side and (self.side != "up" or self.face.card == other.face.card)
 
 
 def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
     """What had become of the old spot when the new one came into view."""
     if old.last_seen >= new.seen:
+        if not old.was_seen_with(new):
+            return "came back"
         if new.seen <= old.seen + TOGETHER:
             return "at once"
         backs = (spot for spot in spots if spot.side == "down" and spot.seen < new.seen < spot.gone + BRIEF)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from table_state.moves import DEALER
+from table_state.tracking.hands import Hand
 from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.parameters import BRIEF
 from table_state.tracking.spots import NEVER, Spot
@@ -38,8 +39,13 @@ def sweep(round_: Interpretation, *, is_short: bool) -> tuple[float, float]:
     if not lying and (played or not is_held):
         may_peek = not played and round_.evidence.rules.hole_card
         return left, _LINGER if may_peek else _SETTLE * (1.5 if is_short else 1)
-    is_whole = any(all(spot.gone == NEVER for spot in hand.spots) for hand in lying)
+    is_whole = any(_lies_whole(hand) for hand in lying)
     return left, _LINGER if played and not is_whole else _ABANDONED
+
+
+def _lies_whole(hand: Hand) -> bool:
+    """None of it has gone, and some of it can still be read."""
+    return all(spot.gone == NEVER for spot in hand.spots) and any(spot.covered == NEVER for spot in hand.spots)
 
 
 def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float) -> tuple[float, bool] | None:
@@ -49,8 +55,7 @@ def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float)
         return None
     faces = [spot for spot in spots if spot.side == "up"]
     known = {spot.face.card for spot in faces if spot.seen < swept}
-    if any(spot.face.card in known for spot in faces if spot.seen > swept and spot.gone == NEVER):
-        return None  # they may only have been moved
+    again = [spot for spot in faces if spot.seen > swept and spot.gone == NEVER and spot.face.card in known]
     fresh = [
         spot
         for spot in faces
@@ -58,7 +63,9 @@ def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float)
         if spot.life(time) in ("lasting", None)
         if min(lanes, key=lambda box: abs(lanes[box].origin - spot.place)) != DEALER
     ]
-    return (swept, any(spot.life(time) for spot in fresh)) if fresh else None
+    if len(fresh) <= len(again):
+        return None  # the round's own cards may only have been moved
+    return swept, any(spot.life(time) for spot in fresh)
 
 
 def _broken_up(round_: Interpretation) -> float:
@@ -68,5 +75,6 @@ def _broken_up(round_: Interpretation) -> float:
         return round_.dealer.gone if played else NEVER
     if not played:
         return max([hand.gone if len(hand.cards) > 1 else NEVER for hand in players], default=NEVER)
-    begun = max([min(spot.gone for spot in hand.spots) for hand in players], default=NEVER)
-    return min(round_.dealer.gone, begun)
+    begun = sorted([min(spot.gone for spot in hand.spots) for hand in players]) or [NEVER]
+    mostly = max(begun[len(begun) // 2], min(spot.gone for spot in round_.dealer.spots))
+    return min(round_.dealer.gone, begun[-1], mostly)

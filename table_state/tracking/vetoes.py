@@ -88,7 +88,7 @@ def _stand_unproved(round_: Interpretation) -> str | None:
 
 def _row_lay_in_view(dealer: Hand, until: float) -> bool:
     """Whether it was clear for long enough to be added up, with nothing left lying on its last card."""
-    clear = min([until if spot.clear else spot.last_clear for spot in dealer.spots], default=-NEVER)
+    clear = until if dealer.clear_until == NEVER else dealer.clear_until
     is_legible = all(
         card.spot and card.spot.covered > min(clear, until) - BRIEF for card in dealer.cards[-1:]
     )
