@@ -286,7 +286,9 @@ class Laying:
             if what == "buried" and all(abs(it.place - lost.place) > SAME_PLACE for it in later):
                 what = "stayed"  # nothing has taken its place, so it is only hidden
             if what not in STILL_THERE:
-                step = Step("discard", lost.id, lost.spot.last_seen, min(lost.spot.gone, self._spot.first.seen))
+                step = Step(
+                    "discard", lost.id, lost.spot.last_seen, min(lost.spot.gone, self._spot.first.seen)
+                )
                 left = hand.after(self._model, (("discard", what),), (kept,), step)
                 yield (next(self._deals(left._replace(discards=(*hand.discards, lost)), card, terms))[0],)
 

@@ -110,7 +110,14 @@ _CHANCES: dict[str, dict[str, float]] = {
         "beside": 0.00002,
     },
     # That a card's twin is dealt to its box just as it goes, or is buried by another, or just as it comes.
-    "twin": {"left": 0.05, "buried": 0.05, "came back": 0.001, "over": 0.01, "at once": 0.03, "together": 0.1},
+    "twin": {
+        "left": 0.05,
+        "buried": 0.05,
+        "came back": 0.001,
+        "over": 0.01,
+        "at once": 0.03,
+        "together": 0.1,
+    },
     # That a new card replaces one of a Magic hand's two, by the same.
     "discard": {"left": 0.5, "long gone": 0.5, "buried": 0.3, "stayed": 0.00002},
     # What players do, by the kind of total. `blind` is a hand with cards that have not been shown.

@@ -139,7 +139,12 @@ class Sightings:
         for stop in reversed(stops):
             alike = (it for it in self.spots if it.seen > stop.seen and it.looks_like(stop))
             for spot in [it for it in alike if abs(it.place - stop.place) < SHORT][:1]:
-                if spot in places and spot.first is spot and stop.went_on_to(spot) and not was_swept(stop, self.spots):
+                if (
+                    spot in places
+                    and spot.first is spot
+                    and stop.went_on_to(spot)
+                    and not was_swept(stop, self.spots)
+                ):
                     spot.follow(stop)
                     self.spots.remove(stop)
                     return

@@ -72,7 +72,9 @@ class Spot:
     def was_seen_with(self, other: "Spot") -> bool:
         """Whether both were in view at some moment."""
         return any(
-            max(start, begin) <= min(stop, end) for start, stop in self._spells() for begin, end in other._spells()
+            max(start, begin) <= min(stop, end)
+            for start, stop in self._spells()
+            for begin, end in other._spells()
         )
 
     def _spells(self) -> list[tuple[float, float]]:

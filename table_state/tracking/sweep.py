@@ -45,7 +45,9 @@ def sweep(round_: Interpretation, *, is_short: bool) -> tuple[float, float]:
 
 def _lies_whole(hand: Hand) -> bool:
     """None of it has gone, and some of it can still be read."""
-    return all(spot.gone == NEVER for spot in hand.spots) and any(spot.covered == NEVER for spot in hand.spots)
+    return all(spot.gone == NEVER for spot in hand.spots) and any(
+        spot.covered == NEVER for spot in hand.spots
+    )
 
 
 def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float) -> tuple[float, bool] | None:

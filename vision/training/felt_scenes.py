@@ -8,7 +8,7 @@ from vision.drawing.backs import draw_cut_card
 from vision.drawing.canvas import Colour, any_colour, blend, colour, die_cut, filled
 from vision.drawing.deck import draw_face
 from vision.drawing.hands import any_skin, draw_forearm
-from vision.images import Image, Mask, resize
+from vision.images import Floats, Image, Mask, resize
 from vision.training.artwork import Artwork, pick
 from vision.training.camera import night_mode, smooth_noise
 from vision.training.clutter import FELTS, chip_rack, notice
@@ -19,6 +19,7 @@ from vision.watching.felt_network import ARM, CARD, CHIP, FELT
 
 SIZE = 256  # drawn at twice the resolution of the watcher's grid, as frames are sampled
 _CARD_WIDTH = 21.0
+_BLACK = np.array([16, 128, 128])
 
 
 class _Table(Tabletop):
@@ -27,6 +28,7 @@ class _Table(Tabletop):
         self.up = rng.normal(0, 0.65, 2)
         self._cloth = cloth
         self._covers = [FELT]  # of each layer
+        self.printed: list[Floats] = []  # the middles of the print, where wagers are often put
 
     @property
     def covers(self) -> Mask:
@@ -54,7 +56,8 @@ class _Table(Tabletop):
             draw_arcs(self.image, rng, self.art, self.card_width)
         prints = [any_print(rng, self.art, width) for _ in range(pick(rng, [0, 2, 4, 6]))]
         for thing in prints * int(rng.integers(1, 7)):
-            self.lay(thing, self.anywhere(), shadow=False)
+            self.lay(thing, pose := self.anywhere(), shadow=False)
+            self.printed.append(pose[0])
         if rng.random() < 0.5:  # the rail, or the tray with its chips
             pose = self._from_outside(rng.uniform(0, 45) - 75)
             self.lay(die_cut(filled(900, 290, colour(rng.uniform(0, 90) + rng.normal(0, 12, 3)))), pose)
@@ -79,8 +82,9 @@ class _Table(Tabletop):
         for _ in range(wagers):
             turn = rng.uniform(0, 2 * np.pi)
             aside = np.array([np.cos(turn), np.sin(turn)]) * self.card_width * rng.uniform(0.7, 1.4)
-            by_a_card = places and rng.random() < 0.6  # as side bets lie
-            list(self.lay_stacks(pick(rng, places) + aside if by_a_card else self.anywhere()[0]))
+            on_print = [pick(rng, self.printed) + aside / 5] if self.printed else []
+            by_a_card = [pick(rng, places) + aside] if places else []  # as side bets lie
+            list(self.lay_stacks(pick(rng, [self.anywhere()[0], *(on_print + by_a_card) * 2])))
         self._call_it(CHIP)
         if arms and rng.random() < 0.15:  # a banknote, a phone
             self.lay(notice(rng, self.art, self.drawn_width), self.anywhere())
@@ -141,18 +145,28 @@ def draw_felt(seed: int, art: Artwork) -> tuple[Image, Mask]:
         smooth_noise(rng, cells, SIZE) * rng.uniform(0, most) ** 2 for cells, most in ((12, 2), (128, 2.2))
     )
     image = np.clip(np.add(cloth, np.asarray(weave)[..., None]), 0, 255).astype(np.uint8)
-    _Table(rng, art, image, cloth).lay_furniture()
+    (bare := _Table(rng, art, image, cloth)).lay_furniture()
     now, empty = (_Table(rng, art, image.copy(), cloth) for _ in range(2))
+    now.printed = empty.printed = bare.printed
     now.lay_play(pick(rng, [0, 1, 2, 3, 5]), pick(rng, [0, 2, 3, 5]), pick(rng, [0, 1, 1, 2, 3]))
     if rng.random() < 0.35:  # what was taken for the empty felt was not quite
         empty.lay_play(pick(rng, [0, 0, 1]), pick(rng, [0, 1, 3]), pick(rng, [0, 1]))
-    for table, chance in ((now, 0.4), (empty, 0.2)):
+    for table, chance in ((now, 0.55), (empty, 0.25)):
         if rng.random() < chance:  # of someone out of the picture
-            body = die_cut(filled(int(rng.integers(50, 300)), int(rng.integers(80, 600)), cloth))
-            table.cast_shadow(body if rng.random() < 0.6 else table.any_arm(), table.anywhere(margin=30))
+            shape = _any_body(rng) if rng.random() < 0.75 else table.any_arm()
+            table.cast_shadow(shape, table.anywhere(margin=30))
     pictures = _film(now.image, empty.image, rng)
+    _patch_together(pictures[1], rng)
     _forget_places(pictures[1], rng)
     return np.dstack(pictures), now.covers[::2, ::2]
+
+
+def _any_body(rng: np.random.Generator) -> Image:
+    body = die_cut(filled(int(rng.integers(50, 300)), int(rng.integers(80, 600)), (0, 0, 0)))
+    if rng.random() < 0.6:  # a head, or round shoulders
+        middle, body[..., 3] = (body.shape[1] // 2, len(body) // 2), 0
+        cv2.ellipse(body, middle, middle, 0, 0, 360, (0, 0, 0, 255), -1)
+    return body
 
 
 def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
@@ -176,6 +190,14 @@ def _film(now: Image, empty: Image, rng: np.random.Generator) -> list[Image]:
         in_video_range = np.array([[0.859, 0, 0, 16], [0, 0, 0.878, 15.6], [0, 0.878, 0, 15.6]])
         pictures.append(cv2.transform(resize(coded, SIZE / 2, SIZE / 2), in_video_range))
     return pictures
+
+
+def _patch_together(empty: Image, rng: np.random.Generator) -> None:
+    """The empty felt is learnt a place at a time, each in the light of its moment."""
+    for _ in range(pick(rng, [0, 0, 1, 2])):
+        ragged = smooth_noise(rng, int(rng.integers(3, 14)), SIZE) + smooth_noise(rng, 60, SIZE) / 4
+        patch, gain = ragged[::2, ::2] > rng.uniform(0.3, 1.5), rng.lognormal(0, 0.15)
+        empty[patch] = np.clip((empty[patch] - _BLACK) * gain + _BLACK, 0, 255)
 
 
 def _forget_places(empty: Image, rng: np.random.Generator) -> None:

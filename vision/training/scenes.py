@@ -198,7 +198,7 @@ def draw_chips(seed: int, art: Artwork) -> tuple[Image, Floats]:
     """A scene for the stack detector, and its labels."""
     scene = Scene(rng := np.random.default_rng(seed), art, HouseDeck())
     scene.lay_furniture()
-    for _ in range(pick(rng, [0, 0, 1])):
+    for _ in range(pick(rng, [0, 0, 1, 1, 2])):  # a court's crown and collar are the likeliest false stacks
         scene.lay_hand()
     scene.lay_chips(2.2)
     scene.lay_arms(0.3)

@@ -32,30 +32,29 @@ class Arms:
         is_close = np.hypot(offsets.real / _REACHED[0], offsets.imag / _REACHED[1]) < 1
         self.circles = dict(zip(layout.boxes, map(np.flatnonzero, is_close & grid.in_view), strict=True))
         self._arms: Mask = np.zeros(grid.shape, bool)
+        self._not_dealers = self._arms.ravel()
         self.covered: set[int] = set()  # the boxes whose circles an arm lies over
 
     def update(self, arm: Mask) -> None:
         """`arm` is where the felt network sees one."""
-        labels: Floats = cv2.connectedComponents(arm.view(np.uint8))[1]
-        self._arms = arm & (np.bincount(labels.ravel()) >= _LEAST_ARM)[labels]
-        flat = self._arms.ravel()
+        count, labels = cv2.connectedComponents(arm.view(np.uint8))
+        whole: Floats = labels.ravel()
+        flat = arm.ravel() & (np.bincount(whole) >= _LEAST_ARM)[whole]
+        is_other = _among(whole[self._players], count) | ~_among(whole[self._dealers], count)
+        self._arms, self._not_dealers = flat.reshape(arm.shape), flat & is_other[whole]
         self.covered = {box for box, at in self.circles.items() if np.count_nonzero(flat[at]) >= _IN_THE_WAY}
 
     def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
-        """`trail` is what has just moved, since an arm can come and go between two surveys.
+        """`trail` is what has just moved, since the dealer's hand can come and go between two surveys.
 
-        Mere movement is enough to suspect a player, which can only clear the dealer. But what moves ahead
-        of the dealer's hand is its shadow, unless the felt network sees an arm there too.
+        Movement alone is nobody's arm: it is mostly shadows. Any arm that is not plainly the dealer's
+        alone counts as a player's, which can only clear the dealer.
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
         dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
-        outside = flat[self._players]
-        players = _among(outside, count) & ~dealers | _among(outside[self._arms.flat[self._players]], count)
-        sides: dict[Arm, Mask] = {"dealer": dealers, "player": players}
-        return {
-            box: {arm for arm, side in sides.items() if side[flat[self.circles[box]]].any()} for box in boxes
-        }
+        sides: dict[Arm, Mask] = {"dealer": dealers[flat], "player": self._not_dealers}
+        return {box: {arm for arm, side in sides.items() if side[self.circles[box]].any()} for box in boxes}
 
 
 def _among(labels: Floats, count: int) -> Mask:

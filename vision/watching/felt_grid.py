@@ -1,5 +1,6 @@
 """The playing area as a coarse grid, square in millimetres. Sampling it costs next to nothing."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -59,6 +60,11 @@ class FeltGrid:
         chroma = [_sample(plane, self._chroma_map[window]) for plane in (frame.u, frame.v)]
         luma = resize(_sample(frame.y, self._fine_map[rows, columns]), *chroma[0].shape[::-1])
         return cv2.merge([luma, *chroma])
+
+    def near(self, centers: Iterable[Point], reach: float) -> Mask:
+        return np.asarray(
+            np.any([np.linalg.norm(self.places - at, axis=2) < reach for at in centers], axis=0)
+        )
 
     def whole(self) -> Window:
         return slice(0, self.shape[0]), slice(0, self.shape[1])

@@ -85,7 +85,7 @@ class Surface:
     def last_bare(self, samples: Floats) -> float | None:
         """When a good part of these samples last showed felt, leaving out any that still look like it."""
         times = np.sort(self._last_bare.ravel()[samples][~self._bare.ravel()[samples]])
-        time = float(times[len(times) * 4 // 5]) if len(times) else -np.inf
+        time = float(times[len(times) * 9 // 10]) if len(times) else -np.inf
         return time if time > -np.inf else None
 
 

@@ -17,7 +17,7 @@ from vision.watching.stacks import StackMemory
 
 # Seconds.
 _TRAIL = 0.25  # for which a place that moved counts as part of an arm
-_UNSEEN = 0.35  # without a frame, in which anybody's hand could come and go
+_UNSEEN = 0.6  # without a frame, in which anybody's hand could come and go
 
 
 class WagerWatcher:

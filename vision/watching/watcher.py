@@ -26,6 +26,7 @@ _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
 _ZOOMS = (1.0, 1.25, 1.1)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _CONTEXT, _RIM = 56.0, 14.0  # millimetres read around a change, so that its cards are whole; and around those
+_WAGERED = 115.0  # millimetres from a bet circle
 _PARKED = 600.0  # seconds after which a card that nothing disturbs is no part of a round
 _GONE = 0.3  # of a card's place showing felt
 _MAY_RETURN = 4.0  # seconds after the last of the cards that lay with it, in which a `Gone` can be taken back
@@ -46,7 +47,7 @@ class Watcher:
         """With `stacks`, the bet circles are watched too."""
         self._reader = reader
         self._grid = FeltGrid(layout)
-        self._empty = EmptyFelt(cover or FeltNetwork(), self._grid.shape)
+        self._empty = EmptyFelt(cover or FeltNetwork(), self._grid.near(layout.boxes.values(), _WAGERED))
         self._surface, self._motion = Surface(self._grid.in_view), Motion(self._grid.in_view)
         self._spots: list[KnownCard] = []
         self._departed: list[KnownCard] = []
@@ -78,7 +79,7 @@ class Watcher:
         if windows or is_due or frame.time >= self._wholly_surveyed + _WHOLE_SURVEY_EVERY:
             self._take_survey(frame, luma)
             news = self._departures(frame.time) + self._read_changes(frame, windows)
-            self._refresh_empty_felt(frame.time)
+            self._refresh_empty_felt(frame)
             return news + self._clearings(frame.time) + self._look_again(frame, retries)
         # A second look is only ever at a card that has not moved, so the last survey still holds for it.
         self._surface.carry_on(frame.time, luma)
@@ -91,7 +92,8 @@ class Watcher:
             window, self._wholly_surveyed = self._grid.whole(), frame.time
         self._surveyed = frame.time
         if window:
-            self._surface.colours[window] = self._grid.colours(frame, window)
+            context = self._empty.context(window)
+            self._surface.colours[context] = self._grid.colours(frame, context)
             self._surface.update(frame.time, luma, window, self._empty.covers(self._surface.colours, window))
         else:
             self._surface.carry_on(frame.time, luma)
@@ -117,11 +119,14 @@ class Watcher:
     def _has_changed(self, spot: KnownCard) -> bool:
         return spot.covered or spot.differs(self._surface.picture(spot.footprint.inside))
 
-    def _refresh_empty_felt(self, time: float) -> None:
-        in_play = any(spot.face == "up" and time < spot.looked + _PARKED for spot in self._spots)
-        self._empty.learn(
-            time, self._surface.colours, self._surface.covers, self._under(self._spots), in_play
-        )
+    def _refresh_empty_felt(self, frame: Frame) -> None:
+        in_play = any(spot.face == "up" and frame.time < spot.looked + _PARKED for spot in self._spots)
+        if not self._empty.note(frame.time, self._surface.covers, in_play):
+            return
+        # A back that was there from the start, with no round in play, is print.
+        cards = [spot for spot in self._spots if in_play or spot.face == "up" or spot.since is not None]
+        colours = self._grid.colours(frame, self._grid.whole())
+        self._empty.refresh(frame.time, colours, self._surface.covers, self._under(cards))
 
     def _look_again(self, frame: Frame, retries: list[tuple[float, Window, float]]) -> list[Observation]:
         news: list[Observation] = []
