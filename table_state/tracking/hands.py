@@ -156,7 +156,7 @@ class Hand(NamedTuple):
 
     @property
     def clear_until(self) -> float:
-        """Up to when nothing lay where its next card could be. Once a row has a draw, it grows at that end."""
+        """Up to when nothing hid where its next card could be. A row with a draw grows at that end."""
         spots = self.spots
         if self.box == DEALER and len(spots) > 2:
             start = max(spots, key=lambda spot: abs(spot.place - spots[-1].place))

@@ -25,7 +25,6 @@ from table_state.tracking.shoe import IN_FLIGHT, Pairing
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 
-
 # What the referee makes of a second face that the dealer has while players still play.
 _OF_AN_EARLY_FACE = ("hole_card_error", "dealer_played_early", "illegal_discard", "illegal_surrender")
 

@@ -45,9 +45,9 @@ class Change(NamedTuple):
         return len(self.look.arms) > 1
 
     @property
-    def may_have_added(self) -> bool:
-        """Whether chips may have been put down, anywhere at this circle."""
-        return bool(self.came or self.altered or self.obscured)
+    def added(self) -> list[Point]:
+        """Where chips may have been put down."""
+        return [*(stack.center for stack in self.came), *self.altered, *self.obscured]
 
     def disturbs(self, stacks: list[Point]) -> bool:
         return any(near(place, stacks) for place in (*self.went, *self.altered))

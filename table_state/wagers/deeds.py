@@ -73,7 +73,8 @@ class _Story:
         self._after: list[Change] = []  # from the first that was not the dealer's alone
         stacks = wager.stacks
         for number, change in enumerate(self._changes):
-            came = [it.center for it in change.came if it.changed and self._is_for_it(it.center, stacks)]
+            put = [it.center for it in change.came if it.changed and it.center in self._added(change)]
+            came = [place for place in put if self._is_for_it(place, stacks)]
             if not (came or change.disturbs(stacks)):
                 continue
             if change.look.arms != ("dealer",):
@@ -88,6 +89,19 @@ class _Story:
 
     def deed(self) -> Deed | None:
         return self._due() or self._proved()
+
+    def _added(self, change: Change) -> list[Point]:
+        """Chips that come to light apart from the wager, as the cards are gathered, lay under the cards."""
+        if change.look.time < self._hand.closed - _GATHERING or change.look.since > self._hand.closed:
+            return change.added
+        return [place for place in change.added if near(place, self._wager.stacks, TOUCHING)]
+
+    def _took_another(self, change: Change) -> bool:
+        """Whether the dealer took a stack so near the wager that it may have been the true one."""
+        wager = self._wager
+        is_split = self._hand.is_split
+        close = (is_split or near(at, wager.rivals) or near(at, wager.stacks, TOUCHING) for at in change.went)
+        return change.may_be_dealers and any(close)
 
     def _is_for_it(self, place: Point, stacks: list[Point]) -> bool:
         apart = distance(place, self._wager.others)
@@ -155,13 +169,16 @@ class _Story:
             moved = [*change.went, *change.altered, *(stack.center for stack in change.came)]
             is_near = any(near(place, self._wager.stacks, 1.5 * TOUCHING) for place in moved)
             is_collected = self._steps and change.look.since > self._hand.closed and not change.came
-            if is_near and change.may_be_dealers and not (is_collected and change.had_both_arms):
+            if is_near and change.may_be_dealers and not (is_collected and "player" in change.look.arms):
                 return True
         return False
 
     def _has_payout(self, stacks: list[Point]) -> bool:
-        """The wager lies where it did, and a new stack touches it and is plainly not for a side bet."""
-        wager, others = self._wager.stacks, self._wager.others
+        """The wager lies where it did, and a new stack touches it.
+
+        At a push it must be plainly not for a side bet. A loser that still lies there is wrong either way.
+        """
+        wager, others = self._wager.stacks, self._wager.others if self._hand.due == "left" else []
         return all(near(place, stacks) for place in wager) and any(
             distance(place, wager) < min(TOUCHING, distance(place, others) - _CLEARLY_NEARER)
             for place in stacks
@@ -170,11 +187,15 @@ class _Story:
 
     def _may_be_old_chips(self, visits: list[Change]) -> bool:
         """Whether a new stack may be part of the wager, chips from nearby, or change for some handed in."""
-        earlier = self._wager.earlier
+        earlier, wager = [*self._wager.earlier, *self._changes], self._wager.stacks
         offered = [stack.center for change in earlier for stack in change.came]
         handed_in = (place for change in earlier if change.may_be_dealers for place in change.went)
-        return any(near(place, offered) for place in handed_in) or any(
-            visit.went or visit.disturbs(self._wager.stacks) for visit in visits
+        is_push = self._hand.due == "left"
+        return any(near(place, offered) for place in handed_in if is_push or near(place, wager)) or any(
+            self._took_another(visit)
+            or (visit.came and visit.went)
+            or (visit.disturbs(wager) and (visit.came or is_push))
+            for visit in visits
         )
 
     def _was_carried_off(self, last: Stacks, visits: list[Change]) -> bool:
@@ -183,7 +204,7 @@ class _Story:
         return (
             all(near(place, gone) for place in self._wager.rivals)
             and not any(near(place, self._wager.stacks, TOUCHING / 2) for place in places(last))
-            and not any(visit.may_have_added or visit.had_both_arms for visit in visits)
+            and not any(self._added(visit) or visit.had_both_arms for visit in visits)
         )
 
     def _lay_untouched(self) -> bool:
@@ -196,16 +217,14 @@ class _Story:
     def _may_have_been_taken(self, change: Change) -> bool:
         """Another stack may have been the true wager, and the next bet is often just like the last."""
         is_beside = any(near(stack.center, self._wager.stacks, TOUCHING) for stack in change.came)
-        if change.may_be_dealers and (change.went or is_beside):
+        if self._took_another(change) or (change.may_be_dealers and is_beside):
             return True
         return change.had_both_arms and change.look.since < self._hand.closed
 
     def _may_have_been_paid(self, change: Change) -> bool:
         """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""
-        if change.may_be_dealers and (change.went or change.may_have_added):
+        if self._took_another(change) or (change.may_be_dealers and self._added(change)):
             return True
-        if "dealer" in change.look.arms and change.look.time < self._hand.closed - _GATHERING:
-            return True  # it may be on top of the wager, or of a colour that is lost against the felt
         is_collected = "player" in change.look.arms and change.look.since < self._hand.closed
         return is_collected or change.had_both_arms or self._is_unclear([change.look])
 

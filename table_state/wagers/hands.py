@@ -22,6 +22,7 @@ class Staked(NamedTuple):
     box: int
     hand: int
     due: Settled | None  # None where the cards do not say
+    is_split: bool
     is_halved: bool  # by a surrender, so some of it comes back
     may_be_halved: bool  # by one that the cards do not show
     aside: float  # where its cards lie across the box's lane, in millimetres
@@ -63,6 +64,7 @@ def _staked(cards: Interpretation, place: int, hand: Hand, view: HandView) -> St
         hand.box,
         place,
         outcome and ("left" if outcome == "push" else "taken" if outcome in _LOSSES else "paid"),
+        hand.split,
         view.surrendered,
         cards.may_surrender(hand),
         lane.offset(hand.spots[0].place).imag if hand.spots else 0,

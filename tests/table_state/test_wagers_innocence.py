@@ -95,13 +95,6 @@ def test_a_winner_that_is_paid_untidily_was_not_left(stacks, arms, what):
     assert_innocent(table)
 
 
-def test_a_winner_that_the_dealer_reached_for_may_have_a_payout_that_was_not_seen():
-    table = decided(WINNER)
-    table.reach(WINNER, DEALER)
-    table.wait(2)
-    assert_innocent(table)
-
-
 def test_the_next_bet_may_look_just_like_the_one_that_lost():
     table = decided(LOSER)
     table.reach(LOSER, BOTH)
@@ -179,9 +172,12 @@ def test_a_bust_card_may_be_read_only_once_the_next_bet_is_down():
         (WINNER, [0, -80], {"take": [0]}, "taken_in_error"),
         (LOSER, [0, -80], {"put": [41j]}, "paid_in_error"),
         (LOSER, [0, 42], {}, "left_unsettled"),
+        (LOSER, [0, -60], {"put": [-30 + 35j]}, "paid_in_error"),
+        (LOSER, [0, 45 + 78j], {"take": [45 + 78j]}, "left_unsettled"),
+        (WINNER, [0, 45 + 78j], {"take": [45 + 78j]}, "left_unsettled"),
     ],
 )
-def test_a_tip_or_a_players_own_chips_hide_no_plain_error(box, stacks, what, code):
+def test_a_tip_a_side_bet_or_a_players_own_chips_hide_no_plain_error(box, stacks, what, code):
     table = decided(box, *stacks)
     table.reach(box, DEALER, **what)
     assert codes(table.finish()) == [code]

@@ -26,9 +26,11 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
     if rng.random() < 0.75:
         body = colour(_BODIES[rng.integers(len(_BODIES))] + rng.normal(0, 20, 3))
     marks = [_WHITE if rng.random() < 0.5 and sum(body) < 560 else any_colour(rng), any_colour(rng)]
+    if rng.random() < 0.25:  # a pale or worn chip's marks hardly show
+        marks = [colour(np.add(body, rng.uniform(0.1, 0.4) * np.subtract(mark, body))) for mark in marks]
     rim = filled(_SIZE, _SIZE, body)
     _draw_edge_marks(rim, rng, marks)
-    top, inner = rim.copy(), int(rng.integers(31, 43))
+    top, inner = rim.copy(), int(rng.integers(31, 46))
     cv2.circle(top, _MIDDLE, inner, body, -1, cv2.LINE_AA)
     _draw_inlay(top, rng, inner, (body, marks[0]), words)
     if rng.random() < 0.6:
@@ -69,10 +71,12 @@ def _draw_inlay(
     ground = [_WHITE, _WHITE, body, _BLACK, colour(rng.uniform(110, 250, 3)), any_colour(rng)][
         rng.integers(6)
     ]
-    radius = round(inner * rng.uniform(0.55, 1))
+    radius = round(inner * min(rng.uniform(0.55, 1.15), 1))
     cv2.circle(top, _MIDDLE, radius, ground, -1, cv2.LINE_AA)
     if rng.random() < 0.4:
         _draw_picture(top, rng, radius)
+    elif rng.random() < 0.4:
+        _draw_rosette(top, rng, radius)
     dashes = rng.choice([0, 0, 1, 6, 8, 16])
     for start in np.arange(dashes) * 360 / max(dashes, 1):
         arc = 360 if dashes == 1 else 200 / dashes
@@ -86,6 +90,15 @@ def _draw_inlay(
         down = min(across * len(word) / word.shape[1], radius * 1.1)
         y = 48 + rng.normal(0, 0.4 * radius if number else 2)
         ink(top, word, 48, y, across, down, contrast if rng.random() < 0.6 else any_colour(rng))
+
+
+def _draw_rosette(top: Image, rng: np.random.Generator, radius: int) -> None:
+    """Rings of rays or dots, as on foil inlays."""
+    for reach in np.sort(rng.uniform(0.3, 1, rng.integers(1, 4)))[::-1] * radius:
+        count, shade, width = rng.integers(4, 17), any_colour(rng), int(rng.integers(2, 9))
+        axes, arc = (round(reach - width / 2),) * 2, 360 / count * rng.uniform(0, 0.6)
+        for start in np.arange(count) * 360 / count:
+            cv2.ellipse(top, _MIDDLE, axes, start, 0, arc, shade, width, cv2.LINE_AA)
 
 
 def _draw_picture(top: Image, rng: np.random.Generator, radius: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
@@ -55,6 +56,8 @@ class StacksTraining(nn.Module):  # type: ignore[misc]
 
     def losses(self, scenes: Tensor, labels: Tensor) -> dict[str, Tensor]:
         small = interpolate(scenes.permute(0, 3, 1, 2).float(), _STACK_SCENE, mode="bilinear", antialias=True)
+        if torch.rand(()) < 0.5:  # a chip may be any colour, and so may a court that passes for one
+            small = small[:, torch.randperm(3)]
         return {"detector": detect(self.detector, *varied(small.permute(0, 2, 3, 1), labels))[0]}
 
     def export(self, work: Path, models: Path) -> None:

@@ -1,7 +1,7 @@
 """Training scenes: cards and chips lying as they do on tables, with each index, back and stack labelled."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import cv2
@@ -86,6 +86,13 @@ class Scene(Tabletop):
         label = self._label(kind, image, matrix)
         label[KEYPOINTS] = np.tile(label[CENTER], 2)  # it has no way up
         self._laid.append(_Laid(self.layers, [[_apply(matrix, (_GRID + 0.5) * image.shape[1::-1])]], label))
+
+    def lay_court(self) -> None:
+        """Its picture is small and round, and the likeliest thing to pass for a chip."""
+        rng = self.rng
+        card = pick(rng, [card for card in DECK if card.rank in "JQK"])
+        design = replace(self.art.design(rng), court=lambda _: _any_court(rng, self.art, card))
+        self.lay(draw_face(card, design, self.drawn_width).image, self.anywhere(margin=-40))
 
     def lay_hand(self) -> None:
         rng, house = self.rng, self._house
@@ -198,13 +205,23 @@ def draw_chips(seed: int, art: Artwork) -> tuple[Image, Floats]:
     """A scene for the stack detector, and its labels."""
     scene = Scene(rng := np.random.default_rng(seed), art, HouseDeck())
     scene.lay_furniture()
-    for _ in range(pick(rng, [0, 0, 1, 1, 2])):  # a court's crown and collar are the likeliest false stacks
-        scene.lay_hand()
+    for lay in pick(rng, [[], [scene.lay_hand], [scene.lay_court], [scene.lay_court] * 2]):
+        lay()
     scene.lay_chips(2.2)
     scene.lay_arms(0.3)
     # A camera that exposes for dark felt burns out a chip's pattern.
     burnt = cv2.convertScaleAbs(scene.image, alpha=rng.uniform(1.2, 2) if rng.random() < 0.15 else 1)
     return photograph(burnt, rng, scene.card_width), scene.labels()
+
+
+def _any_court(rng: np.random.Generator, art: Artwork, card: Card) -> Image:
+    """Half of a court picture, cut closer or with paper around it, and the same again upside down."""
+    picture = resize(art.design(rng).court(card), 90, 150)
+    left, top = rng.integers(0, (30, 45))
+    half = picture[top : top + int(rng.integers(45, 90)), left : left + int(rng.integers(60, 90))]
+    x, y = (rng.uniform(0, 0.25, 2) * half.shape[1]).astype(int).tolist()
+    whole = np.vstack([half, half[::-1, ::-1]])
+    return cv2.copyMakeBorder(whole, y, y, x, x, cv2.BORDER_CONSTANT, value=(255, 255, 255))
 
 
 def _apply(matrix: Floats, points: Floats) -> Floats:

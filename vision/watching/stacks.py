@@ -12,15 +12,17 @@ from vision.camera.frames import Frame
 from vision.images import Floats
 from vision.reading.stacks import StackFinder
 from vision.watching.felt_grid import STEP, FeltGrid, TopView
-from vision.watching.felt_network import CARD, CHIP, FELT
+from vision.watching.felt_network import ARM, CARD, CHIP, FELT
 
 # Millimetres.
 _REACH, _RIM = 115.0, 25.0  # within which a stack is the box's, and what is looked at beyond that
 _RADIUS = 18.0
 _SAME_STACK = 18.0
 _ON_ITS_CIRCLE = 28.0
+_BESIDE = 65.0
 
-_ALIKE = 0.75  # the correlation of two pictures of a stack that nobody has moved
+_ALIKE, _UNTOUCHED = 0.75, 0.9  # correlations of two pictures: of one stack, and with no chip put on it
+_FAINT = 0.035  # of the brightness there
 _SHAKE = 2  # pixels
 _PLAINLY = 0.85  # the confidence at which a stack is believed, though the felt network sees none
 _PART_OF_A_STACK = 550 / STEP**2  # samples
@@ -31,7 +33,8 @@ class _Known(NamedTuple):
     foot: Point
     top: Point
     pixel: tuple[int, int]  # of its top
-    picture: Floats
+    picture: Floats  # as it was found
+    latest: Floats
 
 
 class StackMemory:
@@ -42,19 +45,25 @@ class StackMemory:
         self._window = grid.around(self._center, _REACH + _RIM)
         self._known: list[_Known] = []
         self._detail: Floats | None = None  # at the last look
+        self._cards: Floats = np.zeros(grid.shape)  # and the chance of a card or an arm then
 
     def look(self, frame: Frame, covers: Floats) -> tuple[tuple[Stack, ...], tuple[Point, ...]] | None:
         """The stacks, and the places of whatever else lies there. None if it is out of the picture."""
         if not (view := self._grid.top_view(frame, self._window)):
             return None
         detail, before = _detail(view), self._detail
-        kept = [stack for stack in self._known if _is_alike(stack.picture, detail, stack.pixel)]
+        kept = [stack for stack in self._known if _likeness(stack.picture, detail, stack.pixel) > _ALIKE]
         found = self._found(view, detail, covers, kept, 1)
         if unsure := self._unexplained(covers, kept + found):
             found += self._found(view, detail, covers, kept + found, _SECOND_ZOOM)
             unsure = self._unexplained(covers, kept + found)
-        new = [it for it in found if before is None or not _is_alike(it.picture, before, it.pixel)]
-        self._known, self._detail = kept + found, detail
+        new = [it for it in found if before is None or _likeness(it.picture, before, it.pixel) < _ALIKE]
+        new += [it for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED]
+        unsure += self._faint_changes(view, detail, covers, [*self._known, *found])
+        self._known = [
+            it._replace(latest=_around(detail, it.pixel, len(it.picture) // 2)) for it in kept + found
+        ]
+        self._detail, self._cards = detail, covers[CARD] + covers[ARM]
         changed = {stack.foot for stack in new}
         stacks = (Stack(it.foot, it.foot in changed, self._is_side_bet(it.foot)) for it in self._known)
         return tuple(stacks), unsure
@@ -66,13 +75,12 @@ class StackMemory:
         for read in self._finder.find(view.image, view.card_width / zoom):
             foot, top = map(_rounded, view.places(np.array([read.center, read.top])))
             x, y = np.rint(read.top).astype(int).tolist()
-            picture = _around(detail, (x, y), radius)
             is_known = any(math.dist(top, other.top) < _SAME_STACK for other in known)
-            if picture is None or is_known or not self._is_its_own(foot):
+            if not _fits(detail, (x, y), radius + _SHAKE) or is_known or not self._is_its_own(foot):
                 continue
-            under = self._grid.around(np.add(foot, top) / 2, 12)
+            picture, under = _around(detail, (x, y), radius), self._grid.around(np.add(foot, top) / 2, 12)
             if read.confidence > _PLAINLY or covers[CHIP][under].mean() > covers[FELT][under].mean() / 2:
-                found.append(_Known(foot, top, (x, y), picture))
+                found.append(_Known(foot, top, (x, y), picture, picture))
         return found
 
     def _unexplained(self, covers: Floats, stacks: list[_Known]) -> tuple[Point, ...]:
@@ -86,6 +94,24 @@ class StackMemory:
         _, _, sizes, middles = cv2.connectedComponentsWithStats(other.view(np.uint8))
         blobs = middles[1:][sizes[1:, cv2.CC_STAT_AREA] >= _PART_OF_A_STACK]
         return tuple(filter(self._is_its_own, map(_rounded, places[0, 0] + STEP * blobs)))
+
+    def _faint_changes(
+        self, view: TopView, detail: Floats, covers: Floats, stacks: list[_Known]
+    ) -> tuple[Point, ...]:
+        """Beside a stack, where the felt looks otherwise than it did. Both networks can miss a dark chip."""
+        if self._detail is None or not stacks:
+            return ()
+        side = round(1.5 * _RADIUS * view.card_width / CARD_WIDTH_MM)
+        change = cv2.blur(cv2.cvtColor(cv2.absdiff(detail, self._detail), cv2.COLOR_BGR2GRAY), (side, side))
+        is_peak = (change == cv2.dilate(change, np.ones((side, side)))) & (change > _FAINT)
+        peaks = map(_rounded, view.places(np.argwhere(is_peak)[:, ::-1])) if is_peak.any() else ()
+        hidden = np.maximum(self._cards, covers[CARD] + covers[ARM])
+        return tuple(
+            place
+            for place in peaks
+            if _RIM < min(math.dist(place, at) for it in stacks for at in (it.foot, it.top)) < _BESIDE
+            if self._is_its_own(place) and hidden[self._grid.around(place, _RADIUS)].mean() < 0.2
+        )
 
     def _is_its_own(self, place: Point) -> bool:
         nearest = min(math.dist(place, center) for center in self._layout.boxes.values())
@@ -104,17 +130,19 @@ def _detail(view: TopView) -> Floats:
     return np.asarray(picture / cv2.blur(picture, (side, side)))
 
 
-def _around(detail: Floats, pixel: tuple[int, int], radius: int) -> Floats | None:
-    (x, y), (height, width), least = pixel, detail.shape[:2], radius + _SHAKE
-    if not (least <= x < width - least and least <= y < height - least):
-        return None
+def _fits(detail: Floats, pixel: tuple[int, int], radius: int) -> bool:
+    (x, y), (height, width) = pixel, detail.shape[:2]
+    return bool(radius <= x < width - radius and radius <= y < height - radius)
+
+
+def _around(detail: Floats, pixel: tuple[int, int], radius: int) -> Floats:
+    x, y = pixel
     return detail[y - radius : y + radius + 1, x - radius : x + radius + 1]
 
 
-def _is_alike(picture: Floats, detail: Floats, pixel: tuple[int, int]) -> bool:
-    (x, y), reach = pixel, len(picture) // 2 + _SHAKE
-    there = detail[y - reach : y + reach + 1, x - reach : x + reach + 1]
-    return bool(cv2.matchTemplate(there, picture, cv2.TM_CCOEFF_NORMED).max() > _ALIKE)
+def _likeness(picture: Floats, detail: Floats, pixel: tuple[int, int]) -> float:
+    there = _around(detail, pixel, len(picture) // 2 + _SHAKE)
+    return float(cv2.matchTemplate(there, picture, cv2.TM_CCOEFF_NORMED).max())
 
 
 def _rounded(place: Floats) -> Point:
