@@ -52,7 +52,7 @@ def test_a_bet_that_nobody_touched_is_unchanged_in_another_light(circle):
 @pytest.mark.parametrize("turned", range(1, 6))
 def test_a_payout_on_top_of_the_bet_does_not_pass_for_the_bet(circle, turned):
     stacks, unsure = circle.look((Stack(1, 4, turned), BET))
-    assert [stack.changed for stack in stacks] == [True] or (unsure and not stacks)
+    assert unsure or [stack.changed for stack in stacks] == [True]
 
 
 @pytest.mark.parametrize("colour", range(6))

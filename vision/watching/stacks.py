@@ -21,7 +21,7 @@ _SAME_STACK = 18.0
 _ON_ITS_CIRCLE = 28.0
 _BESIDE = 65.0
 
-_ALIKE, _UNTOUCHED = 0.75, 0.9  # correlations of two pictures: of one stack, and with no chip put on it
+_ALIKE, _UNTOUCHED = 0.75, 0.95  # correlations of two pictures: of one stack, and with no chip put on it
 _FAINT = 0.035  # of the brightness there
 _SHAKE = 2  # pixels
 _PLAINLY = 0.85  # the confidence at which a stack is believed, though the felt network sees none
@@ -58,7 +58,7 @@ class StackMemory:
             found += self._found(view, detail, covers, kept + found, _SECOND_ZOOM)
             unsure = self._unexplained(covers, kept + found)
         new = [it for it in found if before is None or _likeness(it.picture, before, it.pixel) < _ALIKE]
-        new += [it for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED]
+        unsure += tuple(it.foot for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED)
         unsure += self._faint_changes(view, detail, covers, [*self._known, *found])
         self._known = [
             it._replace(latest=_around(detail, it.pixel, len(it.picture) // 2)) for it in kept + found
