@@ -104,8 +104,8 @@ def _holes(proper: Interpretation) -> list[tuple[Hole, Terms]]:
     if not second:
         return [("proper", ())]
     backs = [back for back in backs if back.seen < second.seen and _is_nearest_the_row(back, proper)]
-    later = [step for step in proper.steps if step.due[0] == PLAY and step.since > second.seen]
-    if later and all(hit.seen > second.seen for hit in hits) and not dealer.natural and not backs:
+    played_on = any(max(hit.since, hit.seen - 2 * BRIEF) > second.seen for hit in hits)
+    if played_on and all(hit.seen > second.seen for hit in hits) and not dealer.natural and not backs:
         wait = math.log(beats_before(second, proper.steps, evidence))
         return [("up", (("exposed after", wait),)), ("proper", (("turned after", wait),))]
     up = dealer.cards[0].shown  # glare can make a back of it

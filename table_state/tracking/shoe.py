@@ -76,8 +76,12 @@ class Pairing:
         }
 
     def times(self) -> dict[int | None, float]:
-        """By `Laid.id`: when players' cards were read, where no other read could be taken for theirs."""
-        return {step.id: time for step, time in self._timed if step.box}
+        """By `Laid.id`: when cards were read, where no other read could be taken for theirs.
+
+        The dealer's first two are left out, since either may have come first.
+        """
+        dealt = [step for step in self.cards if step.box == DEALER][:2]
+        return {step.id: time for step, time in self._timed if step.box or step not in dealt}
 
     def began_with_a_player(self) -> bool:
         """Whether a player's card left the shoe before any that may have been the dealer's."""
