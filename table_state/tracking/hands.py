@@ -33,7 +33,13 @@ class Laid(NamedTuple):
     def lying(self) -> Spot | None:
         """Where its face is. It may have come back to its first place since the account was made."""
         spot, shown = self.spot, self.shown
-        if spot is not shown and spot and shown and spot.gone < shown.gone and spot.last_seen < shown.last_seen:
+        if (
+            spot is not shown
+            and spot
+            and shown
+            and spot.gone < shown.gone
+            and spot.last_seen < shown.last_seen
+        ):
             return shown
         return self.face and spot
 

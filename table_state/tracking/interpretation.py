@@ -28,6 +28,10 @@ from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 # What the referee makes of a second face that the dealer has while players still play.
 _OF_AN_EARLY_FACE = ("hole_card_error", "dealer_played_early", "illegal_discard", "illegal_surrender")
 
+_MISHAPS = [
+    ("seldom", what) for what in ("card left early", "card buried", "hand scattered", "read on its way")
+]
+
 
 class Doubt(NamedTuple):
     reason: str
@@ -73,6 +77,13 @@ class Interpretation:
         """The cost of the rare endings of its hands, which the search could not see coming."""
         rare = [it for it in self.terms if it[0] in ("seldom", "shoe") and it[1] != "card buried"]
         return self.evidence.model.cost(rare)
+
+    def oddity(self, box: int) -> float:
+        """The cost of the rarest thing, other than an error, that it must suppose of this box's cards."""
+        hands = self.account.boxes.get(box, ())
+        terms = [term for hand in hands for term in (*hand.terms, *self.ending(hand))]
+        odd = [term for term in terms if term[0] == "twin" or term in _MISHAPS]
+        return max([self.evidence.model.cost([term]) for term in odd], default=0)
 
     @cached_property
     def pairing(self) -> Pairing | None:

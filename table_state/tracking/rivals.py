@@ -16,6 +16,7 @@ from table_state.tracking.order import Played
 from table_state.tracking.parameters import BRIEF, GIVEN, OVERLAPPING, TOGETHER, Terms
 from table_state.tracking.rhythm import beats_before
 from table_state.tracking.search import Account
+from table_state.tracking.shoe import IN_FLIGHT
 from table_state.tracking.spots import NEVER, Spot
 from table_state.tracking.steps import Hole, backs_in_row, has_hole
 
@@ -32,10 +33,6 @@ def interpretations(proper: Interpretation, draws: Sequence[Draw] | None) -> lis
 def missed_cards(round_: Interpretation) -> Iterator[tuple[float, Account]]:
     """The account with a last card in one hand that the camera missed, and about how much more it costs."""
     account, model = round_.account, round_.evidence.model
-    shoe = 0.0
-    if round_.pairing:  # either the card has a read that was spare, or its read was lost as well
-        is_read = round_.pairing.unseen(round_.reads_end)
-        shoe = -model.cost([("shoe", "extra")]) if is_read else model.cost([("shoe", "lost")])
     for box, hands in account.boxes.items():
         for place, hand in enumerate(hands):
             if (choice := _choice(hand, round_)) is not None:
@@ -45,7 +42,17 @@ def missed_cards(round_: Interpretation) -> Iterator[tuple[float, Account]]:
                 added = longer.cost - hand.cost + model.cost(choice)
                 boxes = {**account.boxes, box: with_hands(hands, place, longer)}
                 ending = model.cost(round_.ending(longer)) - model.cost(round_.ending(hand))
+                shoe = _by_the_shoe(hand, until, round_)
                 yield added + ending + shoe, account._replace(boxes=boxes, cost=account.cost + added)
+
+
+def _by_the_shoe(hand: Hand, until: float, round_: Interpretation) -> float:
+    """Either the missed card has a read that was spare at that time, or its read was lost as well."""
+    if not round_.pairing:
+        return 0
+    spare, model = round_.pairing.unseen(round_.reads_end), round_.evidence.model
+    is_read = any(hand.last_dealt - 2 * IN_FLIGHT < read.time < until + IN_FLIGHT for read in spare)
+    return -model.cost([("shoe", "extra")]) if is_read else model.cost([("shoe", "lost")])
 
 
 def _choice(hand: Hand, round_: Interpretation) -> Terms | None:
@@ -68,6 +75,8 @@ def _view(hand: Hand, until: float, round_: Interpretation) -> str:
     view = hand.view(until)
     if hand.box == DEALER:
         return "glimpsed" if view == "clear" and _may_bury(hand, round_) else view
+    if view == "clear" and len(hand.cards) > 3:
+        return "buried"  # a long hand is crowded together
     # A card that busts a hand lies there so briefly that it takes little to miss it.
     return "hidden" if view == "glimpsed" and hand in round_.left_early else view
 

@@ -116,6 +116,7 @@ class Spot:
         return (
             left < min(self.seen + BRIEF, self.first.seen + 2 * BRIEF)
             and self.last_seen < other.seen
+            and (self.presence >= _FAIR or self.side != "up")
             and left - GONE_LAG < other.seen < left + (2 if other.since > self.seen else 1) * BRIEF
         )
 

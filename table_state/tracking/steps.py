@@ -68,7 +68,7 @@ def dealer_steps(
     peeked = dealer.natural and any(card.card.value in UP_VALUES[rules.peek] for card in cards)
     for place, (card, step) in enumerate(zip(cards[1:], steps[1:], strict=True), 1):
         stage: float = DEALER_PLAYS if step.seen >= dealers_turn else HOLE
-        if peeked and all(play > step.seen for play in plays):
+        if peeked and all(play > max(step.since, step.seen - 2 * BRIEF) for play in plays):
             stage = min(stage, HOLE + 0.5)
         if place > 1 or not is_down:
             yield Played("deal", DEALER, 0, card, (stage, 0), step.since, step.seen)

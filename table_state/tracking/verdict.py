@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from table_state.findings import Finding
+from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.rivals import interpretations, missed_cards
@@ -159,7 +160,9 @@ class Weighing:
             boxes = {doubt.box for doubt in round_.doubts}
             return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
-        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
+        # The odder the guilty account, the likelier that something happened which no account has.
+        oddity = self.best.oddity(finding.box or DEALER)
+        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip * math.exp(oddity))
         if finding.code == "foreign_card":  # cards of one value share an account, so the rank is still open
             foreseen *= max(
                 max(face.ranks)

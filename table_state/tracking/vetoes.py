@@ -38,6 +38,9 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return "A player's own cards were not seen."
     if finding.code == "deal_out_of_order" and round_.up_card_came_first and not round_.pairing:
         return "The dealer's first card was seen before any player's."
+    is_row_hidden = not round_.evidence.swept and round_.dealer.clear_until < NEVER
+    if finding.code == "missed_dealer_blackjack" and is_row_hidden:
+        return HIDDEN  # what passes for the hole card may be a draw that was read before it
     if finding.code == "dealer_drew_needlessly":
         return _may_have_waited(round_)
     return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
