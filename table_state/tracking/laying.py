@@ -150,6 +150,7 @@ class Laying:
         """The coincidence, if the same face has just come to this box or has just been lost from it."""
         spot, evidence = self._spot, self._evidence
         is_hole = hands[0].box == DEALER and len(hands[0].cards) == 1  # the two may be turned up as one
+        is_slid = any(it.shift for hand in hands for it in hand.cards)  # or a row shown anew, with a draw
         for old in (it.spot for hand in hands for it in hand.cards if it.card == card.card and it.spot):
             what = fate(old, spot, evidence.spots, evidence.time)
             is_natural = {
@@ -157,7 +158,7 @@ class Laying:
                 "came back": False,
                 "over": abs(old.place - spot.place) > SAME_PLACE,
                 "buried": abs(old.place - spot.place) < OVERLAPPING,  # by its twin
-                "at once": is_hole,
+                "at once": is_hole or is_slid,
                 "together": is_hole,
             }
             if not is_natural.get(what, True):

@@ -1,18 +1,9 @@
 """Legal rounds, badly seen. None may end with a finding against the dealer."""
 
-import gzip
-import json
-from pathlib import Path
-
 import pytest
-from pydantic import TypeAdapter
 
 from benchmarks.harness.felt_script import D, Script
-from table_state.events import RoundEnded
-from table_state.felt import Felt
-from table_state.observations import Gone, Observation, Seen, Sensor, Shuffled
-from table_state.rules import PROFILES
-from table_state.tracker import Tracker
+from table_state.observations import Gone, Seen, Sensor, Shuffled
 
 
 def hide(table, hand):
@@ -172,13 +163,3 @@ def test_a_box_that_only_the_shoe_knows_of_makes_no_draw_needless():
     table.turn_up("TC")
     table.deal(D, "5S")
     assert table.sweep(3).verdict == "unverified"
-
-
-@pytest.mark.parametrize("name", ["slid-away-and-back", "joined-to-the-round-before"])
-def test_what_the_watcher_made_of_legal_rounds_at_a_simulated_table(name):
-    kept = json.loads(gzip.decompress((Path(__file__).parent / "watched" / f"{name}.json.gz").read_bytes()))
-    tracker = Tracker(PROFILES[kept["rules"]], TypeAdapter(Felt).validate_python(kept["felt"]))
-    observations = TypeAdapter(list[Observation]).validate_python(kept["observations"])
-    events = [event for each in observations for event in tracker.observe(each)]
-    reports = [event.report for event in events if isinstance(event, RoundEnded)]
-    assert reports and [report.findings for report in reports if report.findings] == []

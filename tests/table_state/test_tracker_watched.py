@@ -1,0 +1,58 @@
+"""What the real watcher made of simulated tables, in rounds that are hard to follow."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+from pydantic import TypeAdapter
+
+from table_state.events import Alert, RoundEnded
+from table_state.felt import Felt
+from table_state.observations import Observation
+from table_state.rules import PROFILES
+from table_state.tracker import Tracker
+
+
+def tracked(name):
+    kept = json.loads(gzip.decompress((Path(__file__).parent / "watched" / f"{name}.json.gz").read_bytes()))
+    tracker = Tracker(PROFILES[kept["rules"]], TypeAdapter(Felt).validate_python(kept["felt"]))
+    observations = TypeAdapter(list[Observation]).validate_python(kept["observations"])
+    events = [event for each in observations for event in tracker.observe(each)]
+    return kept, events + tracker.finish(observations[-1].time)
+
+
+def summary(report):
+    return {
+        "dealer": list(map(str, report.dealer)),
+        "hands": {str(box.box): [list(map(str, hand.cards)) for hand in box.hands] for box in report.boxes},
+        "findings": [finding.code for finding in report.findings],
+    }
+
+
+@pytest.mark.parametrize("name", ["slid-away-and-back", "joined-to-the-round-before"])
+def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
+    reports = [event.report for event in tracked(name)[1] if isinstance(event, RoundEnded)]
+    assert reports and [report.findings for report in reports if report.findings] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "long-play-after-a-peek",
+        "switched-in-place",
+        "flipped-and-slid-along",
+        "discarded-in-place",
+        "hole-card-face-up-and-discards",
+        "hole-card-under-the-up-card",
+        "hand-at-the-rows-start",
+        "a-hand-never-called-gone",
+    ],
+)
+def test_each_round_has_its_true_cards_and_findings(name):
+    kept, events = tracked(name)
+    reports = [event.report for event in events if isinstance(event, RoundEnded)]
+    assert list(map(summary, reports)) == kept["rounds"]
+    assert "unverified" not in [report.verdict for report in reports]
+    accused = {event.finding.code for event in events if isinstance(event, Alert) and not event.provisional}
+    assert accused == {code for truth in kept["rounds"] for code in truth["findings"]}
