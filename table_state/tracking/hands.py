@@ -165,9 +165,10 @@ class Hand(NamedTuple):
         """Up to when nothing hid where its next card could be. A row with a draw grows at that end."""
         spots = self.spots
         if self.box == DEALER and len(spots) > 2:
-            start = max(spots, key=lambda spot: abs(spot.place - spots[-1].place))
+            start, up = max(spots, key=lambda spot: abs(spot.place - spots[-1].place)), self.cards[0].shown
             is_at_end = spots[-1] is max(spots, key=lambda spot: abs(spot.place - start.place))
-            if is_at_end and abs(start.place - spots[-1].place) > 2 * OVERLAPPING:
+            has_grown_away = up and abs(up.place - start.place) < OVERLAPPING / 2
+            if is_at_end and has_grown_away and abs(start.place - spots[-1].place) > 2 * OVERLAPPING:
                 spots.remove(start)
         return min([NEVER if spot.clear else spot.last_clear for spot in spots], default=-NEVER)
 

@@ -42,6 +42,7 @@ from table_state.tracking.stacks import with_stacks
 
 _READ_IN = 0.3  # seconds from bare felt to the first look, when nothing is in the way
 _LEGIBLE = 0.9  # a face that is less sure than this may be a back's pattern
+_TAKES_ITS_PLACE = 40.0  # millimetres
 _LEAST_TURN = 2.5  # the least that a card's angle costs
 
 
@@ -284,7 +285,7 @@ class Laying:
             assert lost.spot
             what = fate(lost.spot, self._spot, self._evidence.spots, self._evidence.time)
             later = (it for it in self._evidence.spots if it.seen > lost.spot.seen)
-            if what == "buried" and all(abs(it.place - lost.place) > SAME_PLACE for it in later):
+            if what == "buried" and all(abs(it.place - lost.place) > _TAKES_ITS_PLACE for it in later):
                 what = "stayed"  # nothing has taken its place, so it is only hidden
             if what not in STILL_THERE:
                 step = Step(

@@ -7,7 +7,7 @@ from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
 from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, Term, Terms
-from table_state.tracking.placing import ANY_ANGLE, along_row, offset_terms, skew
+from table_state.tracking.placing import ANY_ANGLE, SAME_PLACE, along_row, offset_terms, skew
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
 _ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
@@ -20,6 +20,12 @@ def travel(name: str, start: complex, spot: Spot, angle: float | None = None) ->
     distance = abs(spot.place - start) + _BLUR
     turn = _turn(spot.angle if angle is None else angle, spot)
     return (name, math.log(distance)), (GIVEN, math.log(math.tau * distance**2)), turn
+
+
+def _may_flip(dealer: Hand) -> bool:
+    """Whether the hole card is still to show, or has come to lie where the up card did."""
+    up, *others = dealer.cards
+    return all(abs(card.place - up.place) < SAME_PLACE for card in others)
 
 
 def _turn(angle: float, spot: Spot) -> Term:
@@ -137,7 +143,7 @@ class Moving:
         offset = lane.offset(spot.place, card.place)
         if card.place != old.place:  # it is due where the card lay that it was switched with
             yield *offset_terms("in its place", "in its place", offset), *skew(spot, lane)
-        elif hand.box == DEALER and len(hand.cards) < 3 and card is hand.cards[0]:
+        elif hand.box == DEALER and card is hand.cards[0] and _may_flip(hand):
             yield ("option", "flip"), *along_row(offset), *skew(spot, lane)
 
     def _with_its_hand(self, card: Laid, hand: Hand, terms: Terms, turn: Term) -> Terms:

@@ -131,11 +131,8 @@ def _where_none_is_due(
     is_late = proper.evidence.rules.hole_card and second and any(hit.seen < second.since for hit in hits)
     if is_late or _was_held_back(proper):
         return [("down", ())]
-    turned = second.seen if second and proper.evidence.rules.hole_card else -NEVER
     lying = [
-        back
-        for back in backs
-        if any(back.seen < hit.seen < max(min(back.covered, back.gone), turned) for hit in hits)
+        back for back in backs if any(back.seen < hit.seen < min(back.covered, back.gone) for hit in hits)
     ]
     return [("proper", ()), ("down", _as_dealers(lying[0], proper))] if lying else [("proper", ())]
 

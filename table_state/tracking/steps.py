@@ -66,9 +66,11 @@ def dealer_steps(
         for card in [second, Laid(unseen_id(DEALER, 1))][: 1 + (hole == "spare")]:
             yield Played("down", DEALER, 0, card, (HOLE, 0), -NEVER, by, True)
     peeked = dealer.natural and any(card.card.value in UP_VALUES[rules.peek] for card in cards)
+    # Magic's discards, and a card for each, are played against a blackjack too.
+    are_discards = len(plays) <= 2 * sum(step.action == "discard" for step in others)
     for place, (card, step) in enumerate(zip(cards[1:], steps[1:], strict=True), 1):
         stage: float = DEALER_PLAYS if step.seen >= dealers_turn else HOLE
-        if peeked and all(play > max(step.since, step.seen - 2 * BRIEF) for play in plays):
+        if peeked and (are_discards or all(play > max(step.since, step.seen - 2 * BRIEF) for play in plays)):
             stage = min(stage, HOLE + 0.5)
         if place > 1 or not is_down:
             yield Played("deal", DEALER, 0, card, (stage, 0), step.since, step.seen)

@@ -65,9 +65,16 @@ def next_round_began(round_: Interpretation, spots: Sequence[Spot], time: float)
         if spot.life(time) in ("lasting", None)
         if min(lanes, key=lambda box: abs(lanes[box].origin - spot.place)) != DEALER
     ]
-    if len(fresh) <= len(again):
+    if len(fresh) <= len(again) or all(_may_be_nudged(spot, round_) for spot in fresh):
         return None  # the round's own cards may only have been moved
     return swept, any(spot.life(time) for spot in fresh)
+
+
+def _may_be_nudged(spot: Spot, round_: Interpretation) -> bool:
+    """Whether a card of this rank has just left a hand that still lies there. Its suit may be misread."""
+    hands = [hand.spots for hand in round_.players if hand.gone == NEVER]
+    left = (it for spots in hands for it in spots if spot.seen - 2 * BRIEF < it.gone < NEVER)
+    return any(it.face.card.rank == spot.face.card.rank for it in left)
 
 
 def _broken_up(round_: Interpretation) -> float:

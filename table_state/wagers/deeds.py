@@ -9,11 +9,17 @@ from typing import NamedTuple
 
 from table_state.observations import Point, Stacks
 from table_state.table import Settled
+from table_state.tracking.spots import NEVER
 from table_state.wagers.circles import TOUCHING, Change, changes, distance, near, places
 from table_state.wagers.hands import Staked
 from table_state.wagers.places import Wager
 
-_CLEARLY_NEARER = 8.0  # millimetres
+# Millimetres.
+_CLEARLY_NEARER = 8.0
+_UNDER_A_CARD = 50.0  # from its middle
+_ANY_WAGER = 80.0  # from the middle of its circle, where the layout is a little off
+_BETWEEN_BOXES = 150.0  # from a wager, to a payout that is nearer the next circle
+
 _GATHERING = 1.0  # seconds before a hand has gone, in which the dealer's arm comes for its cards
 
 
@@ -94,14 +100,13 @@ class _Story:
         """Chips that come to light apart from the wager, as the cards are gathered, lay under the cards."""
         if change.look.time < self._hand.closed - _GATHERING or change.look.since > self._hand.closed:
             return change.added
-        return [place for place in change.added if near(place, self._wager.stacks, TOUCHING)]
+        wager, cards = self._wager.stacks, self._hand.cards
+        return [at for at in change.added if near(at, wager, TOUCHING) or not near(at, cards, _UNDER_A_CARD)]
 
     def _took_another(self, change: Change) -> bool:
-        """Whether the dealer took a stack so near the wager that it may have been the true one."""
-        wager = self._wager
-        is_split = self._hand.is_split
-        close = (is_split or near(at, wager.rivals) or near(at, wager.stacks, TOUCHING) for at in change.went)
-        return change.may_be_dealers and any(close)
+        """Whether the dealer took a stack so near the circle that it may have been the true wager."""
+        reach = NEVER if self._hand.is_split else _ANY_WAGER
+        return change.may_be_dealers and near(self._wager.center, change.went, reach) and bool(change.went)
 
     def _is_for_it(self, place: Point, stacks: list[Point]) -> bool:
         apart = distance(place, self._wager.others)
@@ -176,27 +181,28 @@ class _Story:
     def _has_payout(self, stacks: list[Point]) -> bool:
         """The wager lies where it did, and a new stack touches it.
 
-        At a push it must be plainly not for a side bet. A loser that still lies there is wrong either way.
+        At a push it must be plainly not for a side bet. A loser that outstays its cards is wrong either way.
         """
-        wager, others = self._wager.stacks, self._wager.others if self._hand.due == "left" else []
+        wager, others = self._wager.stacks, [] if self._has_outstayed() else self._wager.others
         return all(near(place, stacks) for place in wager) and any(
             distance(place, wager) < min(TOUCHING, distance(place, others) - _CLEARLY_NEARER)
             for place in stacks
             if not near(place, wager)
         )
 
+    def _has_outstayed(self) -> bool:
+        return self._hand.due == "taken" and self._hand.closed < NEVER
+
     def _may_be_old_chips(self, visits: list[Change]) -> bool:
         """Whether a new stack may be part of the wager, chips from nearby, or change for some handed in."""
-        earlier, wager = [*self._wager.earlier, *self._changes], self._wager.stacks
+        earlier, wager = self._wager.earlier, self._wager.stacks
+        if any(visit.disturbs(wager) for visit in visits):
+            return True
+        if self._has_outstayed():
+            return any(self._took_another(visit) or (visit.came and visit.went) for visit in visits)
         offered = [stack.center for change in earlier for stack in change.came]
         handed_in = (place for change in earlier if change.may_be_dealers for place in change.went)
-        is_push = self._hand.due == "left"
-        return any(near(place, offered) for place in handed_in if is_push or near(place, wager)) or any(
-            self._took_another(visit)
-            or (visit.came and visit.went)
-            or (visit.disturbs(wager) and (visit.came or is_push))
-            for visit in visits
-        )
+        return any(near(place, offered) for place in handed_in) or any(visit.went for visit in visits)
 
     def _was_carried_off(self, last: Stacks, visits: list[Change]) -> bool:
         """With all else that might be the wager, and not just moved, or handed back as other chips."""
@@ -211,6 +217,9 @@ class _Story:
         seen = [change for change in self._changes if change.look.since < self._known_until]
         if self._known_until <= self._hand.closed or self._is_unclear([change.look for change in seen][-1:]):
             return False
+        between = (near(place, self._wager.stacks, _BETWEEN_BOXES) for place in self._wager.next_door)
+        if self._hand.due == "paid" and any(between):
+            return False
         may_be_settled = self._may_have_been_taken if self._hand.due == "taken" else self._may_have_been_paid
         return not any(map(may_be_settled, seen))
 
@@ -219,7 +228,7 @@ class _Story:
         is_beside = any(near(stack.center, self._wager.stacks, TOUCHING) for stack in change.came)
         if self._took_another(change) or (change.may_be_dealers and is_beside):
             return True
-        return change.had_both_arms and change.look.since < self._hand.closed
+        return change.had_both_arms and change.look.since < self._hand.cleared
 
     def _may_have_been_paid(self, change: Change) -> bool:
         """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from table_state.judging.standing import won_at_once
 from table_state.moves import Move
+from table_state.observations import Point
 from table_state.public import HandView
 from table_state.referee import judge
 from table_state.table import Settled
@@ -26,6 +27,7 @@ class Staked(NamedTuple):
     is_halved: bool  # by a surrender, so some of it comes back
     may_be_halved: bool  # by one that the cards do not show
     aside: float  # where its cards lie across the box's lane, in millimetres
+    cards: list[Point]  # where they lie
     doubles: tuple[float, ...]  # when each came
     dealt: float  # the box's first card
     decided: float  # the last card that its result depends on
@@ -68,6 +70,7 @@ def _staked(cards: Interpretation, place: int, hand: Hand, view: HandView) -> St
         view.surrendered,
         cards.may_surrender(hand),
         lane.offset(hand.spots[0].place).imag if hand.spots else 0,
+        [(spot.place.real, spot.place.imag) for spot in hand.spots],
         tuple(step.seen for step in steps if step.hand == place and step.action == "double"),
         dealt=min(step.seen for step in steps),
         decided=own if at_once else max(own, dealers) if outcome or dealer.gone < NEVER else NEVER,

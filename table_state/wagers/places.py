@@ -9,6 +9,8 @@ from table_state.tracking.lanes import Lane
 from table_state.wagers.circles import IN_CIRCLE, TOUCHING, Change, Circles, changes, near, places
 from table_state.wagers.hands import Staked
 
+_NEIGHBOURING = 300.0  # millimetres between bet circles
+
 
 class Wager(NamedTuple):
     """A hand's chips as they lay when its result was decided."""
@@ -19,6 +21,8 @@ class Wager(NamedTuple):
     rivals: list[Point]  # those of them in the circle of a box that has one hand: any may be the true wager
     looks: list[Stacks]  # from that moment on
     earlier: list[Change]  # from the box's first card until then
+    center: Point  # of its circle
+    next_door: list[Point]  # where stacks have been put down at other circles since then
 
 
 def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator[Wager]:
@@ -40,7 +44,16 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
             earlier = changes([look for look in circles.onward(box, hand.dealt) if look.time <= hand.decided])
             others = [at for at in places(looks[0]) if at not in stacks]
             rivals = [at for at in others if len(hands) == 1 and near(at, [circles.centers[box]], IN_CIRCLE)]
-            yield Wager(hand, stacks, others, rivals, looks, earlier)
+            yield Wager(
+                hand, stacks, others, rivals, looks, earlier, circles.centers[box], _next_door(hand, circles)
+            )
+
+
+def _next_door(hand: Staked, circles: Circles) -> list[Point]:
+    center = circles.centers[hand.box]
+    boxes = [box for box, at in circles.centers.items() if 0 < math.dist(at, center) < _NEIGHBOURING]
+    visits = (change for box in boxes for change in changes(circles.onward(box, hand.decided)))
+    return [stack.center for change in visits if change.may_be_dealers for stack in change.came]
 
 
 def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:

@@ -47,7 +47,7 @@ def errors(deeds: list[Deed], cards: Interpretation, circles: Circles) -> list[F
 def _may_be_insured(hand: Staked, circles: Circles) -> bool:
     """The insurance line lies beyond the stacks that are watched, and can be reached past any circle."""
     looks = [look for box in circles.centers for look in circles.onward(box, hand.dealt)[1:]]
-    has_reached = any(look.since < hand.decided and "player" in look.arms for look in looks)
+    has_reached = any(look.since < hand.decided and look.arms != ("dealer",) for look in looks)
     return has_reached or not circles.onward(hand.box, hand.dealt)
 
 

@@ -181,3 +181,124 @@ def test_a_tip_a_side_bet_or_a_players_own_chips_hide_no_plain_error(box, stacks
     table = decided(box, *stacks)
     table.reach(box, DEALER, **what)
     assert codes(table.finish()) == [code]
+
+
+def bust_and_gathered():
+    table = ChipScript()
+    table.bet(WINNER, LOSER)
+    table.first_deal("TD", "9C", b2="KS QH", b6="TC 6D")
+    table.deal(LOSER, "9D")
+    table.collect(LOSER)
+    return table
+
+
+@pytest.mark.parametrize(
+    ("box", "stacks", "what"),
+    [
+        pytest.param(WINNER, [0], {"put": [60j]}, id="paid a finger's width off"),
+        pytest.param(WINNER, [0, 42j], {"put": [83j]}, id="paid beyond a tip"),
+        pytest.param(PUSH, [0], {"take": [0], "put": [-62]}, id="a push slid back"),
+    ],
+)
+def test_the_last_box_may_be_settled_just_before_the_sweep(box, stacks, what):
+    table = decided(box, *stacks)
+    table.reach(box, DEALER, **what)
+    table.sweep(after=0.1)
+    assert_innocent(table)
+
+
+@pytest.mark.parametrize("what", [{"put": [60j]}, {"take": [0], "put": [-60]}])
+def test_a_blackjack_may_be_paid_as_its_cards_are_picked_up(what):
+    table = ChipScript()
+    table.bet(WINNER, LOSER)
+    table.first_deal("TD", "9C", b2="AS KH", b6="TC 8D")
+    table.remove(*table.hands.pop((WINNER, 0)))
+    table.wait(0.6)
+    table.reach(WINNER, DEALER, **what)
+    table.wait(3)
+    table.turn_up("9C")
+    table.take(LOSER)
+    assert_innocent(table)
+
+
+def test_a_losers_stack_may_be_set_between_a_players_two_boxes_as_the_payout():
+    table = ChipScript()
+    table.bet(3, 4)
+    table.first_deal("TD", "9C", b3="KS QH", b4="TC 8D")
+    table.turn_up("9C")
+    table.wait(1)
+    table.reach(4, DEALER, take=[0], put=[110j])
+    table.reach(3, DEALER)
+    assert_innocent(table)
+
+
+@pytest.mark.parametrize(("box", "what"), [(WINNER, {"put": [41j]}), (LOSER, {"take": [0]})])
+def test_a_dealers_hand_that_may_be_anyones_may_settle_after_the_cards_have_gone(box, what):
+    table = decided(box)
+    table.remove(*table.hands.pop((box, 0)))
+    table.wait(0.2)
+    table.reach(box, BOTH, **what)
+    assert_innocent(table)
+
+
+@pytest.mark.parametrize("lay", [-95, 70 - 40j], ids=["chips to be changed", "a side bet or tip"])
+def test_chips_that_lay_there_before_the_deal_may_come_back_beside_a_push(lay):
+    table = decided(PUSH, 0, lay)
+    table.reach(PUSH, DEALER, take=[lay])
+    table.reach(PUSH, DEALER, put=[41j])
+    assert_innocent(table)
+
+
+def test_a_loser_may_be_replaced_by_a_side_bets_payout_in_two_stacks():
+    table = decided(LOSER, 0, 70 + 40j)
+    table.reach(LOSER, DEALER, handle=[0])  # the wager goes, and the payout's first stack takes its place
+    table.reach(LOSER, DEALER, put=[41j])
+    assert_innocent(table)
+
+
+def test_a_side_bet_may_be_paid_well_before_the_loser_is_taken():
+    table = decided(LOSER, 0, 60 + 40j)
+    table.pay(LOSER, 17 + 38j)
+    table.wait(6)
+    table.reach(LOSER, DEALER, take=[0])
+    assert_innocent(table)
+
+
+def test_change_may_be_given_well_before_the_loser_is_taken():
+    table = decided(LOSER)
+    table.reach(LOSER, PLAYER, put=[80j])
+    table.reach(LOSER, DEALER, take=[80j])
+    table.reach(LOSER, DEALER, put=[-41])
+    table.wait(6)
+    table.reach(LOSER, DEALER, take=[0])
+    assert_innocent(table)
+
+
+def test_the_true_wager_may_lie_just_outside_the_circle_as_it_is_laid_out():
+    table = decided(LOSER, 52, -35)  # the layout is 30 mm out, and the player's own chips are 87 mm behind
+    table.reach(LOSER, DEALER, take=[52])
+    assert_innocent(table)
+
+
+@pytest.mark.parametrize("put", [[], [105]], ids=["out of reach", "its stack is seen"])
+@pytest.mark.parametrize("is_paid", [False, True])
+def test_insurance_may_be_put_down_by_an_arm_that_is_seen_only_to_move(put, is_paid):
+    table = ChipScript()
+    table.bet(LOSER)
+    table.first_deal("AD", "KC", b6="TC 8D")
+    table.reach(LOSER, NOBODY, put=put)
+    table.turn_up("KC")
+    if is_paid:
+        table.pay(LOSER)
+    assert_innocent(table)
+
+
+@pytest.mark.parametrize("unsure", [[], [0]], ids=["just alike", "a little different"])
+def test_a_bust_may_be_taken_late_as_the_next_bet_goes_down(unsure):
+    table = bust_and_gathered()
+    table.wait(1.3)
+    table.reach(LOSER, BOTH, unsure=unsure)
+    table.turn_up("9C")
+    table.reach(LOSER, NOBODY)  # a shadow: the next look compares with the last, and is sure again
+    table.pay(WINNER)
+    assert_innocent(table)

@@ -24,7 +24,9 @@ def strip(nearest, farthest):
         pytest.param([DEALERS], SHADOW, {"dealer"}, id="the dealer's, with its shadow ahead"),
         pytest.param([DEALERS, PLAYERS], SHADOW, {"dealer", "player"}, id="both"),
         pytest.param([], PLAYERS, set(), id="the shadow of someone who leans over"),
-        pytest.param([(-90, 60)], SHADOW, {"player"}, id="a hand whose sleeve is lost against the felt"),
+        pytest.param(
+            [(-90, 60)], SHADOW, {"dealer", "player"}, id="a hand whose sleeve is lost against the felt"
+        ),
     ],
 )
 def test_an_arm_is_told_by_the_side_that_it_comes_from(seen, moved, whose):

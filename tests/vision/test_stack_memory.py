@@ -13,7 +13,7 @@ from vision.watching.felt_grid import FeltGrid
 from vision.watching.felt_network import CHIP, FELT
 from vision.watching.stacks import StackMemory
 
-BET, BESIDE = (600, 480), (558, 480)
+BET = 600, 480
 
 
 class Circle:
@@ -57,5 +57,6 @@ def test_a_payout_on_top_of_the_bet_does_not_pass_for_the_bet(circle, turned):
 
 @pytest.mark.parametrize("colour", range(6))
 def test_a_payout_that_both_networks_miss_is_still_something_new(circle, colour):
-    _, unsure = circle.look((Stack(1, 2, 0), BET), (Stack(colour, 1, 1), BESIDE))
-    assert any(place == pytest.approx(BESIDE, abs=15) for place in unsure)
+    payout = BET[0] - 42 - 10 * colour, BET[1]
+    _, unsure = circle.look((Stack(1, 2, 0), BET), (Stack(colour, 1, 1), payout))
+    assert any(place == pytest.approx(payout, abs=15) for place in unsure)

@@ -32,7 +32,7 @@ class Arms:
         is_close = np.hypot(offsets.real / _REACHED[0], offsets.imag / _REACHED[1]) < 1
         self.circles = dict(zip(layout.boxes, map(np.flatnonzero, is_close & grid.in_view), strict=True))
         self._arms: Mask = np.zeros(grid.shape, bool)
-        self._not_dealers = self._arms.ravel()
+        self._of_players = self._of_anyone = self._arms.ravel()
         self.covered: set[int] = set()  # the boxes whose circles an arm lies over
 
     def update(self, arm: Mask) -> None:
@@ -40,20 +40,24 @@ class Arms:
         count, labels = cv2.connectedComponents(arm.view(np.uint8))
         whole: Floats = labels.ravel()
         flat = arm.ravel() & (np.bincount(whole) >= _LEAST_ARM)[whole]
-        is_other = _among(whole[self._players], count) | ~_among(whole[self._dealers], count)
-        self._arms, self._not_dealers = flat.reshape(arm.shape), flat & is_other[whole]
+        outside, inside = (_among(whole[side], count) for side in (self._players, self._dealers))
+        self._arms = flat.reshape(arm.shape)
+        self._of_players, self._of_anyone = flat & outside[whole], flat & ~(outside | inside)[whole]
         self.covered = {box for box, at in self.circles.items() if np.count_nonzero(flat[at]) >= _IN_THE_WAY}
 
     def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
         """`trail` is what has just moved, since the dealer's hand can come and go between two surveys.
 
-        Movement alone is nobody's arm: it is mostly shadows. Any arm that is not plainly the dealer's
-        alone counts as a player's, which can only clear the dealer.
+        Movement alone is nobody's arm: it is mostly shadows. A hand that is joined to neither side, as when
+        its sleeve is lost against the felt, may be anyone's.
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
         dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
-        sides: dict[Arm, Mask] = {"dealer": dealers[flat], "player": self._not_dealers}
+        sides: dict[Arm, Mask] = {
+            "dealer": dealers[flat] | self._of_anyone,
+            "player": self._of_players | self._of_anyone,
+        }
         return {box: {arm for arm, side in sides.items() if side[self.circles[box]].any()} for box in boxes}
 
 

@@ -19,7 +19,6 @@ _REACH, _RIM = 115.0, 25.0  # within which a stack is the box's, and what is loo
 _RADIUS = 18.0
 _SAME_STACK = 18.0
 _ON_ITS_CIRCLE = 28.0
-_BESIDE = 65.0
 
 _ALIKE, _UNTOUCHED = 0.75, 0.95  # correlations of two pictures: of one stack, and with no chip put on it
 _FAINT = 0.035  # of the brightness there
@@ -98,7 +97,7 @@ class StackMemory:
     def _faint_changes(
         self, view: TopView, detail: Floats, covers: Floats, stacks: list[_Known]
     ) -> tuple[Point, ...]:
-        """Beside a stack, where the felt looks otherwise than it did. Both networks can miss a dark chip."""
+        """Where the felt looks otherwise than it did. Both networks can miss a dark chip."""
         if self._detail is None or not stacks:
             return ()
         side = round(1.5 * _RADIUS * view.card_width / CARD_WIDTH_MM)
@@ -109,7 +108,8 @@ class StackMemory:
         return tuple(
             place
             for place in peaks
-            if _RIM < min(math.dist(place, at) for it in stacks for at in (it.foot, it.top)) < _BESIDE
+            if all(math.dist(place, at) > _RIM for it in stacks for at in (it.foot, it.top))
+            if all(self._grid.sees(np.add(place, step)) for step in _RIM * np.vstack([np.eye(2), -np.eye(2)]))
             if self._is_its_own(place) and hidden[self._grid.around(place, _RADIUS)].mean() < 0.2
         )
 
