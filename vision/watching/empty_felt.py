@@ -81,6 +81,8 @@ class EmptyFelt:
             return
         overlooked = self._overlooked(colours, covers)
         self._take(colours, (bare | overlooked) & unchanged & (self._shaded | ~shaded))
+        if self._doubted == -np.inf:  # a hand that was busy at the tray hid more tray, and not cloth
+            self._picture = cv2.inpaint(self._picture, (~self._known).view(np.uint8), 2, cv2.INPAINT_TELEA)
         self._doubted, self._shaded = time, shaded
 
     def _overlooked(self, colours: Image, covers: Floats) -> Mask:
