@@ -32,33 +32,40 @@ class Arms:
         is_close = np.hypot(offsets.real / _REACHED[0], offsets.imag / _REACHED[1]) < 1
         self.circles = dict(zip(layout.boxes, map(np.flatnonzero, is_close & grid.in_view), strict=True))
         self._arms: Mask = np.zeros(grid.shape, bool)
-        self._of_players = self._of_anyone = self._arms.ravel()
+        self._seen: dict[int, set[Arm]] = {box: set() for box in self.circles}
         self.covered: set[int] = set()  # the boxes whose circles an arm lies over
 
     def update(self, arm: Mask) -> None:
-        """`arm` is where the felt network sees one."""
+        """`arm` is where the felt network sees one.
+
+        A hand that is joined to neither side, as when its sleeve is lost against the felt, may be anyone's.
+        """
         count, labels = cv2.connectedComponents(arm.view(np.uint8))
-        whole: Floats = labels.ravel()
-        flat = arm.ravel() & (np.bincount(whole) >= _LEAST_ARM)[whole]
-        outside, inside = (_among(whole[side], count) for side in (self._players, self._dealers))
-        self._arms = flat.reshape(arm.shape)
-        self._of_players, self._of_anyone = flat & outside[whole], flat & ~(outside | inside)[whole]
-        self.covered = {box for box, at in self.circles.items() if np.count_nonzero(flat[at]) >= _IN_THE_WAY}
+        flat: Floats = labels.ravel()
+        places = np.flatnonzero(arm)
+        is_arm = np.bincount(flat[places], minlength=count) >= _LEAST_ARM
+        self._arms = np.zeros_like(arm)
+        self._arms.ravel()[places] = is_arm[flat[places]]
+        outside, inside = (_among(flat[side], count) for side in (self._players, self._dealers))
+        sides: dict[Arm, Mask] = {"dealer": inside | ~outside, "player": outside | ~inside}
+        self.covered = set()
+        for box, circle in self.circles.items():
+            there = flat[circle][self._arms.ravel()[circle]]
+            self._seen[box] = {whose for whose, side in sides.items() if there.size and side[there].any()}
+            if there.size >= _IN_THE_WAY:
+                self.covered.add(box)
 
     def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
         """`trail` is what has just moved, since the dealer's hand can come and go between two surveys.
 
-        Movement alone is nobody's arm: it is mostly shadows. A hand that is joined to neither side, as when
-        its sleeve is lost against the felt, may be anyone's.
+        Movement that leads to no arm is nobody's: it is mostly shadows.
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
         dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
-        sides: dict[Arm, Mask] = {
-            "dealer": dealers[flat] | self._of_anyone,
-            "player": self._of_players | self._of_anyone,
-        }
-        return {box: {arm for arm, side in sides.items() if side[self.circles[box]].any()} for box in boxes}
+        dealer: set[Arm] = {"dealer"}
+        reached = {box for box in boxes if dealers[flat[self.circles[box]]].any()}
+        return {box: self._seen[box] | dealer if box in reached else self._seen[box] for box in boxes}
 
 
 def _among(labels: Floats, count: int) -> Mask:

@@ -15,8 +15,8 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 def light_of(now: Image, empty: Image, known: Mask) -> float:
     """How many times brighter most of the table is than in the picture of its empty felt."""
-    places = known[::4, ::4]
-    lit, usual = (np.maximum(colours[::4, ::4, 0][places] - _BLACK[0], 1) for colours in (now, empty))
+    places = known[::8, ::8]
+    lit, usual = (np.maximum(colours[::8, ::8, 0][places] - _BLACK[0], 1) for colours in (now, empty))
     return float(np.median(lit / usual)) if lit.size else 1
 
 
