@@ -37,6 +37,12 @@ def draw_any_chip(rng: np.random.Generator, diameter: int, words: list[Mask]) ->
         cv2.circle(top, _MIDDLE, 47, colour(np.multiply(body, rng.uniform(0.4, 1.3))), 2, cv2.LINE_AA)
     if rng.random() < 0.5:
         top = _glossed(top, rng)
+    if rng.random() < 0.15:  # a camera that exposes for dark felt burns a pale chip out
+        burn = rng.uniform(0.15, 0.5)
+        top, rim = (
+            cv2.convertScaleAbs(disc, alpha=burn, beta=rng.uniform(225, 290) - 190 * burn)
+            for disc in (top, rim)
+        )
     alpha = np.zeros((_SIZE, _SIZE), np.uint8)
     cv2.circle(alpha, _MIDDLE, 47, 255, -1, cv2.LINE_AA)
     shaded = cv2.convertScaleAbs(rim, alpha=rng.uniform(0.5, 0.95))

@@ -135,7 +135,7 @@ class Scene(Tabletop):
     def lay_chips(self, wagers: float) -> None:
         for _ in range(self.rng.poisson(wagers)):
             center, angle = self.anywhere(margin=-10)
-            if self.rng.random() < 0.4:
+            for _ in range(pick(self.rng, [0, 0, 1, 1, 2])):  # a bet circle, and the house's name across it
                 circle = center + self.rng.normal(0, self.card_width / 5, 2)
                 self.lay(any_print(self.rng, self.art, self.drawn_width), (circle, angle), shadow=False)
             for top, foot in self.lay_stacks(center):
@@ -208,7 +208,7 @@ def draw_chips(seed: int, art: Artwork) -> tuple[Image, Floats]:
     for lay in pick(rng, [[], [scene.lay_hand], [scene.lay_court], [scene.lay_court] * 2]):
         lay()
     scene.lay_chips(2.2)
-    scene.lay_arms(0.3)
+    scene.lay_arms(0.7)  # for their watches
     # A camera that exposes for dark felt burns out a chip's pattern.
     burnt = cv2.convertScaleAbs(scene.image, alpha=rng.uniform(1.2, 2) if rng.random() < 0.15 else 1)
     return photograph(burnt, rng, scene.card_width), scene.labels()
