@@ -75,7 +75,8 @@ class Interpretation:
     @property
     def surprise(self) -> float:
         """The cost of the rare endings of its hands, which the search could not see coming."""
-        rare = [it for it in self.terms if it[0] in ("seldom", "shoe") and it[1] != "card buried"]
+        usual = None if self._rules.magic else "card buried"  # in Magic it may have been discarded
+        rare = [it for it in self.terms if it[0] in ("seldom", "shoe") and it[1] != usual]
         return self.evidence.model.cost(rare)
 
     def oddity(self, box: int) -> float:

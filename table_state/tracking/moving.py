@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from table_state.felt import turn_between
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
@@ -139,7 +140,8 @@ class Moving:
     def _ways(self, card: Laid, old: Spot, hand: Hand) -> Iterator[Terms]:
         """A card may be moved anywhere, but a switch and a flip each have a place for it."""
         spot, lane = self._spot, self._evidence.lanes[hand.box]
-        yield travel("move", card.place, spot, old.angle)
+        is_turned = hand.box and turn_between(old.angle, spot.angle) > 45
+        yield *travel("move", card.place, spot, old.angle), *[("option", "quarter turn")] * is_turned
         offset = lane.offset(spot.place, card.place)
         if card.place != old.place:  # it is due where the card lay that it was switched with
             yield *offset_terms("in its place", "in its place", offset), *skew(spot, lane)

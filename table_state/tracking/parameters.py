@@ -127,7 +127,15 @@ _CHANCES: dict[str, dict[str, float]] = {
     "on stiff": {"deal": 0.55, "double": 0.001, "stand": 0.449},
     "on pat": {"deal": 0.015, "double": 0.005, "stand": 0.98},
     "on blind": {"deal": 0.5, "double": 0.01, "stand": 0.49},
-    "option": {"split": 0.5, "switch": 0.3, "face down": 0.05, "show": 0.3, "flip": 0.3, "neat": 0.5},
+    "option": {
+        "split": 0.5,
+        "switch": 0.3,
+        "face down": 0.05,
+        "show": 0.3,
+        "flip": 0.3,
+        "quarter turn": 0.1,
+        "neat": 0.5,
+    },
     "surrender": {"of a poor hand": 0.2, "of another": 0.003},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
     "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02},
