@@ -257,7 +257,13 @@ class Laying:
         lying, is_pair = shape(hand, self._lanes[hand.box]), first.card.value == second.card.value
         if not is_pair and lying == "close":
             return
-        step = Step("split", None, -NEVER, min(max(spot.seen for spot in hand.spots), self._spot.first.seen))
+        shown = max([card.shown.first.since for card in hand.cards if card.shown], default=-NEVER)
+        step = Step(
+            "split",
+            None,
+            shown if hand.was_held else -NEVER,
+            min(max(spot.seen for spot in hand.spots), self._spot.first.seen),
+        )
         split: Terms = (("option", "split"), ("split cards", lying))[not is_pair :]
 
         def halves(step: Step, kept: Laid, other: Laid) -> tuple[Hand, Hand]:

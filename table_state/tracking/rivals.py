@@ -180,4 +180,5 @@ def _was_held_back(round_: Interpretation) -> bool:
     if not (up and second and second.card == cards[1].card and up.time < second.time):
         return False
     times, shown = pairing.times(), round_.dealer.steps[1].seen
-    return any(times.get(step.id, -NEVER) > second.time and step.seen < shown for step in pairing.cards)
+    players = [step for step in pairing.cards if step.box]
+    return any(times.get(step.id, -NEVER) > second.time and step.seen < shown for step in players)

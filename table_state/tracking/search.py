@@ -118,7 +118,9 @@ class _Step:
                     self._known[id(hands)] = _costed(self._moving.options(hands), hands)
                 for added, option in self._known[id(hands)]:
                     self._try(account, box, added, option)
-        for switched in self._switches(account) if self._evidence.rules.switch else ():
+        # Once the dealer plays, a card that comes to lie on the next hand is on its way to the discards.
+        may_switch = self._evidence.rules.switch and len(account.dealer.cards) < 2
+        for switched in self._switches(account) if may_switch else ():
             self._keep(switched)
 
     def _try_new(self, account: Account) -> None:

@@ -47,7 +47,8 @@ class Pairing:
 
     def unread(self) -> list[Played]:
         until = NEVER if self._evidence.swept else self._evidence.time - IN_FLIGHT
-        return [step for n, step in enumerate(self.cards) if n not in self.reads and step.seen < until]
+        unread = [step for n, step in enumerate(self.cards) if n not in self.reads and step.seen < until]
+        return [step for step in unread if not _lay_there_already(step)]
 
     def unseen(self, until: float) -> list[Draw]:
         """Reads in the course of the round that have no card."""
@@ -191,6 +192,11 @@ class Pairing:
         pairs = best(0, 0)[1]
         self.reads |= {left[card]: free[read] for card, read in pairs}
         return [read for number, read in enumerate(free) if all(number != each for _, each in pairs)]
+
+
+def _lay_there_already(step: Played) -> bool:
+    """When watching began, so that it left the shoe before anything was heard."""
+    return bool(step.box and step.laid and step.laid.shown and step.laid.shown.first.since == -NEVER)
 
 
 def _chance(face: Face, card: Card) -> float:

@@ -8,6 +8,7 @@ from table_state.tracking.interpretation import Interpretation, distance
 from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, TOGETHER
 from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
 from table_state.tracking.spots import NEVER
+from table_state.tracking.steps import has_hole
 
 STOPPED_SHORT = frozenset({"dealer_stood_on_soft_17", "dealer_stood_short"})
 # These say that a card is missing, which it may not be for long.
@@ -38,12 +39,21 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return "A player's own cards were not seen."
     if finding.code == "deal_out_of_order" and round_.up_card_came_first and not round_.pairing:
         return "The dealer's first card was seen before any player's."
+    dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
+    if finding.code == "deal_out_of_order" and any(map(_showed_two_at_once, dealt_open)):
+        return "Two cards of one hand came into view together, so the first may have lain there unread."
     is_row_hidden = not round_.evidence.swept and round_.dealer.clear_until < NEVER
     if finding.code == "missed_dealer_blackjack" and is_row_hidden:
         return HIDDEN  # what passes for the hole card may be a draw that was read before it
     if finding.code == "dealer_drew_needlessly":
         return _may_have_waited(round_)
     return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
+
+
+def _showed_two_at_once(hand: Hand) -> bool:
+    """A card that was never read may be pushed onto bare felt by the next, and so seem to have just come."""
+    seen = [card.shown.first.seen for card in hand.cards[:2] if card.shown]
+    return len(seen) == 2 and not hand.was_held and abs(seen[1] - seen[0]) <= TOGETHER
 
 
 def _may_have_waited(round_: Interpretation) -> str | None:

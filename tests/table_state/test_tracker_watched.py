@@ -1,4 +1,4 @@
-"""What the real watcher made of simulated tables, in rounds that are hard to follow."""
+"""What the watcher, or its noisy model, made of simulated tables, in rounds that are hard to follow."""
 
 import gzip
 import json
@@ -30,10 +30,23 @@ def summary(report):
     }
 
 
-@pytest.mark.parametrize("name", ["slid-away-and-back", "joined-to-the-round-before"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "slid-away-and-back",
+        "joined-to-the-round-before",
+        "first-card-pushed-into-view",
+        "even-money-before-a-split",
+        "draw-read-before-the-second-card",
+        "pile-stops-on-the-partner-hand",
+        "first-card-lay-there-already",
+    ],
+)
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
-    reports = [event.report for event in tracked(name)[1] if isinstance(event, RoundEnded)]
+    _, events = tracked(name)
+    reports = [event.report for event in events if isinstance(event, RoundEnded)]
     assert reports and [report.findings for report in reports if report.findings] == []
+    assert [event for event in events if isinstance(event, Alert) and not event.provisional] == []
 
 
 @pytest.mark.parametrize(
