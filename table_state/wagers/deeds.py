@@ -215,7 +215,7 @@ class _Story:
 
     def _lay_untouched(self) -> bool:
         seen = [change for change in self._changes if change.look.since < self._known_until]
-        if self._known_until <= self._hand.closed or self._is_unclear([change.look for change in seen][-1:]):
+        if self._known_until <= self._hand.closed or self._is_unclear([]):
             return False
         between = (near(place, self._wager.stacks, _BETWEEN_BOXES) for place in self._wager.next_door)
         if self._hand.due == "paid" and any(between):
@@ -228,7 +228,8 @@ class _Story:
         is_beside = any(near(stack.center, self._wager.stacks, TOUCHING) for stack in change.came)
         if self._took_another(change) or (change.may_be_dealers and is_beside):
             return True
-        return change.had_both_arms and change.look.since < self._hand.cleared
+        is_another = any(near(place, self._wager.stacks, TOUCHING / 2) for place in change.look.unsure)
+        return is_another or (change.had_both_arms and change.look.since < self._hand.cleared)
 
     def _may_have_been_paid(self, change: Change) -> bool:
         """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""

@@ -172,6 +172,7 @@ def test_a_bust_card_may_be_read_only_once_the_next_bet_is_down():
         (WINNER, [0, -80], {"take": [0]}, "taken_in_error"),
         (LOSER, [0, -80], {"put": [41j]}, "paid_in_error"),
         (LOSER, [0, 42], {}, "left_unsettled"),
+        (LOSER, [0], {"unsure": [45]}, "left_unsettled"),  # the end of a card that is being gathered
         (LOSER, [0, -60], {"put": [-30 + 35j]}, "paid_in_error"),
         (LOSER, [0, 45 + 78j], {"take": [45 + 78j]}, "left_unsettled"),
         (WINNER, [0, 45 + 78j], {"take": [45 + 78j]}, "left_unsettled"),
