@@ -81,6 +81,7 @@ class Stacks:
     arms: tuple[Arm, ...]  # whose may have been there between then and now
     stacks: tuple[Stack, ...]
     unsure: tuple[Point, ...] = ()  # where something lies that is neither a stack nor a card
+    faint: tuple[Point, ...] = ()  # where it looks a little unlike the last look, on a stack or beside one
     type: Literal["stacks"] = "stacks"
 
 

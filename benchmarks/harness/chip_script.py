@@ -15,14 +15,15 @@ class ChipScript(Script):
         for box in FELT.boxes:
             self.say(Stacks(self.time, box, self.time, BOTH, ()))
 
-    def reach(self, box, arms, put=(), take=(), handle=(), unsure=(), overlooked=(), seconds=0.6):
+    def reach(self, box, arms, put=(), take=(), handle=(), unsure=(), overlooked=(), faint=(), seconds=0.6):
         """Arms come to a circle and go. An `overlooked` stack was there before, but is found only now."""
         since = self.time
         self.say(Reached(self.time, box))
         self.wait(seconds)
         self.stacks[box] = [*(at for at in self.stacks[box] if at not in take), *put, *overlooked]
         stacks = tuple(Stack(_on_felt(box, at), at in (*put, *handle)) for at in self.stacks[box])
-        self.say(Stacks(self.time, box, since, arms, stacks, tuple(_on_felt(box, at) for at in unsure)))
+        doubts = (tuple(_on_felt(box, at) for at in places) for places in (unsure, faint))
+        self.say(Stacks(self.time, box, since, arms, stacks, *doubts))
         self.wait(0.3)
 
     def bet(self, *boxes):

@@ -235,8 +235,16 @@ class _Story:
         """A payout may lie anywhere, or be picked up before it, or the quick arm that made it, is seen."""
         if self._took_another(change) or (change.may_be_dealers and self._added(change)):
             return True
+        if change.may_be_dealers and any(map(self._may_be_a_payout, change.look.faint)):
+            return True
         is_collected = "player" in change.look.arms and change.look.since < self._hand.closed
         return is_collected or change.had_both_arms or self._is_unclear([change.look])
+
+    def _may_be_a_payout(self, faint: Point) -> bool:
+        """It may be on top of the wager, or of a colour that is lost against the felt."""
+        if near(faint, self._wager.stacks):
+            return True
+        return not (near(faint, self._wager.others) or near(faint, self._hand.cards, _UNDER_A_CARD))
 
     def _is_unclear(self, looks: list[Stacks]) -> bool:
         """Whether something near the wager was no known stack, or was one that had been overlooked."""

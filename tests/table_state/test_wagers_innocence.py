@@ -85,6 +85,8 @@ def test_a_wager_that_is_changed_up_and_handed_back_was_not_taken():
         pytest.param([0, -80], DEALER, {"put": [-50 + 40j]}, id="near the player's own chips"),
         pytest.param([0, -80], DEALER, {"handle": [-80]}, id="on top of them"),
         pytest.param([0], DEALER, {"unsure": [65j]}, id="a little way off, and not made out"),
+        pytest.param([0], DEALER, {"faint": [-70]}, id="in a colour that is lost against the felt"),
+        pytest.param([0], DEALER, {"faint": [0]}, id="on top, with a chip that lies much as the last did"),
         pytest.param([0], NOBODY, {"put": [65j]}, id="by an arm too quick to be seen"),
         pytest.param([0], PLAYER, {}, id="by such an arm, and picked up at once"),
     ],

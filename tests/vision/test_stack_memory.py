@@ -45,18 +45,18 @@ def circle(request):
 
 
 def test_a_bet_that_nobody_touched_is_unchanged_in_another_light(circle):
-    [bet], unsure = circle.look((Stack(1, 2, 0), BET), light=0.7)
-    assert (bet.changed, unsure) == (False, ())
+    [bet], unsure, faint = circle.look((Stack(1, 2, 0), BET), light=0.7)
+    assert (bet.changed, unsure, faint) == (False, (), ())
 
 
 @pytest.mark.parametrize("turned", range(1, 6))
 def test_a_payout_on_top_of_the_bet_does_not_pass_for_the_bet(circle, turned):
-    stacks, unsure = circle.look((Stack(1, 4, turned), BET))
-    assert unsure or [stack.changed for stack in stacks] == [True]
+    look = circle.look((Stack(1, 4, turned), BET))
+    assert look.unsure or look.faint
 
 
 @pytest.mark.parametrize("colour", range(6))
 def test_a_payout_that_both_networks_miss_is_still_something_new(circle, colour):
     payout = BET[0] - 42 - 10 * colour, BET[1]
-    _, unsure = circle.look((Stack(1, 2, 0), BET), (Stack(colour, 1, 1), payout))
-    assert any(place == pytest.approx(payout, abs=15) for place in unsure)
+    *_, faint = circle.look((Stack(1, 2, 0), BET), (Stack(colour, 1, 1), payout))
+    assert any(place == pytest.approx(payout, abs=15) for place in faint)

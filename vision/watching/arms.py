@@ -33,6 +33,7 @@ class Arms:
         self.circles = dict(zip(layout.boxes, map(np.flatnonzero, is_close & grid.in_view), strict=True))
         self._arms: Mask = np.zeros(grid.shape, bool)
         self._seen: dict[int, set[Arm]] = {box: set() for box in self.circles}
+        self.stirred_from_outside: set[int] = set()
         self.covered: set[int] = set()  # the boxes whose circles an arm lies over
 
     def update(self, arm: Mask) -> None:
@@ -58,11 +59,13 @@ class Arms:
     def whose(self, boxes: list[int], trail: Mask) -> dict[int, set[Arm]]:
         """`trail` is what has just moved, since the dealer's hand can come and go between two surveys.
 
-        Movement that leads to no arm is nobody's: it is mostly shadows.
+        Movement that leads to no arm is mostly shadows. It is only noted, in `stirred_from_outside`.
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
         dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
+        outside = _among(flat[self._players], count) & ~_among(flat[self._dealers], count)
+        self.stirred_from_outside = {box for box in boxes if outside[flat[self.circles[box]]].any()}
         dealer: set[Arm] = {"dealer"}
         reached = {box for box in boxes if dealers[flat[self.circles[box]]].any()}
         return {box: self._seen[box] | dealer if box in reached else self._seen[box] for box in boxes}

@@ -28,6 +28,14 @@ _PART_OF_A_STACK = 550 / STEP**2  # samples
 _SECOND_ZOOM = 1.25
 
 
+class Look(NamedTuple):
+    """As `Stacks` has them."""
+
+    stacks: tuple[Stack, ...]
+    unsure: tuple[Point, ...]
+    faint: tuple[Point, ...]
+
+
 class _Known(NamedTuple):
     foot: Point
     top: Point
@@ -46,8 +54,11 @@ class StackMemory:
         self._detail: Floats | None = None  # at the last look
         self._cards: Floats = np.zeros(grid.shape)  # and the chance of a card or an arm then
 
-    def look(self, frame: Frame, covers: Floats) -> tuple[tuple[Stack, ...], tuple[Point, ...]] | None:
-        """The stacks, and the places of whatever else lies there. None if it is out of the picture."""
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def look(self, frame: Frame, covers: Floats) -> Look | None:
+        """None if the circle is out of the picture."""
         if not (view := self._grid.top_view(frame, self._window)):
             return None
         detail, before = _detail(view), self._detail
@@ -57,15 +68,15 @@ class StackMemory:
             found += self._found(view, detail, covers, kept + found, _SECOND_ZOOM)
             unsure = self._unexplained(covers, kept + found)
         new = [it for it in found if before is None or _likeness(it.picture, before, it.pixel) < _ALIKE]
-        unsure += tuple(it.foot for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED)
-        unsure += self._faint_changes(view, detail, covers, [*self._known, *found])
+        faint = tuple(it.foot for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED)
+        faint += self._faint_changes(view, detail, covers, [*self._known, *found])
         self._known = [
             it._replace(latest=_around(detail, it.pixel, len(it.picture) // 2)) for it in kept + found
         ]
         self._detail, self._cards = detail, covers[CARD] + covers[ARM]
         changed = {stack.foot for stack in new}
         stacks = (Stack(it.foot, it.foot in changed, self._is_side_bet(it.foot)) for it in self._known)
-        return tuple(stacks), unsure
+        return Look(tuple(stacks), unsure, faint)
 
     def _found(
         self, view: TopView, detail: Floats, covers: Floats, known: list[_Known], zoom: float
@@ -107,7 +118,7 @@ class StackMemory:
         hidden = np.maximum(self._cards, covers[CARD] + covers[ARM])
         return tuple(
             place
-            for place in peaks
+            for place in dict.fromkeys(peaks)
             if all(math.dist(place, at) > _RIM for it in stacks for at in (it.foot, it.top))
             if all(self._grid.sees(np.add(place, step)) for step in _RIM * np.vstack([np.eye(2), -np.eye(2)]))
             if self._is_its_own(place) and hidden[self._grid.around(place, _RADIUS)].mean() < 0.2

@@ -27,6 +27,7 @@ class WagerWatcher:
         self._memories = {box: StackMemory(box, layout, grid, finder) for box in boxes}
         self._since: dict[int, float] = {}  # when each circle that is disturbed was last at rest
         self._reached_by: dict[int, set[Arm]] = {}
+        self._stirred: set[int] = set()  # by something on the players' side that was no known arm
         self._time = self._surveyed = -math.inf
 
     def see(self, frame: Frame, moved: Floats, covers: Floats, surveyed: float) -> list[Observation]:
@@ -45,6 +46,7 @@ class WagerWatcher:
         for box, arms in self._arms.whose(busy, moved >= frame.time - _TRAIL).items() if busy else ():
             self._since.setdefault(box, before if np.isfinite(before) else frame.time)
             self._reached_by.setdefault(box, set()).update(("dealer", "player") if is_after_gap else arms)
+            self._stirred |= self._arms.stirred_from_outside & {box}
         for box in [box for box in self._since if box not in busy]:
             if last_moved[box] <= min(frame.time - REST, surveyed):
                 news += self._look(frame, box, covers)
@@ -52,5 +54,8 @@ class WagerWatcher:
 
     def _look(self, frame: Frame, box: int, covers: Floats) -> list[Observation]:
         since, arms = self._since.pop(box), tuple(sorted(self._reached_by.pop(box)))
-        seen = self._memories[box].look(frame, covers)
+        before, seen = len(self._memories[box]), self._memories[box].look(frame, covers)
+        if seen and not arms and box in self._stirred and len(seen.stacks) != before:
+            arms = ("player",)  # no shadow moves chips
+        self._stirred.discard(box)
         return [Stacks(frame.time, box, since, arms, *seen)] if seen else []
