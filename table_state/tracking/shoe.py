@@ -104,8 +104,13 @@ class Pairing:
             for n, read in sorted(self.reads.items())
             if (step := self.cards[n]).laid and read.card == step.laid.card != UNKNOWN
             if not step.is_face_down
+            and not self._may_be_its_twins(step, read)
             and all(it is read or self._off(step, it) for it in (*others[read.card], *others[UNKNOWN]))
         ]
+
+    def _may_be_its_twins(self, step: Played, read: Draw) -> bool:
+        twins = (it for it in self.cards if it is not step and it.laid and it.laid.card == read.card)
+        return any(self._off(twin, read) < _SLACK for twin in twins)
 
     def _swaps(self) -> int:
         """How many hits and draws were read before the card that they follow in their hand."""

@@ -70,7 +70,7 @@ def dealer_steps(
     are_discards = len(plays) <= 2 * sum(step.action == "discard" for step in others)
     for place, (card, step) in enumerate(zip(cards[1:], steps[1:], strict=True), 1):
         stage: float = DEALER_PLAYS if step.seen >= dealers_turn else HOLE
-        if peeked and (are_discards or all(play > max(step.since, step.seen - 2 * BRIEF) for play in plays)):
+        if peeked and (are_discards or all(play > step.seen for play in plays)):
             stage = min(stage, HOLE + 0.5)
         if place > 1 or not is_down:
             yield Played("deal", DEALER, 0, card, (stage, 0), step.since, step.seen)

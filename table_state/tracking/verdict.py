@@ -65,6 +65,8 @@ class Weighing:
     def discrepancies(self) -> list[Finding]:
         if self.best.doubts or not self.best.discrepancies or not self._was_seen_whole():
             return []
+        if self.best.left_early and self.best.pairing and self.best.pairing.unseen(self.best.reads_end):
+            return []  # a hand that seemed to be surrendered may have gone with the card that bust it
         if {"card_not_from_shoe", "card_unaccounted"} <= {it.code for it in self.best.discrepancies}:
             return []  # it is likelier that the card and the read are one, and were not paired
         chances = [

@@ -6,6 +6,7 @@ from table_state.findings import Finding
 from table_state.tracking.hands import Hand
 from table_state.tracking.interpretation import Interpretation, distance
 from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, TOGETHER
+from table_state.tracking.placing import SAME_PLACE
 from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
 from table_state.tracking.spots import NEVER
 from table_state.tracking.steps import has_hole
@@ -42,6 +43,8 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
     if finding.code == "deal_out_of_order" and any(map(_showed_two_at_once, dealt_open)):
         return "Two cards of one hand came into view together, so the first may have lain there unread."
+    if finding.code in ("dealer_overdrew", "dealer_hit_soft_17") and _may_be_the_hole(round_.dealer):
+        return "The dealer's last card may be the hole card, read late."
     is_row_hidden = not round_.evidence.swept and round_.dealer.clear_until < NEVER
     if finding.code == "missed_dealer_blackjack" and is_row_hidden:
         return HIDDEN  # what passes for the hole card may be a draw that was read before it
@@ -54,6 +57,14 @@ def _showed_two_at_once(hand: Hand) -> bool:
     """A card that was never read may be pushed onto bare felt by the next, and so seem to have just come."""
     seen = [card.shown.first.seen for card in hand.cards[:2] if card.shown]
     return len(seen) == 2 and not hand.was_held and abs(seen[1] - seen[0]) <= TOGETHER
+
+
+def _may_be_the_hole(dealer: Hand) -> bool:
+    """Whether the third card lies where a flip leaves the hole card, and may have come second."""
+    up, before, last = (card.shown for card in (dealer.cards[0], *dealer.cards[-2:]))
+    if not (up and before and last) or len(dealer.cards) != 3:
+        return False
+    return abs(last.place - up.place) < SAME_PLACE and last.first.since < before.first.seen
 
 
 def _may_have_waited(round_: Interpretation) -> str | None:

@@ -17,6 +17,7 @@ from table_state.wagers.places import Wager
 # Millimetres.
 _CLEARLY_NEARER = 8.0
 _UNDER_A_CARD = 50.0  # from its middle
+_PUT_BACK = 70.0  # from where the wager lay
 _ANY_WAGER = 80.0  # from the middle of its circle, where the layout is a little off
 _BETWEEN_BOXES = 150.0  # from a wager, to a payout that is nearer the next circle
 
@@ -109,8 +110,12 @@ class _Story:
         return change.may_be_dealers and near(self._wager.center, change.went, reach) and bool(change.went)
 
     def _is_for_it(self, place: Point, stacks: list[Point]) -> bool:
-        apart = distance(place, self._wager.others)
-        return apart > TOUCHING or distance(place, [*stacks, *self._wager.stacks]) < apart
+        own, apart = distance(place, [*stacks, *self._wager.stacks]), distance(place, self._wager.others)
+        if self._hand.due == "paid" and own <= TOUCHING and not self._hand.is_split:
+            return True  # whatever else it touches
+        if self._hand.due == "taken" and not stacks and own > _PUT_BACK:
+            return False
+        return apart > TOUCHING or own < apart
 
     def _due(self) -> Deed | None:
         hand = self._hand

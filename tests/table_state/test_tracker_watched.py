@@ -40,6 +40,8 @@ def summary(report):
         "draw-read-before-the-second-card",
         "pile-stops-on-the-partner-hand",
         "first-card-lay-there-already",
+        "hole-card-read-after-the-draw",
+        "twins-at-two-boxes",
     ],
 )
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
