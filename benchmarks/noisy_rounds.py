@@ -10,18 +10,16 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from benchmarks.model_watcher import ModelWatcher, Noise
-from benchmarks.scoring import (
+from benchmarks.scoring import Score, grade, summed
+from benchmarks.tables import (
     MODES,
     Plan,
-    Score,
     Watched,
     add_options,
     fit,
-    grade,
     lessons,
     plans,
     starting_parameters,
-    summed,
     track,
 )
 from pitwatch.simulator import shoe

@@ -13,17 +13,8 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks.scoring import (
-    Plan,
-    Watched,
-    add_options,
-    fit,
-    lessons,
-    plans,
-    score,
-    starting_parameters,
-    summed,
-)
+from benchmarks.scoring import score, summed
+from benchmarks.tables import Plan, Watched, add_options, fit, lessons, plans, starting_parameters
 from pitwatch.simulator.faces import Faces, load_faces
 from pitwatch.simulator.look import Look
 from table_state.cards import DECK

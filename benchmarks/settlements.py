@@ -15,7 +15,7 @@ from pathlib import Path
 
 import cv2
 
-from benchmarks.scoring import MODES, Json, Plan, Watched, track
+from benchmarks.tables import MODES, Json, Plan, Watched, track
 from pitwatch.simulator.look import Look
 from pitwatch.simulator.settling import TOUCHED, WRONG_DEEDS
 from pitwatch.simulator.simulation import Simulation

@@ -138,16 +138,13 @@ class Sightings:
     def _link(self, stops: list[Spot], places: list[Spot]) -> None:
         for stop in reversed(stops):
             alike = (it for it in self.spots if it.seen > stop.seen and it.looks_like(stop))
-            for spot in [it for it in alike if abs(it.place - stop.place) < SHORT][:1]:
-                if (
-                    spot in places
-                    and spot.first is spot
-                    and stop.went_on_to(spot)
-                    and not was_swept(stop, self.spots)
-                ):
-                    spot.follow(stop)
-                    self.spots.remove(stop)
-                    return
+            spot = next((it for it in alike if abs(it.place - stop.place) < SHORT), None)
+            if not (spot and spot in places and spot.first is spot):
+                continue
+            if stop.went_on_to(spot) and not was_swept(stop, self.spots):
+                spot.follow(stop)
+                self.spots.remove(stop)
+                return
 
     def _part(self, stop: Spot) -> None:
         for spot in self.spots:

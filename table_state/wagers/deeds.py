@@ -106,8 +106,8 @@ class _Story:
 
     def _took_another(self, change: Change) -> bool:
         """Whether the dealer took a stack so near the circle that it may have been the true wager."""
-        reach = NEVER if self._hand.is_split else _ANY_WAGER
-        return change.may_be_dealers and near(self._wager.center, change.went, reach) and bool(change.went)
+        close = (self._hand.is_split or near(at, [self._wager.center], _ANY_WAGER) for at in change.went)
+        return change.may_be_dealers and any(close)
 
     def _is_for_it(self, place: Point, stacks: list[Point]) -> bool:
         own, apart = distance(place, [*stacks, *self._wager.stacks]), distance(place, self._wager.others)

@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.harness.felt_script import FELT, D, Script, codes, hands
 from benchmarks.model_watcher import ModelWatcher, Noise
-from benchmarks.scoring import Plan, Watched, lessons, score
+from benchmarks.scoring import score
+from benchmarks.tables import Plan, Watched, lessons
 from pitwatch.simulator.simulation import Simulation
 from pitwatch.simulator.style import NEAT, Mess
 from table_state.notation import write_round

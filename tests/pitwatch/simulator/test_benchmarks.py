@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.model_watcher import ModelWatcher, Noise
-from benchmarks.scoring import Plan, Score, Watched, grade
+from benchmarks.scoring import Score, grade
+from benchmarks.tables import Plan, Watched
 from pitwatch.simulator.style import ALL, TIDY, Mess
 from table_state.cards import RANKS, SUITS
 from table_state.events import RoundEnded
