@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -134,12 +134,19 @@ class _Backup:
         if journal and path.is_relative_to(journal.parent):
             rest = path.relative_to(journal.parent)
             if rest.parts[0] in (journal.name, f"{journal.name}.key", f"{journal.name}.video"):
-                path = beside(journal, f"until-{self._time:%Y%m%dT%H%M%S}") / rest
+                path = _free_folder(journal, self._time) / rest
         return stored_name(path, self._own.settings.parent)
 
     def _room_for(self, name: str) -> Path:
         (path := self._folder / name).parent.mkdir(parents=True, exist_ok=True)
         return path
+
+
+def _free_folder(journal: Path, time: datetime) -> Path:
+    """An earlier journal may have this very second in its name, as when the clock has been set back."""
+    while (folder := beside(journal, f"until-{time:%Y%m%dT%H%M%S}")).exists():
+        time += timedelta(seconds=1)
+    return folder
 
 
 def _belongings(settings: Path) -> _Belongings:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
@@ -55,6 +56,20 @@ def test_a_table_is_backed_up_as_it_plays_and_goes_on_in_a_new_journal(tmp_path,
     again = back_up(new / "table.toml", tmp_path / "again", video=False).files
     assert sum(name.endswith("/t1.journal") for name in again) == 2
     assert not any(name.endswith((".ts", "-wal", ".reserve")) for name in again)
+
+
+def test_a_journal_never_takes_the_place_of_an_earlier_one_that_is_named_for_the_same_second(tmp_path):
+    table = machine(tmp_path / "table")
+    shutil.copy(DEPLOY / "layout.toml", table)
+    (table / "table.toml").write_text(TABLE)
+    with running(station(table / "table.toml")):
+        for seconds in range(60):
+            time = datetime.now(UTC) + timedelta(seconds=seconds - 1)
+            (earlier := table / f"records/t1.journal.until-{time:%Y%m%dT%H%M%S}").mkdir(exist_ok=True)
+            (earlier / "t1.journal").write_text("an earlier journal")
+        files = back_up(table / "table.toml", tmp_path / "backup", video=False).files
+    on_disk = list((tmp_path / "table/var").rglob("t1.journal"))
+    assert sum(name.endswith("/t1.journal") for name in files) == len(on_disk)
 
 
 @pytest.fixture
