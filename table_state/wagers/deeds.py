@@ -222,8 +222,7 @@ class _Story:
         seen = [change for change in self._changes if change.look.since < self._known_until]
         if self._known_until <= self._hand.closed or self._is_unclear([]):
             return False
-        between = (near(place, self._wager.stacks, _BETWEEN_BOXES) for place in self._wager.next_door)
-        if self._hand.due == "paid" and any(between):
+        if any(near(place, self._wager.stacks, _BETWEEN_BOXES) for place in self._wager.next_door):
             return False
         may_be_settled = self._may_have_been_taken if self._hand.due == "taken" else self._may_have_been_paid
         return not any(map(may_be_settled, seen))

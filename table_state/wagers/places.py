@@ -22,7 +22,7 @@ class Wager(NamedTuple):
     looks: list[Stacks]  # from that moment on
     earlier: list[Change]  # from the box's first card until then
     center: Point  # of its circle
-    next_door: list[Point]  # where stacks have been put down at other circles since then
+    next_door: list[Point]  # for a winner, where stacks have been put down at other circles since then
 
 
 def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator[Wager]:
@@ -44,9 +44,8 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
             earlier = changes([look for look in circles.onward(box, hand.dealt) if look.time <= hand.decided])
             others = [at for at in places(looks[0]) if at not in stacks]
             rivals = [at for at in others if len(hands) == 1 and near(at, [circles.centers[box]], IN_CIRCLE)]
-            yield Wager(
-                hand, stacks, others, rivals, looks, earlier, circles.centers[box], _next_door(hand, circles)
-            )
+            next_door = _next_door(hand, circles) if hand.due == "paid" else []
+            yield Wager(hand, stacks, others, rivals, looks, earlier, circles.centers[box], next_door)
 
 
 def _next_door(hand: Staked, circles: Circles) -> list[Point]:

@@ -63,8 +63,9 @@ class Arms:
         """
         count, labels = cv2.connectedComponents((trail | self._arms).view(np.uint8))
         flat: Floats = labels.ravel()
-        dealers = _among(flat[self._dealers], count) & _among(labels[self._arms], count)
-        outside = _among(flat[self._players], count) & ~_among(flat[self._dealers], count)
+        inside = _among(flat[self._dealers], count)
+        dealers = inside & _among(labels[self._arms], count)
+        outside = _among(flat[self._players], count) & ~inside
         self.stirred_from_outside = {box for box in boxes if outside[flat[self.circles[box]]].any()}
         dealer: set[Arm] = {"dealer"}
         reached = {box for box in boxes if dealers[flat[self.circles[box]]].any()}
