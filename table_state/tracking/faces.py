@@ -50,9 +50,12 @@ class Face(NamedTuple):
         ranks, suits = sum(map(mul, self.ranks, other.ranks)), sum(map(mul, self.suits, other.suits))
         return 13 * (ranks + misread) * 4 * (suits + misread)
 
+    def with_more(self, ranks: Sequence[float], suits: Sequence[float]) -> "Face":
+        return Face.of(list(map(mul, self.ranks, ranks)), list(map(mul, self.suits, suits)))
+
     def joined(self, ranks: Sequence[float], suits: Sequence[float]) -> "Face":
         """With more evidence on the rank and suit. The value stays, since each value has its own account."""
-        both = Face.of(list(map(mul, self.ranks, ranks)), list(map(mul, self.suits, suits)))
+        both = self.with_more(ranks, suits)
         return both if both.card.value == self.card.value else both._given(self.card.value)
 
     def _given(self, value: int) -> "Face":
@@ -61,12 +64,15 @@ class Face(NamedTuple):
 
 
 def _pooled(looks: list[tuple[float, ...]]) -> list[float]:
-    """Looks at one card err alike. Many sharp ones count as two, and many blurred ones as less than one."""
+    """Looks at one card err alike. Many sharp ones count as two, and many blurred ones as less than one.
+
+    A few sharp looks among many blurred ones are at a card that is hard to read, and count for less.
+    """
     sharp = [look for look in looks if max(look) >= _SHARP]
     blurred = [look for look in looks if max(look) < _SHARP]
     if not sharp:
         return _weighed(blurred, _BLURRED_WORTH)
-    odds = _weighed(sharp, math.sqrt(min(len(sharp), 4)))
+    odds = _weighed(sharp, 1 + (math.sqrt(min(len(sharp), 4)) - 1) * len(sharp) / len(looks))
     return list(map(mul, odds, _weighed(blurred, _BLURRED_WORTH / 2))) if blurred else odds
 
 

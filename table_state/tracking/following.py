@@ -11,6 +11,7 @@ from table_state.tracking.evidence import Evidence
 from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.rivals import interpretations
 from table_state.tracking.search import NARROW, Account, bare_felt, extended, in_order
+from table_state.tracking.shoe import IN_FLIGHT
 from table_state.tracking.spots import NEVER
 from table_state.tracking.sweep import sweep
 from table_state.tracking.verdict import weigh
@@ -135,8 +136,10 @@ class Following:
             return None
         if time < self._next_pause_check or (paused < PAUSE and not is_sweeping):
             return None
-        self._next_pause_check = time + max(PAUSE, paused) / 3
         evidence = self._evidence(time, True)
+        if not is_sweeping and _may_be_drawing(round_, evidence):
+            return None
+        self._next_pause_check = time + max(PAUSE, paused) / 3
         if not is_sweeping and any(
             spot.side == "up" and spot.seen > time - PAUSE / 2 for spot in evidence.spots
         ):
@@ -148,6 +151,13 @@ class Following:
         ):
             return None
         return next((each for each in weigh(evidence).findings() if each.code in STOPPED_SHORT), None)
+
+
+def _may_be_drawing(round_: Interpretation, evidence: Evidence) -> bool:
+    """Whether a card has just left the shoe or, with no shoe to say, something is over the row."""
+    if evidence.draws:
+        return evidence.draws[-1].time > max(evidence.time - IN_FLIGHT, round_.dealer.last_dealt)
+    return round_.dealer.clear_until < NEVER
 
 
 def _is_in_the_air(round_: Interpretation, time: float) -> bool:

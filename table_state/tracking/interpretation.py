@@ -302,10 +302,12 @@ def _lost_cards(hand: Hand, now: float, dealers_turn: float) -> Iterator[Term]:
     """A card stays in view until its hand goes. One that does not was likely moved, or was never a card."""
     spots = hand.spots
     gone, latest = min(hand.gone, now), max([spot.seen for spot in spots], default=NEVER)
+    # A card that is covered may have gone long before its place was seen to be bare.
+    in_view = max([min(spot.covered, spot.gone) for spot in spots], default=NEVER)
     for spot in spots:
         lost = min(spot.covered, spot.gone)
         is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
-        if spot.gone < gone - 2 * BRIEF and not is_being_gathered:
+        if spot.gone < min(gone, in_view) - 2 * BRIEF and not is_being_gathered:
             yield "seldom", "card left early"
         elif (
             lost < gone - 2 * BRIEF

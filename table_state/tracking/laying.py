@@ -25,7 +25,7 @@ from table_state.tracking.hands import (
 )
 from table_state.tracking.lanes import nearest
 from table_state.tracking.moving import travel
-from table_state.tracking.parameters import GIVEN, OVERLAPPING, REACH, Terms
+from table_state.tracking.parameters import GIVEN, OVERLAPPING, REACH, Term, Terms
 from table_state.tracking.placing import (
     ANY_ANGLE,
     SAME_PLACE,
@@ -43,6 +43,7 @@ from table_state.tracking.stacks import with_stacks
 _READ_IN = 0.3  # seconds from bare felt to the first look, when nothing is in the way
 _LEGIBLE = 0.9  # a face that is less sure than this may be a back's pattern
 _TAKES_ITS_PLACE = 40.0  # millimetres
+_STEP = 40.0  # millimetres, from a thrown card to one that is dealt beyond it
 _LEAST_TURN = 2.5  # the least that a card's angle costs
 
 
@@ -63,7 +64,16 @@ class Laying:
 
     def as_clutter(self) -> Terms:
         kind = "clutter" if self._spot.side == "up" else "back"
-        return ("other", kind), *self._traits("clutter"), self._model.anywhere
+        return ("other", kind), *self._traits("clutter"), self._where_as_clutter()
+
+    def _where_as_clutter(self) -> Term:
+        """A doubtful face that is soon gone is mostly made of the cards that lie there."""
+        spot = self._spot
+        if spot.side == "up" and spot.passing and spot.sureness in ("weak", "faint"):
+            under = (it for it in self._evidence.spots if it.seen < spot.seen < it.gone and not it.passing)
+            if any(abs(it.place - spot.place) < OVERLAPPING for it in under):
+                return self._model.on_a_hand[0], self._model.on_a_hand[1] + ANY_ANGLE[1]
+        return self._model.anywhere
 
     def as_nobodys(self) -> Terms:
         """Clutter, or the dealer's back. Whether that was proper is weighed once the round has been read."""
@@ -107,7 +117,8 @@ class Laying:
         spot, lane = self._spot, self._lanes[hands[0].box]
         offset = lane.offset(spot.place)
         if hands[0].box == DEALER:
-            is_near = abs(offset) < 2 * REACH and self.cards
+            is_at_row = any(abs(card.place - spot.place) < REACH for card in hands[0].cards if card.spot)
+            is_near = (abs(offset) < 2 * REACH or is_at_row) and self.cards
             return self._least + self._model.cost(in_row(hands[0], spot, lane)[:2]) if is_near else NEVER
         if abs(offset.imag) > 1.5 * REACH or not -REACH / 2 < offset.real < 2 * REACH:
             return NEVER
@@ -154,11 +165,12 @@ class Laying:
         is_slid = any(it.shift for hand in hands for it in hand.cards)  # or a row shown anew, with a draw
         for old in (it.spot for hand in hands for it in hand.cards if it.card == card.card and it.spot):
             what = fate(old, spot, evidence.spots, evidence.time)
+            is_on_it = abs(old.place - spot.place) < OVERLAPPING
             is_natural = {
                 "left": False,
-                "came back": False,
+                "came back": is_on_it and bool(hands[0].box),  # it was under the hand that dealt its twin
                 "over": abs(old.place - spot.place) > SAME_PLACE,
-                "buried": abs(old.place - spot.place) < OVERLAPPING,  # by its twin
+                "buried": is_on_it,  # by its twin
                 "at once": is_hole or is_slid,
                 "together": is_hole,
             }
@@ -207,7 +219,7 @@ class Laying:
             terms += (("seldom", "draw gone at once"),) if spot.passing and len(cards) > 2 else ()
             yield hand.after(self._model, terms, cards, step, slip=self._must_stand(hand)), self._due(hand)
             return
-        terms = (*terms, *in_lane(hand, spot, lane), *self._pace(hand, "dealt after"))
+        terms = (*terms, *self._in_lane(hand, spot), *self._pace(hand, "dealt after"))
         if len(hand.cards) < 2:
             stage = PLAY if hand.split or hand.changed else SECOND if hand.cards else FIRST
             yield hand.after(self._model, terms + skew(spot, lane), cards, step), (stage, hand.box)
@@ -217,6 +229,8 @@ class Laying:
         if hand.was_held and not hand.split and bool(hand.cards[0].face) != bool(hand.cards[1].face):
             terms = (*terms, ("seldom", "hit between own cards"))
         kind = hand.kind
+        if self._life == "swept" and kind == "on stiff" and hand.total[0] + card.card.value > 21:
+            terms = tuple(("option", "swept at once") if it == ("card life", "swept") else it for it in terms)
         # Where the rules bar a double, it is the dealer's slip that is rare, and not the player's wish.
         is_barred = len(hand.cards) > 2 and self._rules.double_cards == "two"
         is_crowded = lacks_room(hand, spot, self._lanes[DEALER])
@@ -228,6 +242,15 @@ class Laying:
             choice = () if kind == "finished" else ((kind, wish),)
             taken, slip = step._replace(action=action), kind == "finished" and not is_redouble
             yield hand.after(self._model, terms + choice + lying, cards, taken, slip=slip), (PLAY, hand.box)
+
+    def _in_lane(self, hand: Hand, spot: Spot) -> Terms:
+        """A card that follows a player's own, which were thrown down loosely, lies as loosely."""
+        lane, last = self._lanes[hand.box], hand.cards[-1:]
+        terms = in_lane(hand, spot, lane)
+        if not (hand.was_held and len(hand.cards) == 2 and last[0].spot):
+            return terms
+        loose = offset_terms("thrown step", "thrown step", lane.offset(spot.place, last[0].place) - _STEP)
+        return self._model.likelier(terms, loose)
 
     def _must_stand(self, dealer: Hand) -> bool:
         total, soft = dealer.total
@@ -245,7 +268,7 @@ class Laying:
             return
         wait = spot.seen - last.spot.first.seen
         terms = (*terms, self._model.unread(wait))
-        if wait > 0 and max(each.last_clear for each in hand.spots) > last.spot.seen:
+        if wait > 0 and spot.none_until > last.spot.seen:
             terms = (*terms, ("missed", "glimpsed"))
         sooner = (*self._deals(hand.before, card, terms), *self._dealt_sooner(hand.before, card, card.terms))
         for first, turn in sooner:
@@ -294,9 +317,8 @@ class Laying:
             if what == "buried" and all(abs(it.place - lost.place) > _TAKES_ITS_PLACE for it in later):
                 what = "stayed"  # nothing has taken its place, so it is only hidden
             if what not in STILL_THERE:
-                step = Step(
-                    "discard", lost.id, lost.spot.last_seen, min(lost.spot.gone, self._spot.first.seen)
-                )
+                # Only the card that replaces it proves when: one that seems to go may just be hidden.
+                step = Step("discard", lost.id, lost.spot.last_seen, self._spot.first.seen)
                 left = hand.after(self._model, (("discard", what),), (kept,), step)
                 yield (next(self._deals(left._replace(discards=(*hand.discards, lost)), card, terms))[0],)
 

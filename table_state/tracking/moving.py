@@ -7,7 +7,7 @@ from table_state.felt import turn_between
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
-from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, Term, Terms
+from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, TOGETHER, Term, Terms
 from table_state.tracking.placing import ANY_ANGLE, SAME_PLACE, along_row, offset_terms, skew
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
@@ -124,18 +124,32 @@ class Moving:
         if what in STILL_THERE and what != "came back":
             way = travel("misplace", card.place, spot, old.angle)
         elif self._is_collected(card, hand):
-            is_brief = min(spot.gone, self._evidence.time) < spot.seen + 2 * BRIEF
+            has_left, is_brief = (
+                what != "came back",
+                min(spot.gone, self._evidence.time) < spot.seen + 2 * BRIEF,
+            )
             what = "passing" if is_brief else what if what == "long gone" else "resting"
             way = travel("carry", card.place, spot, old.angle)
             # A pile stops on each hand on its way to the discards.
-            if is_brief and spot.since < spot.seen - 2 * BRIEF:
+            if has_left and is_brief and spot.since < spot.seen - 2 * BRIEF:
                 way = model.likelier(way, (model.on_a_hand, ANY_ANGLE))
         else:
             way = min(self._ways(card, old, hand), key=model.cost)
         terms: Terms = (*way, ("moved", what))
+        if what in ("passing", "resting") and self._has_a_double(old):
+            terms = (*terms, ("moved", "at once"))
         if what in ("left", "buried"):
             terms = self._with_its_hand(card, hand, terms, _turn(old.angle, spot))
         return ("card sureness", spot.sureness), (GIVEN, -math.log(likeness)), *terms
+
+    def _has_a_double(self, old: Spot) -> bool:
+        """Whether the same face is in view beside it. One card makes one stop at a time."""
+        spot = self._spot
+        return any(
+            it is not old and it.number < spot.number and abs(it.seen - spot.seen) < TOGETHER
+            for it in self._evidence.spots
+            if abs(it.place - spot.place) < OVERLAPPING and it.looks_like(spot)
+        )
 
     def _ways(self, card: Laid, old: Spot, hand: Hand) -> Iterator[Terms]:
         """A card may be moved anywhere, but a switch and a flip each have a place for it."""

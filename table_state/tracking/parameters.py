@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 Term = tuple[str, Any]
 Terms = tuple[Term, ...]
@@ -135,6 +135,7 @@ _CHANCES: dict[str, dict[str, float]] = {
         "flip": 0.3,
         "quarter turn": 0.1,
         "neat": 0.5,
+        "swept at once": 0.2,
     },
     "surrender": {"of a poor hand": 0.2, "of another": 0.003},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
@@ -171,6 +172,9 @@ _CHANCES: dict[str, dict[str, float]] = {
     "shoe": {"lost": 0.002, "extra": 0.002, "misread": 0.002, "out of order": 0.0001},
 }
 
+# Files and journals from before a name was added do not have it, and get the shipped value.
+_ADDED = (("option", "swept at once"),)
+
 
 class Parameters(_Frozen):
     """The defaults are the shipped values. A file that `pitwatch fit` writes has the same shape."""
@@ -189,6 +193,14 @@ class Parameters(_Frozen):
 
     proof: Annotated[float, Field(ge=0.9, le=1)] = 0.99  # to claim that there was an error, or that none was
     record: Probability = 0.95  # to stand by the cards of a clean round, by a finding's code, or by a suit
+
+    @field_validator("chances")
+    @classmethod
+    def _with_added(cls, given: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        for name, outcome in _ADDED:
+            table = given.get(name, {})
+            given = given | {name: table | {outcome: table.get(outcome, _CHANCES[name][outcome])}}
+        return given
 
     @model_validator(mode="after")
     def _refuse_other_names(self) -> "Parameters":

@@ -65,7 +65,10 @@ def hit_or_double(
     hand: Hand, spot: Spot, lane: Lane, model: Model, *, is_crowded: bool
 ) -> list[tuple[Action, Terms]]:
     """What a card at this angle to the hand's first two may be."""
-    angles = [each.angle for each in hand.spots[:2] if not hand.hidden] or [lane.angle]
+    angles = [each.angle for each in hand.spots[:2] if not hand.hidden]
+    if hand.split:  # a split ace's card is often laid sideways
+        angles = [angle for angle in angles if abs(_turn(angle, lane.angle)) < 2 * _ASKEW]
+    angles = angles or [lane.angle]
     apart = _turn(angles[-1], angles[0])
     turn = _turn(spot.angle, angles[0] + (apart / 2 if abs(apart) < _ASKEW else 0))
     hit: Terms = (("hit lies", "along"), ("hit turn", turn))

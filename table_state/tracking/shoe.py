@@ -182,6 +182,7 @@ class Pairing:
     def _pair_by_order(self, free: list[Draw]) -> list[Draw]:
         left = [n for n in range(len(self.cards)) if n not in self.reads]
         start = min((step.seen for step in self.cards), default=0) - self._lag - _SLACK / 2
+        start = max(start, self.reads[0].time) if 0 in self.reads else start  # what came sooner was burnt
 
         @cache
         def best(card: int, read: int) -> tuple[float, tuple[tuple[int, int], ...]]:

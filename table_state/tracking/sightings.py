@@ -8,7 +8,9 @@ from table_state.tracking.spots import NEVER, Spot, ribbon, was_swept
 
 _SECOND_LOOK = 0.5  # seconds to wait for one
 _PARKED = 12.0  # seconds with no other card, after which one that lies there is no part of a deal
+_SLOWEST_DEAL = 40.0  # seconds from the first card to the up card
 _SPREADING = 30.0  # seconds in which a deck is spread and gathered
+_BESIDE = 100.0  # millimetres within which an unread card keeps another from being clear
 _LEAST_SPREAD = 4  # cards; fewer are just cards left lying
 _MOST_KEPT = 1000  # spots outside any round
 
@@ -42,6 +44,7 @@ class Sightings:
         if self._joins_spread(spot):
             return NEVER
         spot.since = min(spot.since, self._hidden_since(spot))
+        spot.none_until = self._clear_beside(spot)
         self._known[spot.number] = spot
         self.spots.append(spot)
         self._link(self.spots[-6:-1], [spot])
@@ -90,10 +93,14 @@ class Sightings:
         """With no round begun, cards that have gone were burnt or washed, and one that stays is parked."""
         is_bare = all(spot.gone < time - BRIEF / 2 for spot in self.spots)
         is_idle = self.spots[-1].seen < time - _PARKED
+        # One that came after a card which still lies there is part of the same slow deal.
+        began = min([spot.seen for spot in self.spots if spot.gone == NEVER], default=NEVER)
         stale = [
             spot
             for spot in self.spots
-            if is_idle or spot.gone < time - _PARKED or (is_bare and not (backs_stay and spot.side == "down"))
+            if is_idle
+            or (spot.gone < time - _PARKED and spot.seen < max(began, time - _SLOWEST_DEAL))
+            or (is_bare and not (backs_stay and spot.side == "down"))
         ]
         if stale:
             self.passed_over += sum(spot.side == "up" and not spot.passing for spot in stale)
@@ -120,6 +127,10 @@ class Sightings:
             return NEVER
         cleared = max(it.last_clear for it in beside)
         return cleared if -NEVER < cleared < spot.since - 2 * BRIEF else NEVER
+
+    def _clear_beside(self, spot: Spot) -> float:
+        beside = [it for it in self.spots if it.gone == NEVER and abs(it.place - spot.place) < _BESIDE]
+        return max([spot.seen if it.clear else it.last_clear for it in beside], default=-NEVER)
 
     def _joins_spread(self, spot: Spot) -> bool:
         spread = self._spread

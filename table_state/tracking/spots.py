@@ -35,6 +35,7 @@ class Spot:
         self.from_marks = min([abs(self.place - mark) for mark in marks], default=0)
         self.since = -NEVER if look.since is None else look.since  # it landed after this
         self.seen = self.last_seen = look.time  # and by this
+        self.none_until = -NEVER  # the cards beside its place were last clear, before it was seen
         self.first = self  # or where the card stopped briefly on its way here, which is when it was dealt
         self.went_on = False  # it was such a stop
         self.covered = self.gone = NEVER
@@ -127,7 +128,8 @@ class Spot:
 def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
     """What had become of the old spot when the new one came into view."""
     if old.last_seen >= new.seen:
-        if not old.was_seen_with(new):
+        has_stayed = min(new.covered, new.gone, now) > old.last_seen + 2 * BRIEF
+        if not (old.was_seen_with(new) or has_stayed):
             return "came back"
         if new.seen <= old.seen + TOGETHER:
             return "at once"

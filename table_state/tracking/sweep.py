@@ -84,6 +84,8 @@ def _broken_up(round_: Interpretation) -> float:
         return round_.dealer.gone if played else NEVER
     if not played:
         return max([hand.gone if len(hand.cards) > 1 else NEVER for hand in players], default=NEVER)
-    begun = sorted([min(spot.gone for spot in hand.spots) for hand in players]) or [NEVER]
+    # Busts and discards went before the dealer played, and are no sign of the sweep.
+    gone = [[spot.gone for spot in hand.spots if spot.gone > round_.dealers_turn] for hand in players]
+    begun = sorted(map(min, filter(None, gone))) or [max([hand.gone for hand in players], default=NEVER)]
     mostly = max(begun[len(begun) // 2], min(spot.gone for spot in round_.dealer.spots))
     return min(round_.dealer.gone, begun[-1], mostly)

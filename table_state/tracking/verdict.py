@@ -1,14 +1,15 @@
 """From all the interpretations of a round to what can be claimed, and how surely."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from table_state.findings import Finding
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.interpretation import Interpretation
+from table_state.tracking.misreading import odds_of_misreading
 from table_state.tracking.rivals import interpretations, missed_cards
 from table_state.tracking.search import USUAL, WIDE, Width, search
 from table_state.tracking.spots import NEVER
@@ -67,10 +68,11 @@ class Weighing:
             return []
         if self.best.left_early and self.best.pairing and self.best.pairing.unseen(self.best.reads_end):
             return []  # a hand that seemed to be surrendered may have gone with the card that bust it
-        if {"card_not_from_shoe", "card_unaccounted"} <= {it.code for it in self.best.discrepancies}:
+        if len(codes := {it.code for it in self.best.discrepancies}) > 1 and "card_unaccounted" in codes:
             return []  # it is likelier that the card and the read are one, and were not paired
+        foreseen = self._foreseen(self.best.account.boxes)
         chances = [
-            (finding, self._share(partial(_disagrees, finding.code))) for finding in self.best.discrepancies
+            (it, foreseen * self._share(partial(_disagrees, it.code))) for it in self.best.discrepancies
         ]
         return [
             replace(it, probability=rounded(chance))
@@ -162,9 +164,9 @@ class Weighing:
             boxes = {doubt.box for doubt in round_.doubts}
             return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
-        # The odder the guilty account, the likelier that something happened which no account has.
-        oddity = self.best.oddity(finding.box or DEALER)
-        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip * math.exp(oddity))
+        # Any box may have had the card that seems to be missing from the first deal.
+        is_of_the_deal = finding.code == "deal_out_of_order"
+        foreseen = self._foreseen(self.best.account.boxes if is_of_the_deal else [finding.box or DEALER])
         if finding.code == "foreign_card":  # cards of one value share an account, so the rank is still open
             foreseen *= max(
                 max(face.ranks)
@@ -172,9 +174,19 @@ class Weighing:
                 if face.card.rank in self._evidence.rules.removed_ranks
             )
         return (
-            foreseen * self._share(lambda round_: has_it(round_) and is_sound(round_)),
-            foreseen * self._share(lambda round_: errs(round_) and is_sound(round_)),
+            foreseen * min(self._read_right, self._share(lambda it: has_it(it) and is_sound(it))),
+            foreseen * min(self._read_right, self._share(lambda it: errs(it) and is_sound(it))),
         )
+
+    @cached_property
+    def _read_right(self) -> float:
+        # A hole card that was dealt face up is an error whatever it is.
+        return 1 if self.best.hole == "up" else 1 / (1 + odds_of_misreading(self.best))
+
+    def _foreseen(self, boxes: Iterable[int]) -> float:
+        """The odder the account of these boxes, the likelier that something happened which no account has."""
+        oddity = max(map(self.best.oddity, boxes))
+        return 1 / (1 + self._parameters.unforeseen / self._parameters.slip * math.exp(oddity))
 
     def _what_else(self) -> str:
         """Why the best interpretation is in doubt, going by its chief rival."""

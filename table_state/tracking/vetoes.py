@@ -33,7 +33,7 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return "A card from before this round lay beside the hand."
     counted = [*hands, round_.dealer] if is_of_all else hands
     if not round_.pairing and any(map(_may_count_one_twice, counted)):
-        return "Two cards that are alike were never seen together, and may be one that was moved."
+        return "Two cards that are alike may be one card that was seen twice."
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
@@ -82,11 +82,11 @@ def _has_left_over(hand: Hand, round_: Interpretation) -> bool:
 
 
 def _may_count_one_twice(hand: Hand) -> bool:
-    """A card that is slid away and back again shows at two spots, just as twins do."""
+    """A card that is slid away and back, or that the reader places twice, shows at two spots as twins do."""
     return any(
         one.face.card == other.face.card
         and abs(one.place - other.place) < OVERLAPPING
-        and not one.was_seen_with(other)
+        and (abs(one.seen - other.seen) <= TOGETHER or not one.was_seen_with(other))
         for one, other in combinations(hand.spots, 2)
     )
 

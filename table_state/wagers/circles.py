@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ SAME_PLACE = 14.0
 TOUCHING = 56.0  # a chip is 39 across
 IN_CIRCLE = 50.0
 
+_LINGERS = 0.5  # seconds for which a dealer's hand may pause beside a circle
 _MOST_LOOKS = 400  # at one circle in one round
 
 
@@ -56,6 +58,11 @@ class Change(NamedTuple):
         """The stacks that were put down touching these."""
         put = (stack.center for stack in self.came if stack.changed and not stack.is_side_bet)
         return [place for place in put if near(place, stacks, TOUCHING)]
+
+    def set_apart(self) -> list[Point]:
+        """The stacks that were put down touching none that lay there."""
+        lying = [stack.center for stack in self.look.stacks if stack not in self.came]
+        return [stack.center for stack in self.came if not near(stack.center, lying, TOUCHING)]
 
 
 class Circles:
@@ -131,7 +138,20 @@ class Circles:
 
 
 def changes(looks: list[Stacks]) -> list[Change]:
+    looks = [
+        *looks[:1],
+        *(_in_hindsight(look, later) for look, later in pairwise(looks[1:])),
+        *looks[1:][-1:],
+    ]
     return [Change.between(before, after) for before, after in pairwise(looks)]
+
+
+def _in_hindsight(look: Stacks, later: Stacks) -> Stacks:
+    """What was not made out, and then went when the dealer's hand did, was that hand."""
+    if not look.unsure or later.arms != ("dealer",) or later.since > look.time + _LINGERS:
+        return look
+    stayed = [*later.unsure, *(place for place in places(later) if not near(place, places(look)))]
+    return replace(look, unsure=tuple(place for place in look.unsure if near(place, stayed, TOUCHING)))
 
 
 def places(look: Stacks) -> list[Point]:

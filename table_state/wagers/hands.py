@@ -38,6 +38,11 @@ class Staked(NamedTuple):
     def key(self) -> tuple[int, int]:
         return self.box, self.hand
 
+    @property
+    def has_outstayed(self) -> bool:
+        """Of a wager that still lies there: whether it lost, and its cards have gone."""
+        return self.due == "taken" and self.closed < NEVER
+
     def move(self, deed: Settled) -> Move:
         return Move(deed, self.box, hand=self.hand)
 

@@ -18,11 +18,12 @@ class Wager(NamedTuple):
     hand: Staked
     stacks: list[Point]
     others: list[Point]  # side bets, a bet for the dealer, the player's own chips, the box's other hands
+    side_bets: list[Point]  # those of them that may be: any but on the player's side of the circle
     rivals: list[Point]  # those of them in the circle of a box that has one hand: any may be the true wager
     looks: list[Stacks]  # from that moment on
     earlier: list[Change]  # from the box's first card until then
     center: Point  # of its circle
-    next_door: list[Point]  # for a winner, where stacks have been put down at other circles since then
+    next_door: list[Point]  # for a winner, stacks put down since then at other circles, beside no wager
 
 
 def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator[Wager]:
@@ -45,14 +46,16 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
             others = [at for at in places(looks[0]) if at not in stacks]
             rivals = [at for at in others if len(hands) == 1 and near(at, [circles.centers[box]], IN_CIRCLE)]
             next_door = _next_door(hand, circles) if hand.due == "paid" else []
-            yield Wager(hand, stacks, others, rivals, looks, earlier, circles.centers[box], next_door)
+            side_bets = [at for at in others if lane.offset(complex(*at)).real > -IN_CIRCLE]
+            center = circles.centers[box]
+            yield Wager(hand, stacks, others, side_bets, rivals, looks, earlier, center, next_door)
 
 
 def _next_door(hand: Staked, circles: Circles) -> list[Point]:
     center = circles.centers[hand.box]
     boxes = [box for box, at in circles.centers.items() if 0 < math.dist(at, center) < _NEIGHBOURING]
     visits = (change for box in boxes for change in changes(circles.onward(box, hand.decided)))
-    return [stack.center for change in visits if change.may_be_dealers for stack in change.came]
+    return [place for change in visits if change.may_be_dealers for place in change.set_apart()]
 
 
 def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:

@@ -17,6 +17,8 @@ from table_state.tracker import Tracker
 def tracked(name):
     kept = json.loads(gzip.decompress((Path(__file__).parent / "watched" / f"{name}.json.gz").read_bytes()))
     tracker = Tracker(PROFILES[kept["rules"]], TypeAdapter(Felt).validate_python(kept["felt"]))
+    if "memory" in kept:
+        tracker.recall(kept["memory"])
     observations = TypeAdapter(list[Observation]).validate_python(kept["observations"])
     events = [event for each in observations for event in tracker.observe(each)]
     return kept, events + tracker.finish(observations[-1].time)
@@ -42,6 +44,11 @@ def summary(report):
         "first-card-lay-there-already",
         "hole-card-read-after-the-draw",
         "twins-at-two-boxes",
+        "switched-onto-a-twin",
+        "placed-twice-on-a-bust",
+        "twin-aces-in-the-first-deal",
+        "discard-never-seen",
+        "five-read-as-a-three",
     ],
 )
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
@@ -62,6 +69,14 @@ def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
         "hole-card-under-the-up-card",
         "hand-at-the-rows-start",
         "a-hand-never-called-gone",
+        "burn-card-and-a-doubtful-hole",
+        "gone-for-a-moment-in-a-slow-deal",
+        "row-grows-after-three-busts",
+        "resplit-aces-laid-sideways",
+        "discard-seems-to-go-early",
+        "row-runs-into-an-empty-box",
+        "discard-then-a-flip",
+        "hole-card-read-late-in-a-clear-row",
     ],
 )
 def test_each_round_has_its_true_cards_and_findings(name):
@@ -71,3 +86,9 @@ def test_each_round_has_its_true_cards_and_findings(name):
     assert "unverified" not in [report.verdict for report in reports]
     accused = {event.finding.code for event in events if isinstance(event, Alert) and not event.provisional}
     assert accused == {code for truth in kept["rounds"] for code in truth["findings"]}
+
+
+@pytest.mark.parametrize("name", ["slow-draw", "slow-draw-with-a-shoe"])
+def test_a_slow_dealer_is_not_warned_while_the_card_is_on_its_way(name):
+    _, events = tracked(name)
+    assert [event for event in events if isinstance(event, Alert)] == []

@@ -305,3 +305,58 @@ def test_a_bust_may_be_taken_late_as_the_next_bet_goes_down(unsure):
     table.reach(LOSER, NOBODY)  # a shadow: the next look compares with the last, and is sure again
     table.pay(WINNER)
     assert_innocent(table)
+
+
+def straighten(table, box):
+    table.reach(box, DEALER, handle=[0])
+
+
+def break_down(table, box):
+    table.reach(box, DEALER, handle=[0], put=[41j, -41j])
+    table.reach(box, DEALER, handle=[0], take=[41j, -41j])
+
+
+@pytest.mark.parametrize("handle", [straighten, break_down])
+@pytest.mark.parametrize(
+    ("box", "what", "code"),
+    [
+        (LOSER, {"put": [41j]}, "paid_in_error"),
+        (PUSH, {"put": [41j]}, "paid_in_error"),
+        (PUSH, {"take": [0]}, "taken_in_error"),
+        (WINNER, {"take": [0]}, "taken_in_error"),
+    ],
+)
+def test_a_wager_that_is_handled_first_can_still_be_settled_wrongly(handle, box, what, code):
+    table = decided(box)
+    handle(table, box)
+    table.reach(box, DEALER, **what)
+    assert codes(table.finish()) == [code]
+
+
+def test_a_paid_winner_may_be_taken_a_stack_at_a_time_to_be_coloured_up():
+    table = decided(WINNER)
+    table.pay(WINNER)
+    table.reach(WINNER, DEALER, take=[41j])
+    table.reach(WINNER, DEALER, take=[0])
+    assert_innocent(table)
+
+
+def test_a_fee_that_is_taken_does_not_hide_a_loser_left_in_the_middle_of_its_circle():
+    table = decided(LOSER, 0, -48 - 30j)
+    table.reach(LOSER, DEALER, take=[-48 - 30j])
+    assert codes(table.finish()) == ["left_unsettled"]
+
+
+def test_a_loser_that_is_paid_stays_an_error_once_the_player_has_collected():
+    table = decided(LOSER, 0, -80)
+    table.pay(LOSER)
+    table.reach(LOSER, PLAYER, take=[0, 41j])
+    table.reach(LOSER, NOBODY, take=[-80])
+    assert codes(table.finish()) == ["paid_in_error"]
+
+
+def test_a_hand_that_pauses_beside_the_circle_is_no_payout():
+    table = decided(WINNER)
+    table.reach(WINNER, DEALER, unsure=[100])
+    table.reach(WINNER, DEALER)
+    assert codes(table.finish()) == ["left_unsettled"]

@@ -1,5 +1,6 @@
 """The watcher, on drawn frames, with the real reader."""
 
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -311,3 +312,14 @@ def test_another_card_in_the_same_place_is_another_spot_though_neither_was_ever_
     camera.show((face("5C"), (400, 130)), over, seconds=1.5)
     news = camera.show((face("4H"), (400, 130)), over, seconds=2.5)
     assert [spot for spot, card in named(news) if card == "4H"] == [3]
+
+
+def test_a_plain_index_of_another_rank_where_a_card_was_covered_is_another_spot():
+    camera = Camera()
+    camera.show((face("6C"), (400, 130)), seconds=1.5)
+    camera.show((face("6C"), (400, 130)), (SLEEVE, (400, 100)))
+    camera.read = lambda image, width: [
+        replace(it, presence=0.8, marks=it.marks[:1]) for it in reader().read(image, width)
+    ]
+    news = camera.show((face("AC"), (400, 130)), seconds=2.5)
+    assert named(news) == {(2, "AC")}

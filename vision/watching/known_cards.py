@@ -20,6 +20,7 @@ _SAME_MIDDLE, _SAME_BACK = 9.0, 14.0
 _OTHER_MIDDLE = 35.0  # where an index falls on another card's opposite corner
 _UNMOVED, _UNTURNED = 4.0, 5.0  # millimetres and degrees: closer than a dealer lays two cards
 _LEGIBLE = 0.8  # a face that glare has blanked passes faintly for a white back
+_PLAIN_RANK = 0.999  # of one index, which alone may leave a doubt that it is a card at all
 _INK, _A_PIP_OR_TWO = 40, 6  # grey levels, and samples
 _OVER = 80.0  # between the middles of cards of which one may cover the other's index
 _BESIDE = 90.0  # from a card's middle to where the next in a row would show
@@ -127,7 +128,10 @@ class KnownCard:
     def is_replaced_by(self, sighting: Sighting, picture: Floats) -> bool:
         """Whether its place looks different now, and surely shows another rank. Rows are slid along."""
         read = sighting.read
-        is_other = bool(self.sure_ranks) and not read.doubtful and read.card.rank not in self.sure_ranks
+        is_plain = not read.doubtful or (
+            self.covered and read.face == "up" and read.ranks.max() > _PLAIN_RANK
+        )
+        is_other = bool(self.sure_ranks) and is_plain and read.card.rank not in self.sure_ranks
         return is_other and self.differs(picture)
 
     def may_return(self, time: float, grace: float) -> bool:

@@ -45,3 +45,9 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, old, new, cause):
     (path := tmp_path / "p.toml").write_text(write_parameters(SHIPPED).replace(old, new))
     with pytest.raises(InputError, match=cause):
         load_parameters(path)
+
+
+def test_a_file_from_before_a_parameter_was_added_gets_its_shipped_value(tmp_path):
+    before, added, after = write_parameters(SHIPPED).partition(', "swept at once" = 0.2')
+    (path := tmp_path / "p.toml").write_text(before + after)
+    assert added and load_parameters(path) == SHIPPED
