@@ -5,12 +5,12 @@ It must be all that the dealer did at that circle, with no player's arm there an
 
 from table_state.observations import Point, Stacks
 from table_state.table import Settled
-from table_state.wagers.circles import TOUCHING, Change, distance, near, places
-from table_state.wagers.story import CLEARLY_NEARER, UNDER_A_CARD, Story
+from table_state.wagers.circles import IN_CIRCLE, TOUCHING, Change, distance, near, places
+from table_state.wagers.story import CLEARLY_NEARER, UNDER_A_CARD, Handling, Story
 
 # Millimetres.
 _ANY_WAGER = 80.0  # from the middle of its circle, where the layout is a little off
-_SQUARELY = 18.0  # from that middle, for a wager to which no stack twice as far out is a rival
+_SQUARELY = 18.0  # from that middle, for a wager to which no stack outside the circle is a rival
 _BETWEEN_BOXES = 150.0  # from a wager, to a payout that is nearer the next circle
 
 
@@ -24,21 +24,31 @@ def proved_deed(story: Story) -> tuple[Settled, float] | None:
 
 def _once_handled(story: Story) -> Story | None:
     """What followed when the dealer had straightened the wager, or broken it down and stacked it again."""
-    wager, steps = story.wager, story.steps
-    whole = next((step for step in steps if step.what is None), None)
-    if not whole or len(whole.stacks) != len(wager.stacks):
+    wager = story.wager
+    whole = next((step for step in story.steps if step.what is None), None)
+    if not (whole and _was_only_handled(story, whole)):
         return None
-    first = next(change for change in story.changes if change.look is steps[0].look)
-    if first.had_both_arms or not first.disturbs(wager.stacks):
-        return None
-    was_lifted = any(step.what == "taken" for step in steps[: steps.index(whole)])
-    if was_lifted or not all(near(place, wager.stacks) for place in whole.stacks):
-        return None
-    has_side_bet = any(near(place, places(whole.look)) for place in wager.side_bets)
-    if story.hand.due == "taken" and has_side_bet and whole is steps[0]:
-        return None  # it may have been taken, and the side bet's payout begun in its place
+    is_cut = whole is not story.steps[0]
+    if is_cut and story.hand.due == "paid":
+        return None  # its payout may have been stacked on it, to be coloured up
+    if not is_cut and story.hand.due == "taken" and wager.side_bets:
+        return None  # it may have been taken, and a side bet's payout begun in its place
     looks = [look for look in wager.looks if look.time >= whole.look.time]
     return Story(wager._replace(stacks=whole.stacks, looks=looks), story.clear_until)
+
+
+def _was_only_handled(story: Story, whole: Handling) -> bool:
+    """Whether it stayed in its place, and the dealer moved nothing else but pieces of it."""
+    stacks, steps = story.wager.stacks, story.steps[: story.steps.index(whole) + 1]
+    if not all(near(place, step.stacks) for step in steps for place in stacks):
+        return False
+    visits = [it for it in story.changes if it.may_be_dealers and it.look.time <= whole.look.time]
+    handled = [it for it in visits if any(it.look is step.look for step in steps)]
+    if not all(visit.disturbs(stacks) and not visit.had_both_arms for visit in handled):
+        return False
+    own = [*stacks, *(stack.center for stack in handled[0].came)]
+    moved = (place for visit in visits for place in (*visit.went, *visit.added))
+    return len(whole.stacks) == len(stacks) and all(near(place, own) for place in moved)
 
 
 class _Case:
@@ -78,15 +88,19 @@ class _Case:
 
     def _may_be_put_right(self) -> bool:
         """Whether the dealer had a hand in a later change that could not be followed."""
-        for change in self._story.after:
-            if not change.may_be_dealers and all(near(place, change.went) for place in self._wager.stacks):
-                break  # the player has it
+        for number, change in enumerate(self._story.after):
+            if self._is_kept_by_player(change, self._story.after[number:]):
+                break
             moved = [*change.went, *change.altered, *(stack.center for stack in change.came)]
             is_near = any(near(place, self._wager.stacks, 1.5 * TOUCHING) for place in moved)
             is_collected = self._steps and change.look.since > self._hand.closed and not change.came
-            if is_near and change.may_be_dealers and not (is_collected and change.look.arms != ("dealer",)):
+            if is_near and change.may_be_dealers and not (is_collected and "player" in change.look.arms):
                 return True
         return False
+
+    def _is_kept_by_player(self, change: Change, onward: list[Change]) -> bool:
+        has_gone = not change.may_be_dealers and all(near(place, change.went) for place in self._wager.stacks)
+        return has_gone and not any(it.came for it in onward if it.look.since < self._hand.cleared)
 
     def _has_payout(self, stacks: list[Point]) -> bool:
         """The wager lies where it did, and a new stack touches it.
@@ -109,12 +123,12 @@ class _Case:
             return any(self._took_another(visit) or (visit.came and visit.went) for visit in visits)
         offered = [stack.center for change in earlier for stack in change.came]
         handed_in = (place for change in earlier if change.may_be_dealers for place in change.went)
-        return any(near(place, offered) for place in handed_in) or any(visit.went for visit in visits)
+        return any(near(place, offered) for place in handed_in) or any(it.went or it.cleared for it in visits)
 
     def _took_another(self, change: Change) -> bool:
         """Whether the dealer took a stack so near the circle that it may have been the true wager."""
         center = self._wager.center
-        reach = _SQUARELY * 2 if near(center, self._wager.stacks, _SQUARELY) else _ANY_WAGER
+        reach = IN_CIRCLE if near(center, self._wager.stacks, _SQUARELY) else _ANY_WAGER
         close = (self._hand.is_split or near(at, [center], reach) for at in change.went)
         return change.may_be_dealers and any(close)
 

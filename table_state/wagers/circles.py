@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ SAME_PLACE = 14.0
 TOUCHING = 56.0  # a chip is 39 across
 IN_CIRCLE = 50.0
 
-_LINGERS = 0.5  # seconds for which a dealer's hand may pause beside a circle
 _MOST_LOOKS = 400  # at one circle in one round
 
 
@@ -28,6 +26,7 @@ class Change(NamedTuple):
     went: list[Point]
     altered: list[Point]  # another stack may lie there now, or the same one with more or fewer chips
     obscured: list[Point]  # something has come there that was not made out
+    cleared: list[Point]  # and such a thing has gone from there
 
     @classmethod
     def between(cls, before: Stacks, after: Stacks) -> "Change":
@@ -35,7 +34,8 @@ class Change(NamedTuple):
         came = [stack for stack in after.stacks if not near(stack.center, was)]
         altered = [stack.center for stack in after.stacks if stack.changed and stack not in came]
         obscured = [place for place in after.unsure if not near(place, before.unsure)]
-        return cls(after, came, [place for place in was if not near(place, now)], altered, obscured)
+        cleared = [place for place in before.unsure if not near(place, [*after.unsure, *now], TOUCHING)]
+        return cls(after, came, [place for place in was if not near(place, now)], altered, obscured, cleared)
 
     @property
     def may_be_dealers(self) -> bool:
@@ -58,11 +58,6 @@ class Change(NamedTuple):
         """The stacks that were put down touching these."""
         put = (stack.center for stack in self.came if stack.changed and not stack.is_side_bet)
         return [place for place in put if near(place, stacks, TOUCHING)]
-
-    def set_apart(self) -> list[Point]:
-        """The stacks that were put down touching none that lay there."""
-        lying = [stack.center for stack in self.look.stacks if stack not in self.came]
-        return [stack.center for stack in self.came if not near(stack.center, lying, TOUCHING)]
 
 
 class Circles:
@@ -138,20 +133,7 @@ class Circles:
 
 
 def changes(looks: list[Stacks]) -> list[Change]:
-    looks = [
-        *looks[:1],
-        *(_in_hindsight(look, later) for look, later in pairwise(looks[1:])),
-        *looks[1:][-1:],
-    ]
     return [Change.between(before, after) for before, after in pairwise(looks)]
-
-
-def _in_hindsight(look: Stacks, later: Stacks) -> Stacks:
-    """What was not made out, and then went when the dealer's hand did, was that hand."""
-    if not look.unsure or later.arms != ("dealer",) or later.since > look.time + _LINGERS:
-        return look
-    stayed = [*later.unsure, *(place for place in places(later) if not near(place, places(look)))]
-    return replace(look, unsure=tuple(place for place in look.unsure if near(place, stayed, TOUCHING)))
 
 
 def places(look: Stacks) -> list[Point]:

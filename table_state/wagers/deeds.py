@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from table_state.table import Settled
 from table_state.wagers.blame import proved_deed
+from table_state.wagers.circles import changes
 from table_state.wagers.hands import Staked
 from table_state.wagers.places import Wager
 from table_state.wagers.story import Handling, Story
@@ -33,11 +34,17 @@ def deeds_of(wagers: Sequence[Wager], hands: int, clear_until: float) -> list[De
     return [deed for deed in deeds if deed.is_due or (is_whole and not _is_anothers(deed, deeds))]
 
 
-def without_unfinished(deeds: list[Deed]) -> list[Deed]:
+def without_unfinished(deeds: list[Deed], wagers: list[Wager]) -> list[Deed]:
     """A dealer who goes on settling after gathering the cards has not yet left anything."""
-    if not any(deed.is_after_sweep for deed in deeds):
+    if not (any(deed.is_after_sweep for deed in deeds) or any(map(_may_be_paid_after_sweep, wagers))):
         return deeds
     return [deed for deed in deeds if deed.is_due or deed.what != "left"]
+
+
+def _may_be_paid_after_sweep(wager: Wager) -> bool:
+    late = [look for look in wager.looks if look.since > wager.hand.cleared]
+    visits = changes(wager.looks[-len(late) - 1 :]) if wager.hand.due == "paid" else []
+    return any(visit.may_be_dealers and visit.set_beside(wager.stacks) for visit in visits)
 
 
 def _is_anothers(deed: Deed, deeds: list[Deed]) -> bool:

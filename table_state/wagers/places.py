@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from table_state.observations import Point, Stacks
@@ -10,6 +12,7 @@ from table_state.wagers.circles import IN_CIRCLE, TOUCHING, Change, Circles, cha
 from table_state.wagers.hands import Staked
 
 _NEIGHBOURING = 300.0  # millimetres between bet circles
+_LINGERS = 0.5  # seconds for which a dealer's hand may pause beside a circle
 
 
 class Wager(NamedTuple):
@@ -47,7 +50,7 @@ def wagers_of(hands: Sequence[Staked], circles: Circles, lane: Lane) -> Iterator
             rivals = [at for at in others if len(hands) == 1 and near(at, [circles.centers[box]], IN_CIRCLE)]
             next_door = _next_door(hand, circles) if hand.due == "paid" else []
             side_bets = [at for at in others if lane.offset(complex(*at)).real > -IN_CIRCLE]
-            center = circles.centers[box]
+            center, looks = circles.centers[box], _without_hands(looks, stacks, lane)
             yield Wager(hand, stacks, others, side_bets, rivals, looks, earlier, center, next_door)
 
 
@@ -55,7 +58,27 @@ def _next_door(hand: Staked, circles: Circles) -> list[Point]:
     center = circles.centers[hand.box]
     boxes = [box for box, at in circles.centers.items() if 0 < math.dist(at, center) < _NEIGHBOURING]
     visits = (change for box in boxes for change in changes(circles.onward(box, hand.decided)))
-    return [place for change in visits if change.may_be_dealers for place in change.set_apart()]
+    put = (
+        (it.center, circles.bet(visit.look)) for visit in visits if visit.may_be_dealers for it in visit.came
+    )
+    return [place for place, bet in put if not (bet and bet != place and near(place, [bet], TOUCHING))]
+
+
+def _without_hands(looks: list[Stacks], stacks: list[Point], lane: Lane) -> list[Stacks]:
+    """What was not made out on the dealer's side, and went as the dealer's hand moved on, was that hand."""
+
+    def stayed(place: Point, look: Stacks, later: Stacks) -> bool:
+        if later.arms != ("dealer",) or later.since > look.time + _LINGERS:
+            return True
+        lying = [*stacks, *later.unsure, *(it.center for it in Change.between(look, later).came)]
+        return near(place, lying, TOUCHING) or lane.offset(complex(*place)).real < IN_CIRCLE
+
+    return [
+        replace(look, unsure=tuple(at for at in look.unsure if stayed(at, look, later)))
+        if look.unsure
+        else look
+        for look, later in pairwise(looks)
+    ] + looks[-1:]
 
 
 def _never_wagered(hand: Staked, circles: Circles) -> list[Point]:

@@ -128,7 +128,7 @@ class Settling:
             wagers = list(wagers_of(hands, self.circles, cards.evidence.lanes[box]))
             seen.wagers.extend(wagers)
             seen.deeds.extend(deeds_of(wagers, len(hands), self.circles.clear_until(box, time)))
-        return seen._replace(deeds=without_unfinished(seen.deeds))
+        return seen._replace(deeds=without_unfinished(seen.deeds, seen.wagers))
 
     def _is_ripe(self, deed: Deed, time: float) -> bool:
         """A dealer who is still busy with a wager may only be counting it."""

@@ -144,14 +144,15 @@ def test_a_losers_stack_may_stay_as_half_of_a_doubles_payout():
     assert_innocent(table)
 
 
-def test_a_dealer_who_gathers_the_cards_first_and_is_still_paying_has_left_nothing():
+@pytest.mark.parametrize("arms", [DEALER, BOTH, NOBODY])
+def test_a_dealer_who_gathers_the_cards_first_and_is_still_paying_has_left_nothing(arms):
     table = ChipScript()
     table.bet(1, 2, 3, 4)
     table.first_deal("TD", "7C", b1="KS QH", b2="JH 9S", b3="TC 8D", b4="KH JS")
     table.turn_up("7C")
     table.sweep()
     for box in (4, 3, 2, 1):
-        table.pay(box)
+        table.reach(box, arms, put=[41j])
         table.wait(1)
     assert codes(table.finish()) == []
 
@@ -323,7 +324,6 @@ def break_down(table, box):
         (LOSER, {"put": [41j]}, "paid_in_error"),
         (PUSH, {"put": [41j]}, "paid_in_error"),
         (PUSH, {"take": [0]}, "taken_in_error"),
-        (WINNER, {"take": [0]}, "taken_in_error"),
     ],
 )
 def test_a_wager_that_is_handled_first_can_still_be_settled_wrongly(handle, box, what, code):
@@ -360,3 +360,71 @@ def test_a_hand_that_pauses_beside_the_circle_is_no_payout():
     table.reach(WINNER, DEALER, unsure=[100])
     table.reach(WINNER, DEALER)
     assert codes(table.finish()) == ["left_unsettled"]
+
+
+@pytest.mark.parametrize(
+    ("box", "stacks", "visits"),
+    [
+        pytest.param(
+            PUSH, [0, 80j], [{"take": [80j], "handle": [0]}, {"put": [-41]}], id="brushed, and change"
+        ),
+        pytest.param(
+            PUSH, [0], [{"handle": [0], "put": [41j]}, {"take": [41j]}, {"put": [41j]}], id="part changed"
+        ),
+        pytest.param(
+            LOSER, [0, 70 + 40j], [{"handle": [0], "take": [70 + 40j]}, {"put": [41j]}], id="side bet slid"
+        ),
+        pytest.param(
+            WINNER,
+            [0],
+            [{"handle": [0], "put": [41j]}, {"handle": [0], "take": [41j]}, {"take": [0]}],
+            id="paid, stacked and coloured up",
+        ),
+        pytest.param(WINNER, [0, -100], [{"put": [-62]}, {"handle": [0]}, {"take": [0]}], id="paid at a gap"),
+        pytest.param(WINNER, [0], [{"unsure": [-80]}, {}], id="paid into the player's fingers"),
+        pytest.param(WINNER, [0], [{"unsure": [41j]}, {}], id="a payout that is made out only once"),
+        pytest.param(PUSH, [0], [{"take": [0], "unsure": [-70]}, {}], id="slid into the player's fingers"),
+        pytest.param(
+            PUSH, [0], [{"unsure": [-80]}, {}, {"put": [41j]}], id="change for what was not made out"
+        ),
+        pytest.param(
+            LOSER, [40, -15], [{"take": [40]}], id="own chips in the middle of a circle laid out amiss"
+        ),
+    ],
+)
+def test_a_dealer_may_come_to_one_circle_several_times(box, stacks, visits):
+    table = decided(box, *stacks)
+    for visit in visits:
+        table.reach(box, DEALER, **visit)
+    assert_innocent(table)
+
+
+def test_a_player_may_slide_a_busted_bet_over_to_the_dealer():
+    table = bust_and_gathered()
+    table.wait(1.1)
+    table.reach(LOSER, PLAYER, take=[0], put=[50])
+    table.reach(LOSER, DEALER, take=[50])
+    table.turn_up("9C")
+    table.pay(WINNER)
+    assert codes(table.finish()) == []
+
+
+def test_a_payout_may_be_taken_back_by_an_arm_too_quick_to_be_seen():
+    table = decided(PUSH)
+    table.pay(PUSH)
+    table.remove(*table.hands.pop((PUSH, 0)))
+    table.wait(0.2)
+    table.reach(PUSH, NOBODY, take=[41j])
+    assert codes(table.finish()) == []
+
+
+def test_a_payout_between_two_boxes_may_touch_the_players_own_chips():
+    table = ChipScript()
+    table.bet(3)
+    table.reach(4, PLAYER, put=[0, -45 + 85j])
+    table.first_deal("TD", "9C", b3="KS QH", b4="TC 8D")
+    table.turn_up("9C")
+    table.wait(1)
+    table.reach(4, DEALER, take=[0], put=[-10 + 110j])
+    table.reach(3, DEALER)
+    assert_innocent(table)

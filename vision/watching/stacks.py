@@ -1,7 +1,6 @@
 """The stacks at one bet circle, kept from look to look."""
 
 import math
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -20,7 +19,6 @@ _REACH, _RIM = 115.0, 25.0  # within which a stack is the box's, and what is loo
 _RADIUS = 18.0
 _SAME_STACK = 18.0
 _ON_ITS_CIRCLE = 28.0
-_OUTSIDE = 50.0  # from the middle of the bet circle
 
 _ALIKE, _UNTOUCHED = 0.75, 0.95  # correlations of two pictures: of one stack, and with no chip put on it
 _FAINT = 0.035  # of the brightness there
@@ -28,8 +26,6 @@ _SHAKE = 2  # pixels
 _PLAINLY = 0.85  # the confidence at which a stack is believed, though the felt network sees none
 _PART_OF_A_STACK = 550 / STEP**2  # samples
 _SECOND_ZOOM = 1.25
-_COVERED = 0.3  # of a stack's top
-_MOST_PRINTED = 8
 
 
 class Look(NamedTuple):
@@ -40,16 +36,12 @@ class Look(NamedTuple):
     faint: tuple[Point, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class _Known:
+class _Known(NamedTuple):
     foot: Point
     top: Point
     pixel: tuple[int, int]  # of its top
     picture: Floats  # as it was found
     latest: Floats
-
-    def shows_in(self, detail: Floats) -> bool:
-        return _likeness(self.picture, detail, self.pixel) > _ALIKE
 
 
 class StackMemory:
@@ -59,7 +51,6 @@ class StackMemory:
         self._center, self._layout, self._grid, self._finder = layout.boxes[box], layout, grid, finder
         self._window = grid.around(self._center, _REACH + _RIM)
         self._known: list[_Known] = []
-        self._printed: list[_Known] = []  # marks on the felt that pass for chips
         self._detail: Floats | None = None  # at the last look
         self._cards: Floats = np.zeros(grid.shape)  # and the chance of a card or an arm then
 
@@ -71,22 +62,17 @@ class StackMemory:
         if not (view := self._grid.top_view(frame, self._window)):
             return None
         detail, before = _detail(view), self._detail
-        kept = [stack for stack in self._known if stack.shows_in(detail)]
-        printed = [mark for mark in self._printed if mark.shows_in(detail)]
-        found = self._found(view, detail, covers, kept + printed, 1)
+        kept = [stack for stack in self._known if _likeness(stack.picture, detail, stack.pixel) > _ALIKE]
+        found = self._found(view, detail, covers, kept, 1)
         if unsure := self._unexplained(covers, kept + found):
-            found += self._found(view, detail, covers, kept + printed + found, _SECOND_ZOOM)
+            found += self._found(view, detail, covers, kept + found, _SECOND_ZOOM)
             unsure = self._unexplained(covers, kept + found)
-        new = [it for it in found if before is None or not it.shows_in(before)]
-        marks = [it for it in found if (before is None or it not in new) and self._is_printed(it, covers)]
-        found = [it for it in found if it not in marks]
-        self._printed = [*self._printed, *marks][-_MOST_PRINTED:]
-        hidden = [it for it in self._known if it not in kept and self._is_hidden(it, covers, found)]
+        new = [it for it in found if before is None or _likeness(it.picture, before, it.pixel) < _ALIKE]
         faint = tuple(it.foot for it in kept if _likeness(it.latest, detail, it.pixel) < _UNTOUCHED)
         faint += self._faint_changes(view, detail, covers, [*self._known, *found])
         self._known = [
-            replace(it, latest=_around(detail, it.pixel, len(it.picture) // 2)) for it in kept + found
-        ] + hidden
+            it._replace(latest=_around(detail, it.pixel, len(it.picture) // 2)) for it in kept + found
+        ]
         self._detail, self._cards = detail, covers[CARD] + covers[ARM]
         changed = {stack.foot for stack in new}
         stacks = (Stack(it.foot, it.foot in changed, self._is_side_bet(it.foot)) for it in self._known)
@@ -102,29 +88,10 @@ class StackMemory:
             is_known = any(math.dist(top, other.top) < _SAME_STACK for other in known)
             if not _fits(detail, (x, y), radius + _SHAKE) or is_known or not self._is_its_own(foot):
                 continue
-            picture = _around(detail, (x, y), radius)
-            stack = _Known(foot, top, (x, y), picture, picture)
-            if read.confidence > _PLAINLY or self._is_not_felt(stack, covers):
-                found.append(stack)
+            picture, under = _around(detail, (x, y), radius), self._grid.around(np.add(foot, top) / 2, 12)
+            if read.confidence > _PLAINLY or covers[CHIP][under].mean() > covers[FELT][under].mean() / 2:
+                found.append(_Known(foot, top, (x, y), picture, picture))
         return found
-
-    def _is_not_felt(self, stack: _Known, covers: Floats) -> bool:
-        under = self._grid.around(np.add(stack.foot, stack.top) / 2, 12)
-        return bool(covers[CHIP][under].mean() > covers[FELT][under].mean() / 2)
-
-    def _is_printed(self, stack: _Known, covers: Floats) -> bool:
-        """Of one that was not seen to come. A side bet's printed circle looks much like a chip."""
-        return math.dist(stack.foot, self._center) > _OUTSIDE and not self._is_not_felt(stack, covers)
-
-    def _is_hidden(self, stack: _Known, covers: Floats, found: list[_Known]) -> bool:
-        """Cards and hands come to lie over the chips around a wager, which are then still there."""
-        is_outer = any(
-            math.dist(it.foot, self._center) < math.dist(stack.foot, self._center) for it in self._known
-        )
-        if not is_outer or any(math.dist(it.top, stack.top) < _SAME_STACK for it in found):
-            return False
-        over = self._grid.around(stack.top, _RADIUS * 2 / 3)
-        return bool((covers[CARD][over] + covers[ARM][over]).mean() > _COVERED)
 
     def _unexplained(self, covers: Floats, stacks: list[_Known]) -> tuple[Point, ...]:
         places = self._grid.places[self._window]
