@@ -28,9 +28,8 @@ from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 # What the referee makes of a second face that the dealer has while players still play.
 _OF_AN_EARLY_FACE = ("hole_card_error", "dealer_played_early", "illegal_discard", "illegal_surrender")
 
-_MISHAPS = [
-    ("seldom", what) for what in ("card left early", "card buried", "hand scattered", "read on its way")
-]
+_LEFT_EARLY = "seldom", "card left early"
+_MISHAPS = [_LEFT_EARLY, *(("seldom", it) for it in ("card buried", "hand scattered", "read on its way"))]
 
 
 class Doubt(NamedTuple):
@@ -85,6 +84,11 @@ class Interpretation:
         terms = [term for hand in hands for term in (*hand.terms, *self.ending(hand))]
         odd = [term for term in terms if term[0] == "twin" or term in _MISHAPS]
         return max([self.evidence.model.cost([term]) for term in odd], default=0)
+
+    @property
+    def has_lost_a_card(self) -> bool:
+        """Whether one left its hand and was not found again, so that it may have gone to any box."""
+        return _LEFT_EARLY in self.terms
 
     @cached_property
     def pairing(self) -> Pairing | None:
@@ -302,13 +306,11 @@ def _lost_cards(hand: Hand, now: float, dealers_turn: float) -> Iterator[Term]:
     """A card stays in view until its hand goes. One that does not was likely moved, or was never a card."""
     spots = hand.spots
     gone, latest = min(hand.gone, now), max([spot.seen for spot in spots], default=NEVER)
-    # A card that is covered may have gone long before its place was seen to be bare.
-    in_view = max([min(spot.covered, spot.gone) for spot in spots], default=NEVER)
     for spot in spots:
         lost = min(spot.covered, spot.gone)
         is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
-        if spot.gone < min(gone, in_view) - 2 * BRIEF and not is_being_gathered:
-            yield "seldom", "card left early"
+        if spot.gone < gone - 2 * BRIEF and not is_being_gathered:
+            yield _LEFT_EARLY
         elif (
             lost < gone - 2 * BRIEF
             if spot.looks == 1

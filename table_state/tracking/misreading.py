@@ -8,24 +8,32 @@ from collections.abc import Iterator
 
 from table_state.cards import UNKNOWN, Card
 from table_state.referee import judge
+from table_state.report import Report
 from table_state.tracking.hands import Laid
 from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.search import WIDE
 
+Mistake = tuple[str, int | None]  # a finding's code and box
 
-def odds_of_misreading(round_: Interpretation) -> float:
-    """That it has an error less, with another value for one card, against its being as it was read."""
+
+def odds_of_misreading(round_: Interpretation) -> dict[Mistake, float]:
+    """For each error: that one card has another value, which clears it, against its being as it was read."""
     moves, evidence = round_.moves, round_.evidence
     by_shoe = round_.pairing.faces() if round_.pairing else {}
-    errors, odds = len(round_.report.findings), 0.0
+    odds = dict.fromkeys(_mistakes(round_.report), 0.0)
     for place, step in enumerate(round_.played):
         if not step.laid or step.id in by_shoe or moves[place].card == UNKNOWN or step.action == "discard":
             continue
         for card, chance in _other_values(step.laid):
             other = [*moves[:place], moves[place]._replace(card=card), *moves[place + 1 :]]
-            if len(judge(other, evidence.rules, swept=evidence.swept, camera=True).findings) < errors:
-                odds += chance / evidence.model.parameters.slip
+            left = _mistakes(judge(other, evidence.rules, swept=evidence.swept, camera=True))
+            for cleared in odds.keys() - left if len(left) < len(odds) else ():
+                odds[cleared] += chance / evidence.model.parameters.slip
     return odds
+
+
+def _mistakes(report: Report) -> set[Mistake]:
+    return {(finding.code, finding.box) for finding in report.findings}
 
 
 def _other_values(laid: Laid) -> Iterator[tuple[Card, float]]:

@@ -88,7 +88,7 @@ class Moving:
         if self._spot.passing:
             return True
         has_gone = bool(hand.box) and hand.gone < self._spot.seen + GONE_LAG
-        return has_gone and (hand.is_bust or abs(card.place - self._spot.place) > REACH)
+        return has_gone and (hand.is_bust or hand.natural or abs(card.place - self._spot.place) > REACH)
 
     def _busted(self, hands: Hands, place: int) -> Iterator[Option]:
         """It is the card that bust a hand, and was first read as the hand was taken away."""

@@ -168,12 +168,12 @@ _CHANCES: dict[str, dict[str, float]] = {
         "dealt after sweep": 0.0005,
     },
     # That a card which was dealt is never read, by how well its hand was seen. See `hands.Hand.view`.
-    "missed": {"clear": 0.00002, "buried": 0.0001, "glimpsed": 0.001, "hidden": 0.02},
+    "missed": {"clear": 0.00002, "buried": 0.0001, "glimpsed": 0.001, "hidden": 0.02, "swept": 0.1},
     "shoe": {"lost": 0.002, "extra": 0.002, "misread": 0.002, "out of order": 0.0001},
 }
 
 # Files and journals from before a name was added do not have it, and get the shipped value.
-_ADDED = (("option", "swept at once"),)
+_ADDED = ("option", "swept at once"), ("missed", "swept")
 
 
 class Parameters(_Frozen):

@@ -66,7 +66,7 @@ def hit_or_double(
 ) -> list[tuple[Action, Terms]]:
     """What a card at this angle to the hand's first two may be."""
     angles = [each.angle for each in hand.spots[:2] if not hand.hidden]
-    if hand.split:  # a split ace's card is often laid sideways
+    if hand.split and hand.cards[0].card.value == 1:  # a split ace's card is often laid sideways
         angles = [angle for angle in angles if abs(_turn(angle, lane.angle)) < 2 * _ASKEW]
     angles = angles or [lane.angle]
     apart = _turn(angles[-1], angles[0])

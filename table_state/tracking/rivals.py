@@ -78,7 +78,7 @@ def _view(hand: Hand, until: float, round_: Interpretation) -> str:
     if view == "clear" and len(hand.cards) > 3:
         return "buried"  # a long hand is crowded together
     # A card that busts a hand lies there so briefly that it takes little to miss it.
-    return "hidden" if view == "glimpsed" and hand in round_.left_early else view
+    return "swept" if view == "glimpsed" and hand in round_.left_early else view
 
 
 def _may_bury(dealer: Hand, round_: Interpretation) -> bool:

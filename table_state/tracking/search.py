@@ -161,7 +161,7 @@ class _Step:
         due = (HOLE, DEALER) if turn[0] == UP and rules.hole_card else turn  # the hole card may come first
         overtaken = next((seen for seen, later in latest if later > due), NEVER)
         terms: Terms = ()
-        if _is_being_swept(account, spot.seen, 1 + (rules.hole_card_face == "up")):
+        if _is_being_swept(account, turn[1], spot.seen, 1 + (rules.hole_card_face == "up")):
             terms = (("seldom", "dealt after sweep"),)
         if overtaken == NEVER or (rules.magic and account.dealer.natural):
             return terms, latest if latest and latest[-1][1] >= turn else (*latest, (spot.seen, turn)), False
@@ -225,16 +225,16 @@ def _shape(hands: Hands) -> int:
     return hash((*cards, *[(hand.box, len(hand.cards), len(hand.steps), hand.doubled) for hand in hands]))
 
 
-def _is_being_swept(account: Account, time: float, dealt: int) -> bool:
-    """Whether a hand that waited for the dealer has been taken away since the dealer began to play.
+def _is_being_swept(account: Account, box: int, time: float, dealt: int) -> bool:
+    """Whether the row, or a hand that waited for it, has been taken away since the dealer began to play.
 
-    `dealt` is how many faces the dealer has before that.
+    `dealt` is how many faces the dealer has before that. Before a draw, the row may only be slid.
     """
     if len(account.dealer.cards) <= dealt:
         return False
+    if box != DEALER and account.dealer.gone < time:
+        return True
     began = account.dealer.steps[dealt].seen
     if any(hand.last_dealt > began and not hand.was_held for hand in account.players):
         return False  # play has gone on regardless
-    return any(
-        began < hand.gone < time and hand.total[0] < 21 and not hand.hidden for hand in account.players
-    )
+    return any(began < hand.gone < time and not hand.is_bust and not hand.hidden for hand in account.players)

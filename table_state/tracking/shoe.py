@@ -197,7 +197,14 @@ class Pairing:
 
         pairs = best(0, 0)[1]
         self.reads |= {left[card]: free[read] for card, read in pairs}
+        self._close_doubtful([left[card] for card, _ in pairs])
         return [read for number, read in enumerate(free) if all(number != each for _, each in pairs)]
+
+    def _close_doubtful(self, by_order: list[int]) -> None:
+        """Where a face-down card has no read, the one that a card beside it took may be its."""
+        unread = [step for n, step in enumerate(self.cards) if n not in self.reads and not self._is_open[n]]
+        for n in by_order:
+            self._is_open[n] &= not any(self._off(step, self.reads[n]) < _SLACK for step in unread)
 
 
 def _lay_there_already(step: Played) -> bool:

@@ -128,8 +128,7 @@ class Spot:
 def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
     """What had become of the old spot when the new one came into view."""
     if old.last_seen >= new.seen:
-        has_stayed = min(new.covered, new.gone, now) > old.last_seen + 2 * BRIEF
-        if not (old.was_seen_with(new) or has_stayed):
+        if not old.was_seen_with(new):
             return "came back"
         if new.seen <= old.seen + TOGETHER:
             return "at once"

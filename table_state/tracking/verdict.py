@@ -1,7 +1,7 @@
 """From all the interpretations of a round to what can be claimed, and how surely."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -9,7 +9,7 @@ from table_state.findings import Finding
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Draw, Evidence
 from table_state.tracking.interpretation import Interpretation
-from table_state.tracking.misreading import odds_of_misreading
+from table_state.tracking.misreading import Mistake, odds_of_misreading
 from table_state.tracking.rivals import interpretations, missed_cards
 from table_state.tracking.search import USUAL, WIDE, Width, search
 from table_state.tracking.spots import NEVER
@@ -70,7 +70,9 @@ class Weighing:
             return []  # a hand that seemed to be surrendered may have gone with the card that bust it
         if len(codes := {it.code for it in self.best.discrepancies}) > 1 and "card_unaccounted" in codes:
             return []  # it is likelier that the card and the read are one, and were not paired
-        foreseen = self._foreseen(self.best.account.boxes)
+        if self.best.has_lost_a_card:
+            return []
+        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
         chances = [
             (it, foreseen * self._share(partial(_disagrees, it.code))) for it in self.best.discrepancies
         ]
@@ -164,9 +166,10 @@ class Weighing:
             boxes = {doubt.box for doubt in round_.doubts}
             return (finding.box or 0) not in boxes if finding.code in OF_ONE_HAND else not boxes
 
-        # Any box may have had the card that seems to be missing from the first deal.
-        is_of_the_deal = finding.code == "deal_out_of_order"
-        foreseen = self._foreseen(self.best.account.boxes if is_of_the_deal else [finding.box or DEALER])
+        # The odder the guilty account, the likelier that something happened which no account has.
+        oddity = self.best.oddity(finding.box or DEALER)
+        foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip * math.exp(oddity))
+        read_right = 1 / (1 + self._misreadings.get((finding.code, finding.box), 0))
         if finding.code == "foreign_card":  # cards of one value share an account, so the rank is still open
             foreseen *= max(
                 max(face.ranks)
@@ -174,19 +177,14 @@ class Weighing:
                 if face.card.rank in self._evidence.rules.removed_ranks
             )
         return (
-            foreseen * min(self._read_right, self._share(lambda it: has_it(it) and is_sound(it))),
-            foreseen * min(self._read_right, self._share(lambda it: errs(it) and is_sound(it))),
+            foreseen * min(read_right, self._share(lambda it: has_it(it) and is_sound(it))),
+            foreseen * min(read_right, self._share(lambda it: errs(it) and is_sound(it))),
         )
 
     @cached_property
-    def _read_right(self) -> float:
+    def _misreadings(self) -> dict[Mistake, float]:
         # A hole card that was dealt face up is an error whatever it is.
-        return 1 if self.best.hole == "up" else 1 / (1 + odds_of_misreading(self.best))
-
-    def _foreseen(self, boxes: Iterable[int]) -> float:
-        """The odder the account of these boxes, the likelier that something happened which no account has."""
-        oddity = max(map(self.best.oddity, boxes))
-        return 1 / (1 + self._parameters.unforeseen / self._parameters.slip * math.exp(oddity))
+        return {} if self.best.hole == "up" else odds_of_misreading(self.best)
 
     def _what_else(self) -> str:
         """Why the best interpretation is in doubt, going by its chief rival."""

@@ -38,11 +38,8 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
         return "A player's own cards were not seen."
-    if finding.code == "deal_out_of_order" and round_.up_card_came_first and not round_.pairing:
-        return "The dealer's first card was seen before any player's."
-    dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
-    if finding.code == "deal_out_of_order" and any(map(_showed_two_at_once, dealt_open)):
-        return "Two cards of one hand came into view together, so the first may have lain there unread."
+    if finding.code == "deal_out_of_order":
+        return _order_unproved(round_)
     if finding.code in ("dealer_overdrew", "dealer_hit_soft_17") and _may_be_the_hole(round_.dealer):
         return "The dealer's last card may be the hole card, read late."
     is_row_hidden = not round_.evidence.swept and round_.dealer.clear_until < NEVER
@@ -51,6 +48,17 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     if finding.code == "dealer_drew_needlessly":
         return _may_have_waited(round_)
     return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
+
+
+def _order_unproved(round_: Interpretation) -> str | None:
+    if round_.up_card_came_first and not round_.pairing:
+        return "The dealer's first card was seen before any player's."
+    if round_.has_lost_a_card:
+        return "A card left its hand, and may have gone to another."
+    dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
+    if any(map(_showed_two_at_once, dealt_open)):
+        return "Two cards of one hand came into view together, so the first may have lain there unread."
+    return None
 
 
 def _showed_two_at_once(hand: Hand) -> bool:

@@ -172,3 +172,20 @@ def test_a_table_learns_its_dealers_habits_from_its_verified_rounds():
             table.deal(box, card, aside=70 * bool(box))
         probabilities.append(table.sweep().probability)
     assert probabilities[-1] > probabilities[0]
+
+
+def test_a_dealer_who_lays_every_card_sideways_doubles_no_split_hand():
+    table = Script()
+    for box, card, turn in ((4, "3S", 90), (D, "7D", 0), (4, "3H", 90), (D, "??", 0)):
+        table.deal(box, card, turn=turn)
+    table.wait(2)
+    for spot, card, aside in zip(table.hands.pop((4, 0)), ("3S", "3H"), (-55, 55), strict=True):
+        table.remove(spot)
+        table.wait(0.3)
+        at, angle = table.place(4, 0, aside)
+        table.hands[4, aside] = [table.lay(card, at, (angle + 90) % 180)]
+    for card, aside in (("6C", -55), ("2D", -55), ("8D", -55), ("4C", 55), ("QD", 55)):
+        table.deal(4, card, aside=aside, turn=90)
+        table.wait(1)
+    table.turn_up("TC")
+    assert (table.sweep().findings, table.alerts) == ((), [])

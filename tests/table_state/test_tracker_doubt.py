@@ -224,3 +224,14 @@ def test_the_half_of_a_split_that_holds_the_second_card_may_be_played_first(shoe
     table.turn_up("TC")
     report = table.sweep()
     assert (report.verdict, hands(report)[4]) == ("clean", ["8H TD", "8S JC"])
+
+
+def test_a_plain_overdraw_survives_a_doubt_at_another_box():
+    table = Script()
+    table.first_deal("TD", "9C", b2="TS 6H", b5="TH 9D")
+    table.deal(2, "5D", rival="3", doubt=0.02)
+    table.deal(2, "2C")
+    table.collect(2)
+    table.turn_up("9C")
+    table.deal(D, "2S")
+    assert "dealer_overdrew" in codes(table.sweep(3))

@@ -76,3 +76,22 @@ def test_rounds_that_differ_only_in_a_face_down_card_look_the_same(seed):
     assert first.rounds
     for other in others:
         assert other.public == first.public
+
+
+def test_a_card_whose_read_was_lost_does_not_take_the_hole_cards():
+    def published(hole):
+        table = Published(shoe=True)
+        for box, card in ((2, "TS"), (4, "9C"), (D, "TD"), (2, "4D")):
+            table.deal(box, card)
+        table.draw(None)
+        table.deal(D, "??", read=hole)
+        table.hands[4, 0].append(table.lay("6H", *table.place(4, 1), hidden_for=1.2, rival="8", doubt=0.3))
+        table.wait(2)
+        for box, card in ((2, "QD"), (4, "KD"), (4, "2S")):
+            table.deal(box, card)
+            table.wait(2)
+        table.sweep()
+        table.wait(16)
+        return table.public
+
+    assert published("8H") == published("3S")
