@@ -16,6 +16,7 @@ STILL_THERE = (
     "over",
     "beside",
 )  # the fates of a spot that outlasted the new one's coming
+_CARD, _MOSTLY = 75.0, 0.55  # millimetres across a card, on average; and a share of its place
 _MOST_LOOKS = 12  # that are pooled: the latest
 _FAIR, _SURE = 0.85, 0.97  # how likely the reader found it that this is a card
 BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
@@ -139,13 +140,18 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
         return "beside" if is_new else "together" if new.seen < old.seen + BRIEF else "over"
     if old.gone < new.seen + GONE_LAG:
         return "left" if old.gone > max(new.first.since, new.seen - 4 * BRIEF) - 2 * BRIEF else "long gone"
-    if now < new.seen + GONE_LAG or abs(old.place - new.place) < OVERLAPPING:
-        return "buried"
-    since = -NEVER if old.covered < NEVER else old.last_seen
-    on_it = (spot for spot in spots if since < spot.seen < new.seen + BRIEF and spot.gone > new.seen)
-    if any(0 < abs(spot.place - old.place) < OVERLAPPING for spot in on_it):
+    if now < new.seen + GONE_LAG or _hides_its_place(old, new, spots):
         return "buried"
     return "beside" if min(now if old.clear else old.last_clear, old.gone) > new.seen + BRIEF else "stayed"
+
+
+def _hides_its_place(old: Spot, new: Spot, spots: Sequence[Spot]) -> bool:
+    """Whether other cards cover so much of it that no felt would show if it had gone."""
+    since = -NEVER if old.covered < NEVER else old.last_seen
+    on_it = (
+        it for it in spots if since < it.seen < new.seen + BRIEF and it.gone > new.seen and it is not old
+    )
+    return sum([max(1 - abs(it.place - old.place) / _CARD, 0) for it in {new, *on_it}]) > _MOSTLY
 
 
 def was_swept(spot: Spot, spots: Sequence[Spot]) -> bool:
