@@ -1,6 +1,7 @@
 """What was out of sight, or out of the account, accuses nobody, whatever the odds."""
 
-from itertools import combinations
+from collections import Counter
+from itertools import combinations, permutations
 
 from table_state.findings import Finding
 from table_state.tracking.hands import Hand
@@ -38,16 +39,14 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
         return "A player's own cards were not seen."
-    if finding.code == "deal_out_of_order":
-        return _order_unproved(round_)
+    if unproved := _BY_CODE.get(finding.code):
+        return unproved(round_)
     if finding.code in ("dealer_overdrew", "dealer_hit_soft_17") and _may_be_the_hole(round_.dealer):
         return "The dealer's last card may be the hole card, read late."
     is_row_hidden = not round_.evidence.swept and round_.dealer.clear_until < NEVER
     if finding.code == "missed_dealer_blackjack" and is_row_hidden:
         return HIDDEN  # what passes for the hole card may be a draw that was read before it
-    if finding.code == "dealer_drew_needlessly":
-        return _may_have_waited(round_)
-    return _stand_unproved(round_) if finding.code in STOPPED_SHORT else None
+    return None
 
 
 def _order_unproved(round_: Interpretation) -> str | None:
@@ -55,10 +54,32 @@ def _order_unproved(round_: Interpretation) -> str | None:
         return "The dealer's first card was seen before any player's."
     if round_.has_lost_a_card:
         return "A card left its hand, and may have gone to another."
+    if _may_have_changed_places(round_.players):
+        return "Two cards that are alike came to neighbouring boxes, and may have been taken for each other."
     dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
     if any(map(_showed_two_at_once, dealt_open)):
         return "Two cards of one hand came into view together, so the first may have lain there unread."
     return None
+
+
+def _may_have_changed_places(players: list[Hand]) -> bool:
+    """A card that seems to have stopped on its way may be its twin, which lay there and was then hidden."""
+    dealt = [card.shown for hand in players for card in hand.cards[:2] if card.shown]
+    return any(
+        one.first is not one and one.looks_like(other) and abs(one.first.place - other.place) < OVERLAPPING
+        for one, other in permutations(dealt, 2)
+    )
+
+
+def _turn_unproved(round_: Interpretation) -> str | None:
+    if round_.evidence.rules.magic and round_.dealer.natural:
+        return "A card may have come in place of a discard that was not seen."
+    if not (pairing := round_.pairing) or round_.evidence.rules.hole_card or len(round_.dealer.cards) < 2:
+        return None
+    drawn = {pairing.cards[place].id: read.time for place, read in pairing.reads.items()}
+    second = drawn.get(round_.dealer.cards[1].id, -NEVER)
+    is_last = all(drawn.get(step.id, NEVER) < second for step in pairing.cards if step.box)
+    return "The shoe dealt the cards in their turn, though they were not seen so." if is_last else None
 
 
 def _showed_two_at_once(hand: Hand) -> bool:
@@ -115,7 +136,9 @@ def _stand_unproved(round_: Interpretation) -> str | None:
         return None
     if not _row_lay_in_view(dealer, min(round_.sweep_began, now)):
         return HIDDEN
-    return "Something that may have been the dealer's last card was not read." if _has_trace(round_) else None
+    if _has_trace(round_) or _has_spare_twin(round_):
+        return "Something that may have been the dealer's last card was not read."
+    return None
 
 
 def _row_lay_in_view(dealer: Hand, until: float) -> bool:
@@ -137,3 +160,24 @@ def _has_trace(round_: Interpretation) -> bool:
             if spot.side == "up" and spot.face.sureness > _LEGIBLE and spot.face.card not in known:
                 return True
     return False
+
+
+def _has_spare_twin(round_: Interpretation) -> bool:
+    """Whether one of the row's faces lay there to the end at more places than the account has it."""
+    dealer, end = round_.dealer, min(round_.sweep_began, round_.evidence.time) - BRIEF
+    lying = Counter(
+        spot.face.card
+        for spot in round_.evidence.spots
+        if spot.side == "up" and spot.sureness == "sure" and spot.seen < end < min(spot.covered, spot.gone)
+        if distance(dealer, spot) < REACH / 2
+    )
+    held = Counter(card.card for card in dealer.cards)
+    return any(lying[card] > count for card, count in held.items())
+
+
+_BY_CODE = {
+    "deal_out_of_order": _order_unproved,
+    "dealer_played_early": _turn_unproved,
+    "dealer_drew_needlessly": _may_have_waited,
+    **dict.fromkeys(STOPPED_SHORT, _stand_unproved),
+}

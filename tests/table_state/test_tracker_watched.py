@@ -49,6 +49,10 @@ def summary(report):
         "twin-aces-in-the-first-deal",
         "discard-never-seen",
         "five-read-as-a-three",
+        "draw-is-the-up-cards-twin",
+        "twins-at-neighbouring-boxes",
+        "discard-against-a-blackjack",
+        "double-read-after-the-draw",
     ],
 )
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
