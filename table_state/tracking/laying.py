@@ -72,7 +72,7 @@ class Laying:
         if spot.side == "up" and spot.passing and spot.sureness in ("weak", "faint"):
             under = (it for it in self._evidence.spots if it.seen < spot.seen < it.gone and not it.passing)
             if any(abs(it.place - spot.place) < OVERLAPPING for it in under):
-                return self._model.on_a_hand[0], self._model.on_a_hand[1] + ANY_ANGLE[1]
+                return GIVEN, self._model.cost([self._model.on_a_hand, ANY_ANGLE])
         return self._model.anywhere
 
     def as_nobodys(self) -> Terms:

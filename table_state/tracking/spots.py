@@ -148,10 +148,9 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
 def _hides_its_place(old: Spot, new: Spot, spots: Sequence[Spot]) -> bool:
     """Whether other cards cover so much of it that no felt would show if it had gone."""
     since = -NEVER if old.covered < NEVER else old.last_seen
-    on_it = (
-        it for it in spots if since < it.seen < new.seen + BRIEF and it.gone > new.seen and it is not old
-    )
-    return sum([max(1 - abs(it.place - old.place) / _CARD, 0) for it in {new, *on_it}]) > _MOSTLY
+    later = (it for it in spots if since < it.seen < new.seen + BRIEF and it.gone > new.seen)
+    on_it = [new, *(it for it in later if it not in (old, new))]
+    return sum([max(1 - abs(it.place - old.place) / _CARD, 0) for it in on_it]) > _MOSTLY
 
 
 def was_swept(spot: Spot, spots: Sequence[Spot]) -> bool:
