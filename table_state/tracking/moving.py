@@ -40,7 +40,7 @@ class Moving:
         self._rank = spot.face.card.rank if cards else ""
 
     def options(self, hands: Hands) -> Iterator[Option]:
-        spot, model = self._spot, self._model
+        spot = self._spot
         for place, hand in enumerate(hands if self._cards else ()):
             for number, card in enumerate(hand.cards):
                 if not (old := card.spot):
@@ -59,7 +59,16 @@ class Moving:
                             if self._is_collected(card, hand)
                             else hand.with_card(number, self._moved(card))
                         )
-                        yield Option(with_hands(hands, place, hand.after(model, terms, cards)), is_same=True)
+                        yield Option(
+                            with_hands(hands, place, self._with_moved(hand, terms, cards)), is_same=True
+                        )
+
+    def _with_moved(self, hand: Hand, terms: Terms, cards: tuple[Laid, ...]) -> Hand:
+        """A row that is slid shows its draws all at once, so one may have come before the last."""
+        moved = hand.after(self._model, terms, cards)
+        if hand.box != DEALER or not hand.before or cards[-1] is not hand.cards[-1]:
+            return moved
+        return moved._replace(before=hand.before.after(self._model, terms, cards[:-1]))
 
     def switch(self, one: Hand, other: Hand) -> tuple[Hand, Hand] | None:
         """The spot is the top card of `other`, which has changed places with the top card of `one`."""

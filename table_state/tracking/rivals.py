@@ -138,7 +138,9 @@ def _where_none_is_due(
 
 
 def _is_nearest_the_row(back: Spot, round_: Interpretation) -> bool:
-    """Where players' cards are pitched face down, one may come to lie near the dealer's."""
+    """A player's card that is pitched, or a double's that is face down, may come to lie near the dealer's."""
+    if any(abs(card.place - back.place) < OVERLAPPING / 2 for hand in round_.players for card in hand.cards):
+        return False
     return (
         nearest(round_.evidence.lanes, back.place)[0] == DEALER
         or distance(round_.dealer, back) < 2 * OVERLAPPING

@@ -4,8 +4,9 @@ from collections import Counter
 from itertools import combinations, permutations
 
 from table_state.findings import Finding
-from table_state.tracking.hands import Hand
+from table_state.tracking.hands import PLAY, Hand
 from table_state.tracking.interpretation import Interpretation, distance
+from table_state.tracking.order import Played
 from table_state.tracking.parameters import BRIEF, OVERLAPPING, REACH, TOGETHER
 from table_state.tracking.placing import SAME_PLACE
 from table_state.tracking.rhythm import BOX_UNSEEN, pauses_for_a_box
@@ -23,6 +24,7 @@ OF_ONE_HAND = frozenset(
 _LEGIBLE = 0.95
 HIDDEN = "Part of the felt was hidden when it mattered."
 UNSEEN = "The shoe dealt a card that the camera did not see."
+_IN_TURN = "The shoe dealt the cards in their turn, though they were not seen so."
 
 
 def veto(finding: Finding, round_: Interpretation) -> str | None:
@@ -56,6 +58,10 @@ def _order_unproved(round_: Interpretation) -> str | None:
         return "A card left its hand, and may have gone to another."
     if _may_have_changed_places(round_.players):
         return "Two cards that are alike came to neighbouring boxes, and may have been taken for each other."
+    if round_.evidence.rules.switch and _may_have_switched(round_):
+        return "Two cards may have been switched before both were seen."
+    if _was_read_in_turn([step for step in round_.steps if step.is_draw and step.due[0] < PLAY], round_):
+        return _IN_TURN
     dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
     if any(map(_showed_two_at_once, dealt_open)):
         return "Two cards of one hand came into view together, so the first may have lain there unread."
@@ -76,15 +82,34 @@ def _turn_unproved(round_: Interpretation) -> str | None:
         return "A card may have come in place of a discard that was not seen."
     if not (pairing := round_.pairing) or round_.evidence.rules.hole_card or len(round_.dealer.cards) < 2:
         return None
-    drawn = {pairing.cards[place].id: read.time for place, read in pairing.reads.items()}
+    drawn = pairing.drawn()
     second = drawn.get(round_.dealer.cards[1].id, -NEVER)
-    is_last = all(drawn.get(step.id, NEVER) < second for step in pairing.cards if step.box)
-    return "The shoe dealt the cards in their turn, though they were not seen so." if is_last else None
+    return _IN_TURN if all(drawn.get(step.id, NEVER) < second for step in pairing.cards if step.box) else None
+
+
+def _was_read_in_turn(deal: list[Played], round_: Interpretation) -> bool:
+    """Whether the shoe read these faces as they were due, with two for each box. Twins may change places."""
+    drawn, counts = round_.pairing.drawn() if round_.pairing else {}, Counter(it.box for it in deal if it.box)
+    if set(counts.values()) != {2} or any(step.id not in drawn for step in deal):
+        return False
+    as_due, as_read = sorted(deal, key=lambda step: step.due), sorted(deal, key=lambda step: drawn[step.id])
+    return [round_.card(step.laid) for step in as_due] == [round_.card(step.laid) for step in as_read]
+
+
+def _may_have_switched(round_: Interpretation) -> bool:
+    """Whether a box's second card had been seen where another box's now lies."""
+    seconds = [card.shown for hand in round_.players for card in hand.cards[1:2] if card.shown]
+    return any(
+        spot.seen < one.seen and spot.looks_like(one) and abs(spot.place - other.place) < OVERLAPPING / 2
+        for one, other in permutations(seconds, 2)
+        for spot in round_.evidence.spots
+    )
 
 
 def _showed_two_at_once(hand: Hand) -> bool:
     """A card that was never read may be pushed onto bare felt by the next, and so seem to have just come."""
-    seen = [card.shown.first.seen for card in hand.cards[:2] if card.shown]
+    dealt = [step.card for step in hand.steps[:2]] if hand.discards else [card.id for card in hand.cards[:2]]
+    seen = [it.shown.first.seen for it in (*hand.cards, *hand.discards) if it.shown and it.id in dealt]
     return len(seen) == 2 and not hand.was_held and abs(seen[1] - seen[0]) <= TOGETHER
 
 
