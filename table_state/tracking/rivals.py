@@ -177,7 +177,7 @@ def _was_held_back(round_: Interpretation) -> bool:
     pairing, cards = round_.pairing, round_.dealer.cards
     if not pairing or len(cards) < 2 or round_.evidence.rules.hole_card:
         return False
-    read = {pairing.cards[place].id: draw for place, draw in pairing.reads.items()}
+    read = pairing.drawn()
     up, second = read.get(cards[0].id), read.get(cards[1].id)
     if not (up and second and second.card == cards[1].card and up.time < second.time):
         return False

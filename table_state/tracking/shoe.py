@@ -84,9 +84,9 @@ class Pairing:
         dealt = [step for step in self.cards if step.box == DEALER][:2]
         return {step.id: time for step, time in self._timed if step.box or step not in dealt}
 
-    def drawn(self) -> dict[int | None, float]:
-        """By `Laid.id`: when each card that has a read was read, however it was paired."""
-        return {self.cards[place].id: read.time for place, read in self.reads.items()}
+    def drawn(self) -> dict[int | None, Draw]:
+        """By `Laid.id`: each card's read, however it was paired."""
+        return {self.cards[place].id: read for place, read in self.reads.items()}
 
     def began_with_a_player(self) -> bool:
         """Whether a player's card left the shoe before any that may have been the dealer's."""

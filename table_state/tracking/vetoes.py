@@ -82,7 +82,7 @@ def _turn_unproved(round_: Interpretation) -> str | None:
         return "A card may have come in place of a discard that was not seen."
     if not (pairing := round_.pairing) or round_.evidence.rules.hole_card or len(round_.dealer.cards) < 2:
         return None
-    drawn = pairing.drawn()
+    drawn = {card: read.time for card, read in pairing.drawn().items()}
     second = drawn.get(round_.dealer.cards[1].id, -NEVER)
     return _IN_TURN if all(drawn.get(step.id, NEVER) < second for step in pairing.cards if step.box) else None
 
@@ -92,7 +92,10 @@ def _was_read_in_turn(deal: list[Played], round_: Interpretation) -> bool:
     drawn, counts = round_.pairing.drawn() if round_.pairing else {}, Counter(it.box for it in deal if it.box)
     if set(counts.values()) != {2} or any(step.id not in drawn for step in deal):
         return False
-    as_due, as_read = sorted(deal, key=lambda step: step.due), sorted(deal, key=lambda step: drawn[step.id])
+    as_due, as_read = (
+        sorted(deal, key=lambda step: step.due),
+        sorted(deal, key=lambda step: drawn[step.id].time),
+    )
     return [round_.card(step.laid) for step in as_due] == [round_.card(step.laid) for step in as_read]
 
 

@@ -42,11 +42,10 @@ def _was_only_handled(story: Story, whole: Handling) -> bool:
     stacks, steps = story.wager.stacks, story.steps[: story.steps.index(whole) + 1]
     if not all(near(place, step.stacks) for step in steps for place in stacks):
         return False
-    visits = [it for it in story.changes if it.may_be_dealers and it.look.time <= whole.look.time]
-    handled = [it for it in visits if any(it.look is step.look for step in steps)]
-    if not all(visit.disturbs(stacks) and not visit.had_both_arms for visit in handled):
+    if not all(step.change.disturbs(stacks) and not step.change.had_both_arms for step in steps):
         return False
-    own = [*stacks, *(stack.center for stack in handled[0].came)]
+    own = [*stacks, *(stack.center for stack in steps[0].change.came)]
+    visits = [it for it in story.changes if it.may_be_dealers and it.look.time <= whole.look.time]
     moved = (place for visit in visits for place in (*visit.went, *visit.added))
     return len(whole.stacks) == len(stacks) and all(near(place, own) for place in moved)
 

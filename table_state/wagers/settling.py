@@ -15,6 +15,7 @@ from table_state.report import Report
 from table_state.tracking.alerts import Alerts
 from table_state.tracking.evidence import Evidence
 from table_state.tracking.interpretation import Interpretation
+from table_state.tracking.misreading import mistakes
 from table_state.wagers.circles import Circles
 from table_state.wagers.deeds import Deed, deeds_of, without_unfinished
 from table_state.wagers.hands import Staked, has_ace_up, staked_hands
@@ -110,7 +111,7 @@ class Settling:
             return [], ended
         hands, wagers, deeds = self._see(cards, ended.time)
         findings = proved([it for it in deeds if is_sound and _is_suspect(it)], cards.evidence, self.circles)
-        unproved = _mistakes(errors(deeds, cards, self.circles)) - _mistakes(findings)
+        unproved = mistakes(errors(deeds, cards, self.circles)) - mistakes(findings)
         doubted = {box for _, box in unproved}
         deeds = [deed for deed in deeds if deed.is_due or (is_sound and deed.hand.box not in doubted)]
         alerts = self._alerts or Alerts(ended.round, _FIRST_ALERT)
@@ -149,10 +150,6 @@ def _is_suspect(deed: Deed) -> bool:
 
 def _by_box(hands: list[Staked]) -> list[tuple[int, list[Staked]]]:
     return [(box, list(own)) for box, own in groupby(hands, key=lambda hand: hand.box)]
-
-
-def _mistakes(findings: list[Finding]) -> set[tuple[str, int | None]]:
-    return {(finding.code, finding.box) for finding in findings}
 
 
 def _with_deeds(boxes: Sequence[BoxView], deeds: list[Deed]) -> tuple[BoxView, ...]:

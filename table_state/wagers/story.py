@@ -19,8 +19,12 @@ class Handling(NamedTuple):
     """How the dealer's hand left a wager. `what` is None if it has as many stacks as before."""
 
     what: Settled | None
-    look: Stacks
+    change: Change
     stacks: list[Point]
+
+    @property
+    def look(self) -> Stacks:
+        return self.change.look
 
 
 class Story:
@@ -42,7 +46,7 @@ class Story:
                 continue  # nothing, or the player's own chips
             stacks = [place for place in places(change.look) if near(place, stacks)] + came
             is_more = len(stacks) > len(self.wager.stacks)
-            step = Handling("paid" if is_more else None if stacks else "taken", change.look, stacks)
+            step = Handling("paid" if is_more else None if stacks else "taken", change, stacks)
             if not (is_dealers or (change.had_both_arms and self._is_just_as_due(step))):
                 self.after = self.changes[number:]
                 return
