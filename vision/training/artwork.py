@@ -19,7 +19,7 @@ from vision.drawing.props import lettering
 from vision.drawing.ranks import Pen
 from vision.drawing.studio import Studio
 from vision.drawing.suits import Pips
-from vision.images import Image, Mask, read_image, resize
+from vision.images import Floats, Image, Mask, read_image, resize
 
 FONT_FOLDERS = [Path("/usr/share/fonts"), Path("/usr/share/texmf/fonts")]
 DECK_FOLDER = Path("/usr/share/aisleriot/cards")
@@ -46,6 +46,7 @@ _ODD_FONTS = (
 FOREIGN = "BDRVTEHW1CFLMNPUXYДЖБПФЦ"
 _SYMBOLS = "♛♚♕★✪❀☘⚜✿❖☀♞⚓✺♫☂✈❦♠♥♦♣$7"
 _ACE_INDICES: list[AceIndex] = ["usual", "opposite", "four", "four", "sideways"]
+_GLYPH = 64  # pixels
 
 _T = TypeVar("_T")
 
@@ -112,6 +113,16 @@ def _sign_from(name: str, suit: str) -> Mask:
     return trim(cv2.normalize(255 - green, green.copy(), 0, 255, cv2.NORM_MINMAX))
 
 
+def _restyled(usual: Callable[[str], Mask], style: Floats, name: str) -> Mask:
+    """A glyph with its weight higher or lower, and fuller here and pinched there, as makers' differ."""
+    down, lift, bulges = np.linspace(0, 1, _GLYPH), 4 * style[0], style[1:]
+    widths = np.exp(np.cos(np.pi * np.outer(down, np.arange(1, len(style)))) @ bulges)
+    x = 0.5 + np.outer(widths.max() / widths, down - 0.5)
+    y = np.broadcast_to((down + lift * down * (1 - down))[:, None], x.shape)
+    places = (np.dstack([x, y]) * (_GLYPH - 1)).astype(np.float32)
+    return trim(cv2.remap(resize(usual(name), _GLYPH, _GLYPH), *cv2.split(places), cv2.INTER_LINEAR))
+
+
 def _foreign(font: Path, letters: dict[str, str], usual: Callable[[str], Mask], rank: str) -> Mask:
     return typeset(font, letters[rank], 1) if rank in letters else usual(rank)
 
@@ -156,6 +167,12 @@ class Artwork:
             design = replace(design, sign=partial(_sign_in, pick(rng, self.suit_fonts)))
         if self.decks and rng.random() < 0.3:
             design = replace(design, sign=partial(_sign_from, pick(rng, self.decks)))
+        if rng.random() < 0.3:
+            design = replace(design, letter=partial(_restyled, design.letter, rng.normal(0, 0.04, 4)))
+        if rng.random() < 0.35:
+            sign = partial(_restyled, design.sign, rng.normal(0, 0.06, 4))
+            width = design.suit_size[0] * rng.uniform(0.95, 1.2)
+            design = replace(design, sign=sign, suit_size=(width, design.suit_size[1]))
         if self.decks and rng.random() < 0.93:
             design = replace(design, court=partial(_court_from, pick(rng, self.decks)))
         design = replace(design, edge=pick(rng, [0.8, 0.8, 0.95]))

@@ -5,6 +5,8 @@ import numpy as np
 
 from vision.images import Floats, Image, resize
 
+_JPEG, _WEBP = (".jpg", cv2.IMWRITE_JPEG_QUALITY), (".webp", cv2.IMWRITE_WEBP_QUALITY)
+
 
 def smooth_noise(rng: np.random.Generator, cells: int, size: int) -> Floats:
     field = rng.normal(size=(cells, cells)).astype(np.float32)
@@ -16,16 +18,19 @@ def photograph(scene: Image, rng: np.random.Generator, card_width: float) -> Ima
     size = len(scene)
     image = _light(scene.astype(np.float32), rng)
     detail = 1.0
-    if rng.random() < 0.45:
+    if rng.random() < 0.55:
         detail = min(1.0, rng.uniform(38, 80) / card_width)
-        image = resize(image, size * detail, size * detail)
+        # A station stretches a tilted camera's picture back, which leaves it softer one way than the other.
+        squash = rng.uniform(0.75, 1) if rng.random() < 0.5 else 1
+        image = resize(image, size * min(1, detail / squash), size * detail * squash)
     image = _blur(image, rng, card_width * detail / 80)
     grain = rng.standard_normal((*image.shape[:2], rng.choice([1, 3])), np.float32)
     image = np.clip(image + grain * rng.uniform(0, 2.6) ** 2, 0, 255).astype(np.uint8)
     if rng.random() < 0.75:
         quality = int(rng.integers(15 if card_width * detail > 65 else 40, 92))
-        jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-        image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+        # WebP smooths detail away as a video codec does, where JPEG leaves blocks.
+        suffix, setting = _WEBP if rng.random() < 0.2 else _JPEG
+        image = np.asarray(cv2.imdecode(cv2.imencode(suffix, image, [setting, quality])[1], cv2.IMREAD_COLOR))
     return resize(image, size, size)
 
 
