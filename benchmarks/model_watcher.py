@@ -24,6 +24,7 @@ _MOST_LOOKS = 12
 _SAME_SPOT = 7  # millimetres
 _HIDES, _BESIDE = 55, 115  # from a card's middle to an arm's axis
 _MARGIN = 130  # watched beyond the bets and the up card
+_NEXT_IN_ROW = 90  # a card is never clear if a place this far to its side is not watched
 _SAMPLES = np.array([complex(x, y) for x in (-22, 0, 22) for y in (-35, -12, 12, 35)])  # on a card
 _SURVEY = 2  # frames between looks for bare felt
 _CHUNK = 8  # frames that an arm must rest on a card for it to be reported covered
@@ -114,7 +115,7 @@ class ModelWatcher:
                 )
                 first, last = np.searchsorted(view.times, [told[0].time, told[-1].time])
                 known[index, first : last if isinstance(told[-1], Gone) else None] = True
-        clear = view.clear(known)
+        clear = view.clear(known) & np.array([[self._has_sides_in_view(lie.pose)] for lie in lies])
         for survey in np.flatnonzero(np.diff(clear, prepend=False).any(axis=0)).tolist():
             time, numbers = shutter[survey * _SURVEY], spots[clear[:, survey]].tolist()
             numbers += [new for since, old, new in renamed if time >= since and old in numbers]
@@ -123,6 +124,10 @@ class ModelWatcher:
 
     def _in_view(self, place: complex) -> bool:
         return self._low.real < place.real < self._high.real and self._low.imag < place.imag < self._high.imag
+
+    def _has_sides_in_view(self, pose: Pose) -> bool:
+        aside = cmath.rect(_NEXT_IN_ROW, math.radians(pose.angle))
+        return self._in_view(pose.place + aside) and self._in_view(pose.place - aside)
 
     def _phantom(self, host: _Lie) -> _Lie:
         rng = self._rng

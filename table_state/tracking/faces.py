@@ -8,6 +8,7 @@ from typing import NamedTuple
 from table_state.cards import RANKS, SUITS, VALUES, Card
 from table_state.observations import Seen
 
+ALIKE = 0.02  # the `likeness` below which two reads are hardly ever of one card
 _FLOOR = 1e-5  # no single look rules a rank or a suit out further than this
 _SHARP = 0.98  # a look that is less sure than this is blurred
 _BLURRED_WORTH = 0.8  # looks

@@ -14,7 +14,7 @@ from table_state.public import View
 from table_state.referee import judge
 from table_state.report import Report
 from table_state.tracking.evidence import Draw, Evidence
-from table_state.tracking.faces import Face
+from table_state.tracking.faces import ALIKE, Face
 from table_state.tracking.hands import Hand, Laid
 from table_state.tracking.order import Played, merged
 from table_state.tracking.parameters import BRIEF, OVERLAPPING, Term, Terms
@@ -28,8 +28,8 @@ from table_state.tracking.steps import Hole, box_steps, dealer_steps, has_hole
 # What the referee makes of a second face that the dealer has while players still play.
 _OF_AN_EARLY_FACE = ("hole_card_error", "dealer_played_early", "illegal_discard", "illegal_surrender")
 
-_LEFT_EARLY = "seldom", "card left early"
-_MISHAPS = [_LEFT_EARLY, *(("seldom", it) for it in ("card buried", "hand scattered", "read on its way"))]
+_LEFT_EARLY, _BURIED = ("seldom", "card left early"), ("seldom", "card buried")
+_MISHAPS = [_LEFT_EARLY, _BURIED, ("seldom", "hand scattered"), ("seldom", "read on its way")]
 
 
 class Doubt(NamedTuple):
@@ -89,6 +89,12 @@ class Interpretation:
     def has_lost_a_card(self) -> bool:
         """Whether one left its hand and was not found again, so that it may have gone to any box."""
         return _LEFT_EARLY in self.terms
+
+    def has_unread_twin(self, box: int) -> bool:
+        """Whether a face shows twice at this box, and the shoe read it only once."""
+        cards = [step.laid.card for step in self.steps if step.box == box and step.is_draw and step.laid]
+        unread = [it.laid for it in self.pairing.unread() if it.box == box] if self.pairing else []
+        return any(laid and laid.face and cards.count(laid.card) > 1 for laid in unread)
 
     @cached_property
     def pairing(self) -> Pairing | None:
@@ -223,7 +229,7 @@ class Interpretation:
 
     def ending(self, hand: Hand) -> Iterator[Term]:
         """What became of a hand after its last card."""
-        yield from _lost_cards(hand, self.evidence.time, self.dealers_turn if hand.box else NEVER)
+        yield from _lost_cards(hand, self.evidence, self.dealers_turn if hand.box else NEVER)
         if hand.doubled and _was_straightened(hand) and not self.evidence.second_stacks.get(hand.box):
             yield "seldom", "double put straight"
         if not (hand.box and self.evidence.swept):
@@ -302,21 +308,28 @@ def _is_backed_up(hands: list[Hand], evidence: Evidence) -> bool:
     return len(faces) > 3 and all(str(card) in evidence.last_round.get(box, ()) for box, card in faces)
 
 
-def _lost_cards(hand: Hand, now: float, dealers_turn: float) -> Iterator[Term]:
+def _lost_cards(hand: Hand, evidence: Evidence, dealers_turn: float) -> Iterator[Term]:
     """A card stays in view until its hand goes. One that does not was likely moved, or was never a card."""
     spots = hand.spots
-    gone, latest = min(hand.gone, now), max([spot.seen for spot in spots], default=NEVER)
+    # Chips can keep a card's place from showing felt, so the hand is known to stay only while a card shows.
+    gone = min(max([min(spot.covered, spot.gone) for spot in spots], default=NEVER), evidence.time)
+    latest = max([spot.seen for spot in spots], default=NEVER)
     for spot in spots:
         lost = min(spot.covered, spot.gone)
         is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
         if spot.gone < gone - 2 * BRIEF and not is_being_gathered:
             yield _LEFT_EARLY
-        elif (
-            lost < gone - 2 * BRIEF
-            if spot.looks == 1
-            else lost < gone - BRIEF / 2 and _was_displaced(spot, spots, latest)
-        ):
-            yield "seldom", "card buried"
+        elif spot.looks == 1:
+            yield from [_BURIED] * (lost < gone - 2 * BRIEF)
+        elif lost < gone - BRIEF / 2 and _was_displaced(spot, spots, latest):
+            yield from [_BURIED] * (spot.gone < latest + BRIEF or _may_have_moved(spot, evidence))
+
+
+def _may_have_moved(spot: Spot, evidence: Evidence) -> bool:
+    """A card that was plainly read, and that never shows again, simply lies under the next."""
+    later = (it for it in evidence.spots if it.side == "up" and it.seen > spot.seen and not it.passing)
+    is_like = (it.face.likeness(spot.face, 0) > ALIKE for it in later)
+    return evidence.rules.magic or spot.sureness != "sure" or any(is_like)
 
 
 def _was_straightened(hand: Hand) -> bool:

@@ -67,9 +67,12 @@ class Laying:
         return ("other", kind), *self._traits("clutter"), self._where_as_clutter()
 
     def _where_as_clutter(self) -> Term:
-        """A doubtful face that is soon gone is mostly made of the cards that lie there."""
+        """A doubtful face that is soon gone, or may yet be, is mostly made of the cards that lie there."""
         spot = self._spot
-        if spot.side == "up" and spot.passing and spot.sureness in ("weak", "faint"):
+        is_doubtful = spot.side == "up" and (
+            spot.sureness in ("weak", "faint") or spot.face.sureness < _LEGIBLE
+        )
+        if is_doubtful and (spot.passing or self._life is None):
             under = (it for it in self._evidence.spots if it.seen < spot.seen < it.gone and not it.passing)
             if any(abs(it.place - spot.place) < OVERLAPPING for it in under):
                 return GIVEN, self._model.cost([self._model.on_a_hand, ANY_ANGLE])
@@ -281,12 +284,8 @@ class Laying:
         if not is_pair and lying == "close":
             return
         shown = max([card.shown.first.since for card in hand.cards if card.shown], default=-NEVER)
-        step = Step(
-            "split",
-            None,
-            shown if hand.was_held else -NEVER,
-            min(max(spot.seen for spot in hand.spots), self._spot.first.seen),
-        )
+        parted = max(spot.seen for spot in hand.spots) if lying == "parted" else NEVER
+        step = Step("split", None, shown if hand.was_held else -NEVER, min(parted, self._spot.first.seen))
         split: Terms = (("option", "split"), ("split cards", lying))[not is_pair :]
 
         def halves(step: Step, kept: Laid, other: Laid) -> tuple[Hand, Hand]:

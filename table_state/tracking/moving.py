@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from table_state.felt import turn_between
 from table_state.moves import DEALER
 from table_state.tracking.evidence import Evidence
+from table_state.tracking.faces import ALIKE
 from table_state.tracking.hands import Hand, Hands, Laid, Option, Step, with_hands
 from table_state.tracking.parameters import BRIEF, GIVEN, GONE_LAG, OVERLAPPING, REACH, TOGETHER, Term, Terms
 from table_state.tracking.placing import ANY_ANGLE, SAME_PLACE, along_row, offset_terms, skew
 from table_state.tracking.spots import BEYOND_DOUBT, NEVER, STILL_THERE, Spot, fate
 
-_ALIKE = 0.02  # less likeness is worth trying only where the old card has gone from sight close by
-_UNLIKE = 0.0001  # and less than this, nowhere
+_UNLIKE = 0.0001  # less likeness is not worth trying, even where the old card has gone from sight close by
 _BLUR = 8.0  # millimetres: no place is known more exactly
 
 
@@ -128,7 +128,7 @@ class Moving:
         what = fate(old, spot, self._evidence.spots, self._evidence.time)
         if what == "came back" and hand.box and abs(old.place - spot.place) > OVERLAPPING:
             what = "over"  # only the dealer's cards go far and return, to be peeked at
-        if likeness < _ALIKE and what not in ("left", "buried"):
+        if likeness < ALIKE and what not in ("left", "buried"):
             return None
         if what in STILL_THERE and what != "came back":
             way = travel("misplace", card.place, spot, old.angle)

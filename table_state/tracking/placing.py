@@ -64,13 +64,13 @@ def lacks_room(hand: Hand, spot: Spot, row: Lane) -> bool:
 def hit_or_double(
     hand: Hand, spot: Spot, lane: Lane, model: Model, *, is_crowded: bool
 ) -> list[tuple[Action, Terms]]:
-    """What a card at this angle to the hand's first two may be."""
-    angles = [each.angle for each in hand.spots[:2] if not hand.hidden]
+    """What a card at this angle to the hand's others may be."""
+    angles = [each.angle for each in hand.spots if not hand.hidden]
     if hand.split and hand.cards[0].card.value == 1:  # a split ace's card is often laid sideways
         angles = [angle for angle in angles if abs(_turn(angle, lane.angle)) < 2 * _ASKEW]
-    angles = angles or [lane.angle]
-    apart = _turn(angles[-1], angles[0])
-    turn = _turn(spot.angle, angles[0] + (apart / 2 if abs(apart) < _ASKEW else 0))
+    first = angles[0] if angles else lane.angle
+    skews = [skew for angle in angles[1:] if abs(skew := _turn(angle, first)) < _ASKEW]
+    turn = _turn(spot.angle, first + sum(skews) / (len(skews) + 1))
     hit: Terms = (("hit lies", "along"), ("hit turn", turn))
     for name in ("crooked", "nearly across") if abs(turn) > _ASKEW / 2 else ():
         hit = model.likelier(hit, (("hit lies", name), (f"{name} turn", abs(turn)), _EITHER_WAY))

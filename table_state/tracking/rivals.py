@@ -158,8 +158,12 @@ def _stayed_down(back: Spot, turned: float, round_: Interpretation) -> bool:
 
 
 def _joined(back: Spot, earlier: Spot) -> bool:
-    """Whether it landed after the earlier back, and the two were then in view together."""
-    return earlier.seen + TOGETHER < back.since and earlier.last_seen >= back.seen
+    """Whether it landed after the earlier back, and the two were then in view together.
+
+    A hand that hides part of a back can make a second of what is left, until the hand moves.
+    """
+    is_part = abs(back.place - earlier.place) < OVERLAPPING and back.covered < earlier.last_seen
+    return earlier.seen + TOGETHER < back.since and earlier.last_seen >= back.seen and not is_part
 
 
 def _as_dealers(back: Spot, round_: Interpretation, beside: Spot | None = None) -> Terms:

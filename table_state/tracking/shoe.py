@@ -155,12 +155,18 @@ class Pairing:
         ]
 
     def _find_lag(self, draws: Sequence[Draw]) -> float:
-        lags = [
-            min(lags, key=lambda lag: abs(lag - _USUAL_LAG))
+        """By the cards that have no twin dealt near them in time, if there are any."""
+        choices = [
+            [
+                step.seen - time
+                for time, read in draws
+                if read == card and abs(step.seen - time) < 2 * IN_FLIGHT
+            ]
             for _, step, card in self._sure()
-            if not step.is_face_down and (lags := [step.seen - time for time, read in draws if read == card])
+            if not step.is_face_down
         ]
-        return median([lag for lag in lags if abs(lag) < 2 * IN_FLIGHT] or [_USUAL_LAG])
+        plain = [lags for lags in choices if len(lags) == 1] or filter(None, choices)
+        return median([min(lags, key=lambda lag: abs(lag - _USUAL_LAG)) for lags in plain] or [_USUAL_LAG])
 
     def _off(self, step: Played, read: Draw) -> float:
         """Seconds by which the read misses the time in which the card may have been dealt."""

@@ -17,6 +17,8 @@ STILL_THERE = (
     "beside",
 )  # the fates of a spot that outlasted the new one's coming
 _CARD, _MOSTLY = 75.0, 0.55  # millimetres across a card, on average; and a share of its place
+_ONE_PLACE = 8.0  # millimetres between two cards of which only one can show
+_MISSED_IN = 2.0  # seconds, at the most, from a card's leaving to the news that it is covered or gone
 _MOST_LOOKS = 12  # that are pooled: the latest
 _FAIR, _SURE = 0.85, 0.97  # how likely the reader found it that this is a card
 BEYOND_DOUBT = 0.9999  # of a face, so that more looks which agree need not be pooled
@@ -53,9 +55,16 @@ class Spot:
         is_same = self.looks == 0 or rank in self._ranks
         is_news = self.gone < NEVER or self.covered < self.seen + BRIEF
         # Once a card is covered, a poor look may be at something else that has come to lie there.
-        if self.gone < NEVER or (is_same and (look.presence >= _FAIR or self.covered == NEVER)):
-            if min(self.covered, self.gone) < NEVER:
-                self._lapses = [*self._lapses[-_MOST_LOOKS:], (self.last_seen, look.time)]
+        is_poor = look.presence < _FAIR and self.covered < NEVER == self.gone
+        if is_poor and not is_same and self.sureness == "sure":
+            return False
+        if self.gone < NEVER or (is_same and not is_poor):
+            if (lost := min(self.covered, self.gone)) < NEVER:
+                # A card that lies still is not looked at again, but it is soon missed.
+                self._lapses = [
+                    *self._lapses[-_MOST_LOOKS:],
+                    (max(self.last_seen, lost - _MISSED_IN), look.time),
+                ]
             self.last_seen, self.covered, self.gone = look.time, NEVER, NEVER
         self.looks, self.presence = self.looks + 1, max(self.presence, look.presence)
         self._ranks.add(rank)
@@ -133,6 +142,8 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
             return "came back"
         if new.seen <= old.seen + TOGETHER:
             return "at once"
+        if _shares_its_place(old, spots) or _shares_its_place(new, spots):
+            return "together"
         backs = (spot for spot in spots if spot.side == "down" and spot.seen < new.seen < spot.gone + BRIEF)
         is_new = new.first.since > old.seen or any(
             abs(back.place - new.place) < OVERLAPPING / 2 for back in backs
@@ -142,7 +153,15 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
         return "left" if old.gone > max(new.first.since, new.seen - 4 * BRIEF) - 2 * BRIEF else "long gone"
     if now < new.seen + GONE_LAG or _hides_its_place(old, new, spots):
         return "buried"
-    return "beside" if min(now if old.clear else old.last_clear, old.gone) > new.seen + BRIEF else "stayed"
+    if min(now if old.clear else old.last_clear, old.gone) <= new.seen + BRIEF:
+        return "stayed"
+    return "buried" if old.covered < new.seen + GONE_LAG else "beside"  # chips may keep felt from showing
+
+
+def _shares_its_place(spot: Spot, spots: Sequence[Spot]) -> bool:
+    """Whether another face showed in the very same place, so that one of the two was placed amiss."""
+    near = (it for it in spots if it.side == "up" and abs(it.place - spot.place) < _ONE_PLACE)
+    return any(not it.looks_like(spot) and not it.passing and it.was_seen_with(spot) for it in near)
 
 
 def _hides_its_place(old: Spot, new: Spot, spots: Sequence[Spot]) -> bool:

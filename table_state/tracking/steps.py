@@ -61,10 +61,11 @@ def dealer_steps(
     plays = [step.seen for step in others if step.due[0] == PLAY and step.action != "show"]
     if is_down and (len(cards) > 1 or plays or evidence.swept or backs_in_row(dealer, evidence)):
         dealt = max([steps[0].seen, *(step.seen for step in others if step.due[0] < HOLE)])
-        by = min([dealt + BRIEF, evidence.time, *plays, *(step.seen for step in steps[1:])])
+        by = min([evidence.time, *plays, *(step.seen for step in steps[1:])])
         second = cards[1] if len(cards) > 1 else Laid(unseen_id(DEALER, 0))
-        for card in [second, Laid(unseen_id(DEALER, 1))][: 1 + (hole == "spare")]:
-            yield Played("down", DEALER, 0, card, (HOLE, 0), -NEVER, by, True)
+        yield Played("down", DEALER, 0, second, (HOLE, 0), -NEVER, min(dealt + BRIEF, by), True)
+        if hole == "spare":
+            yield Played("down", DEALER, 0, Laid(unseen_id(DEALER, 1)), (HOLE, 0), -NEVER, by, True)
     peeked = dealer.natural and any(card.card.value in UP_VALUES[rules.peek] for card in cards)
     # Magic's discards, and a card for each, are played against a blackjack too.
     are_discards = len(plays) <= 2 * sum(step.action == "discard" for step in others)

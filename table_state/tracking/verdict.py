@@ -70,7 +70,7 @@ class Weighing:
             return []  # a hand that seemed to be surrendered may have gone with the card that bust it
         if len(codes := {it.code for it in self.best.discrepancies}) > 1 and "card_unaccounted" in codes:
             return []  # it is likelier that the card and the read are one, and were not paired
-        if self.best.has_lost_a_card:
+        if self.best.has_lost_a_card or any(map(self.best.has_unread_twin, self.best.account.boxes)):
             return []
         foreseen = 1 / (1 + self._parameters.unforeseen / self._parameters.slip)
         chances = [

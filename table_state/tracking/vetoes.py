@@ -35,7 +35,7 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     if any(_has_left_over(hand, round_) for hand in involved if hand.steps):
         return "A card from before this round lay beside the hand."
     counted = [*hands, round_.dealer] if is_of_all else hands
-    if not round_.pairing and any(map(_may_count_one_twice, counted)):
+    if any(round_.has_unread_twin(it.box) if round_.pairing else _may_count_one_twice(it) for it in counted):
         return "Two cards that are alike may be one card that was seen twice."
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN

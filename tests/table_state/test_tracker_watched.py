@@ -58,6 +58,11 @@ def summary(report):
         "twins-at-neighbouring-boxes",
         "discard-against-a-blackjack",
         "double-read-after-the-draw",
+        "placed-again-on-the-next-draw",
+        "placed-again-in-a-slid-row",
+        "placed-again-in-a-resplit",
+        "split-seen-only-by-its-card",
+        "phantom-on-a-bust-hand",
     ],
 )
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
@@ -86,6 +91,14 @@ def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
         "row-runs-into-an-empty-box",
         "discard-then-a-flip",
         "hole-card-read-late-in-a-clear-row",
+        "twin-further-down-the-row",
+        "chips-where-a-card-lay",
+        "chips-where-a-card-stopped",
+        "hit-buried-by-the-next",
+        "part-of-the-hole-card-hidden",
+        "switched-and-poorly-read",
+        "spare-hole-card-comes-late",
+        "burn-card-is-the-up-cards-twin",
     ],
 )
 def test_each_round_has_its_true_cards_and_findings(name):

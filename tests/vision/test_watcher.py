@@ -261,6 +261,29 @@ def test_chips_beside_a_card_leave_it_clear():
     assert (named(news), of(Clear, news)[-1].spots) == ({(1, "6D")}, (1,))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_card_laid_against_a_heap_of_chips_is_clear(seed):
+    camera, rng = Camera(), np.random.default_rng(seed)
+    chips = [(draw_chip(rng, 49), (x, y)) for x in (351, 449) for y in (110, 150)]
+    camera.show(*chips)
+    assert [clear.spots for clear in of(Clear, camera.show((face("6D"), (400, 130)), *chips))][-1:] == [(1,)]
+
+
+def test_a_card_that_cannot_be_read_is_in_the_way_on_top_of_chips():
+    camera, rng = Camera(), np.random.default_rng(0)
+    lying = [(face("6D"), (400, 130)), *((draw_chip(rng, 49), (475, y)) for y in (110, 150))]
+    camera.show(*lying[1:])
+    camera.show(*lying)
+    assert 1 not in of(Clear, camera.show(*lying, (UNREADABLE, (470, 130)), seconds=3))[-1].spots
+
+
+def test_a_card_that_lands_mostly_on_another_is_dated():
+    camera, first = Camera(), (face("6D"), (400, 300))
+    camera.show(first, seconds=3)
+    landed, news = camera.time, camera.show(first, (face("9S"), (411, 289)))
+    assert next(seen.since for seen in of(Seen, news) if seen.spot == 2) == pytest.approx(landed, abs=0.1)
+
+
 @pytest.mark.parametrize("place", [(402, 130), (260, 130)], ids=["on top of it", "well along its row"])
 def test_a_card_that_cannot_be_read_is_in_the_way_wherever_it_lies(place):
     camera, card = Camera(), (face("6D"), (400, 130))

@@ -13,6 +13,8 @@ _UNCHANGED = 14  # grey levels
 _HIDES_A_CARD = 1500 / STEP**2  # samples of an arm
 _PART_OF_A_CARD, _MOST_OF_A_CARD = 900 / STEP**2, 3500 / STEP**2
 _OPEN = 0.8  # the chance of felt or chips, below which a place may hide a card
+_SURELY_CHIPS, _NO_CARD = 0.7, 0.3
+_DATING = 10  # samples, which is more than the noise along a card's edge
 _THICK = np.ones((3, 3), np.uint8)
 
 
@@ -23,14 +25,26 @@ class Surface:
         self._luma: Image = np.zeros(in_view.shape, np.uint8)
         self.colours: Image = np.zeros((*in_view.shape, 3), np.uint8)
         self.covers: Floats = np.zeros((4, *in_view.shape), np.float32)
+        self._chips = np.full(in_view.shape, -np.inf, np.float32)  # their luma, where some stood apart
         self._bare = self._still_bare = self._arms = self._unread = np.zeros(in_view.shape, bool)
 
     def update(self, time: float, luma: Image, window: Window, covers: Floats) -> None:
         """`covers` is for the window. Nothing outside it has moved."""
         self._luma, self.covers[:, window[0], window[1]] = luma, covers
+        self._recall_chips(window)
         self._bare = (self.covers[FELT] > _BARE) & self._in_view
         self._still_bare = self._bare.copy()
         self._last_bare[self._bare] = time
+
+    def _recall_chips(self, window: Window) -> None:
+        """Chips pass for part of a card that is laid against them, so they stay chips until they change."""
+        covers, luma, chips = self.covers[:, window[0], window[1]], self._luma[window], self._chips[window]
+        is_apart = cv2.dilate(covers[CARD], _THICK) < _NO_CARD
+        np.copyto(chips, luma, where=is_apart & (covers[CHIP] > _SURELY_CHIPS))
+        chips[covers[FELT] > _BARE] = -np.inf
+        is_same = cv2.medianBlur((np.abs(chips - luma) < _UNCHANGED).view(np.uint8), 3).view(bool)
+        covers[CHIP][is_same] += covers[CARD][is_same]
+        covers[CARD][is_same] = 0
 
     def carry_on(self, time: float, luma: Image) -> None:
         """Between surveys, what was bare stays so until it changes. That dates a landing to the frame."""
@@ -83,9 +97,9 @@ class Surface:
         return slice(top, top + height), slice(left, left + width)
 
     def last_bare(self, samples: Floats) -> float | None:
-        """When a good part of these samples last showed felt, leaving out any that still look like it."""
+        """When a part of these samples last showed felt, leaving out any that still look like it."""
         times = np.sort(self._last_bare.ravel()[samples][~self._bare.ravel()[samples]])
-        time = float(times[len(times) * 9 // 10]) if len(times) else -np.inf
+        time = float(times[-_DATING:][0]) if len(times) else -np.inf
         return time if time > -np.inf else None
 
 

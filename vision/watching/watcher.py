@@ -26,6 +26,7 @@ _LOOK_AGAIN = (0.12, 0.5, 1.0, 2.0, 4.0)  # seconds: always once, and then while
 _TRY_AGAIN = (0.2, 0.55)  # seconds after a look that left something unexplained
 _ZOOMS = (1.0, 1.25, 1.1)  # in turn, since the same pixels at the same scale would only repeat a mistake
 _CONTEXT, _RIM = 56.0, 14.0  # millimetres read around a change, so that its cards are whole; and around those
+_EDGE = 3.0  # millimetres by which a card is placed amiss, as a rule
 _WAGERED = 115.0  # millimetres from a bet circle
 _PARKED = 600.0  # seconds after which a card that nothing disturbs is no part of a round
 _GONE = 0.3  # of a card's place showing felt
@@ -216,7 +217,10 @@ class Watcher:
             if spot.distance(sighting) < 1
             and not spot.is_replaced_by(sighting, self._surface.picture(spot.footprint.inside))
         )
-        return min(candidates, key=lambda spot: spot.distance(sighting), default=None)
+        card = sighting.read.card
+        return min(
+            candidates, key=lambda spot: (card not in spot.cards, spot.distance(sighting)), default=None
+        )
 
     def _returned(self, sighting: Sighting) -> KnownCard | None:
         """A card that lies just where one was called gone never left: something passed for felt."""
@@ -234,11 +238,12 @@ class Watcher:
         footprint = Footprint.of(sighting, self._grid)
         if not self._is_a_card(sighting, footprint.inside, found):
             return None
-        since, felt_like = (
-            self._surface.last_bare(footprint.inside),
+        # Only the edge of a card that lands on a hand lies on what was felt.
+        since = self._surface.last_bare(self._grid.under(sighting.center, sighting.angle, -_EDGE))
+        felt_like, picture = (
             self._surface.share_bare(footprint.inside),
+            self._surface.picture(footprint.inside),
         )
-        picture = self._surface.picture(footprint.inside)
         place = sighting.center, sighting.angle, sighting.marks
         spot = KnownCard(
             next(self._numbers), sighting.read.face, *place, since, footprint, felt_like, picture
