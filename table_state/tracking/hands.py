@@ -90,9 +90,8 @@ class Hand(NamedTuple):
     def missing_one(self, model: Model, view: str, until: float) -> "Hand":
         """The hand with one more card, which the camera never read."""
         card = Laid(unseen_id(self.box, len(self.cards) + len(self.steps) + 2))
-        return self.after(
-            model, (("missed", view),), (*self.cards, card), Step("deal", card.id, -NEVER, until)
-        )
+        step = Step("deal", card.id, self.steps[0].since if self.steps else -NEVER, until)
+        return self.after(model, (("missed", view),), (*self.cards, card), step)
 
     def with_card(self, place: int, card: Laid) -> tuple[Laid, ...]:
         return (*self.cards[:place], card, *self.cards[place + 1 :])

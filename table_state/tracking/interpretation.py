@@ -88,7 +88,11 @@ class Interpretation:
     @property
     def has_lost_a_card(self) -> bool:
         """Whether one left its hand and was not found again, so that it may have gone to any box."""
-        return _LEFT_EARLY in self.terms
+        return any(
+            _left_early(spot, min(hand.gone, self.evidence.time), self.dealers_turn if hand.box else NEVER)
+            for hand in (self.dealer, *self.players)
+            for spot in hand.spots
+        )
 
     def has_unread_twin(self, box: int) -> bool:
         """Whether a face shows twice at this box, and the shoe read it only once."""
@@ -316,13 +320,17 @@ def _lost_cards(hand: Hand, evidence: Evidence, dealers_turn: float) -> Iterator
     latest = max([spot.seen for spot in spots], default=NEVER)
     for spot in spots:
         lost = min(spot.covered, spot.gone)
-        is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
-        if spot.gone < gone - 2 * BRIEF and not is_being_gathered:
+        if _left_early(spot, gone, dealers_turn):
             yield _LEFT_EARLY
         elif spot.looks == 1:
             yield from [_BURIED] * (lost < gone - 2 * BRIEF)
         elif lost < gone - BRIEF / 2 and _was_displaced(spot, spots, latest):
             yield from [_BURIED] * (spot.gone < latest + BRIEF or _may_have_moved(spot, evidence))
+
+
+def _left_early(spot: Spot, hand_gone: float, dealers_turn: float) -> bool:
+    is_being_gathered = spot.seen < dealers_turn < spot.gone - 2 * BRIEF
+    return spot.gone < hand_gone - 2 * BRIEF and not is_being_gathered
 
 
 def _may_have_moved(spot: Spot, evidence: Evidence) -> bool:

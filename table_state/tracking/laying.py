@@ -25,7 +25,7 @@ from table_state.tracking.hands import (
 )
 from table_state.tracking.lanes import nearest
 from table_state.tracking.moving import travel
-from table_state.tracking.parameters import GIVEN, OVERLAPPING, REACH, Term, Terms
+from table_state.tracking.parameters import GIVEN, GONE_LAG, OVERLAPPING, REACH, Term, Terms
 from table_state.tracking.placing import (
     ANY_ANGLE,
     SAME_PLACE,
@@ -283,6 +283,8 @@ class Laying:
         lying, is_pair = shape(hand, self._lanes[hand.box]), first.card.value == second.card.value
         if not is_pair and lying == "close":
             return
+        if lying == "close" and all(_lay_as_dealt(it, self._spot.seen) for it in hand.cards):
+            lying = "unmoved"
         shown = max([card.shown.first.since for card in hand.cards if card.shown], default=-NEVER)
         parted = max(spot.seen for spot in hand.spots) if lying == "parted" else NEVER
         step = Step("split", None, shown if hand.was_held else -NEVER, min(parted, self._spot.first.seen))
@@ -351,6 +353,14 @@ class Laying:
         landed = min(spot.seen, spot.since + _READ_IN) if spot.since > last.since else spot.seen
         wait = abs(landed - last.seen) + _READ_IN / 3
         return self._model.likelier(((name, math.log(wait)),), (("seldom", "out of rhythm"),))
+
+
+def _lay_as_dealt(card: Laid, time: float) -> bool:
+    """Whether it was still in view then, at its first place."""
+    spot = card.spot
+    if not spot or spot is not card.shown or min(spot.covered, spot.gone) < time + GONE_LAG:
+        return False
+    return spot.clear or max(spot.last_clear, spot.last_seen) >= time
 
 
 def _first_shown(card: Laid) -> float:

@@ -139,7 +139,7 @@ _CHANCES: dict[str, dict[str, float]] = {
     },
     "surrender": {"of a poor hand": 0.2, "of another": 0.003},
     # Where a hand's two cards lay when the next came, if they were split and if they were not.
-    "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02},
+    "split cards": {"parted": 0.93, "wide": 0.05, "close": 0.02, "unmoved": 0.0002},
     "whole cards": {"parted": 0.01, "wide": 0.3, "close": 0.69},
     "card lies": {"along": 0.9, "across": 0.1},
     "hit lies": {"along": 0.98, "crooked": 0.012, "nearly across": 0.008},
@@ -173,7 +173,7 @@ _CHANCES: dict[str, dict[str, float]] = {
 }
 
 # Files and journals from before a name was added do not have it, and get the shipped value.
-_ADDED = ("option", "swept at once"), ("missed", "swept")
+_ADDED = ("option", "swept at once"), ("missed", "swept"), ("split cards", "unmoved")
 
 
 class Parameters(_Frozen):

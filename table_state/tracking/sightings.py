@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from table_state.observations import Clear, Covered, Gone, Seen
-from table_state.tracking.parameters import BRIEF, OVERLAPPING, SHORT
+from table_state.tracking.parameters import BRIEF, OVERLAPPING, SHORT, TOGETHER
 from table_state.tracking.spots import NEVER, Spot, ribbon, was_swept
 
 _SECOND_LOOK = 0.5  # seconds to wait for one
@@ -152,10 +152,17 @@ class Sightings:
             spot = next((it for it in alike if abs(it.place - stop.place) < SHORT), None)
             if not (spot and spot in places and spot.first is spot):
                 continue
-            if stop.went_on_to(spot) and not was_swept(stop, self.spots):
+            if stop.went_on_to(spot) and not (was_swept(stop, self.spots) or self._was_buried(stop, spot)):
                 spot.follow(stop)
                 self.spots.remove(stop)
                 return
+
+    def _was_buried(self, stop: Spot, twin: Spot) -> bool:
+        """Whether another card came between the two, and may be what hides the first."""
+        between = (it for it in self.spots if stop.seen + TOGETHER < it.seen < twin.seen - TOGETHER)
+        return stop.gone == NEVER and any(
+            it.side == "up" and abs(it.place - stop.place) < SHORT for it in between
+        )
 
     def _part(self, stop: Spot) -> None:
         for spot in self.spots:

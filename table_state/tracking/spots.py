@@ -6,7 +6,7 @@ from itertools import chain
 
 from table_state.observations import Seen
 from table_state.tracking.faces import Face
-from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, TOGETHER
+from table_state.tracking.parameters import BRIEF, GONE_LAG, OVERLAPPING, REACH, TOGETHER
 
 NEVER = math.inf
 STILL_THERE = (
@@ -142,7 +142,7 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
             return "came back"
         if new.seen <= old.seen + TOGETHER:
             return "at once"
-        if _shares_its_place(old, spots) or _shares_its_place(new, spots):
+        if old.covered < new.seen + TOGETHER or any(_shares_its_place(it, spots) for it in (old, new)):
             return "together"
         backs = (spot for spot in spots if spot.side == "down" and spot.seen < new.seen < spot.gone + BRIEF)
         is_new = new.first.since > old.seen or any(
@@ -151,7 +151,9 @@ def fate(old: Spot, new: Spot, spots: Sequence[Spot], now: float) -> str:
         return "beside" if is_new else "together" if new.seen < old.seen + BRIEF else "over"
     if old.gone < new.seen + GONE_LAG:
         return "left" if old.gone > max(new.first.since, new.seen - 4 * BRIEF) - 2 * BRIEF else "long gone"
-    if now < new.seen + GONE_LAG or _hides_its_place(old, new, spots):
+    # A card that has been carried far is missed before it arrives, if its place is in clear view.
+    may_have_left = now < new.seen + GONE_LAG and not (old.clear and abs(old.place - new.place) > REACH)
+    if may_have_left or _hides_its_place(old, new, spots):
         return "buried"
     if min(now if old.clear else old.last_clear, old.gone) <= new.seen + BRIEF:
         return "stayed"

@@ -37,6 +37,8 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     counted = [*hands, round_.dealer] if is_of_all else hands
     if any(round_.has_unread_twin(it.box) if round_.pairing else _may_count_one_twice(it) for it in counted):
         return "Two cards that are alike may be one card that was seen twice."
+    if finding.code != "illegal_split" and any(map(_may_have_replaced_one, hands)):
+        return "A card may have been taken back, and another laid in its place."
     if is_of_all and round_.pairing and round_.pairing.unseen(round_.reads_end):
         return UNSEEN
     if finding.code != "hole_card_error" and any(hand.was_held and hand.hidden for hand in hands):
@@ -145,6 +147,16 @@ def _may_count_one_twice(hand: Hand) -> bool:
         and abs(one.place - other.place) < OVERLAPPING
         and (abs(one.seen - other.seen) <= TOGETHER or not one.was_seen_with(other))
         for one, other in combinations(hand.spots, 2)
+    )
+
+
+def _may_have_replaced_one(hand: Hand) -> bool:
+    """A card that left the shoe face up is burnt, and no felt need show before the next takes its place."""
+    return any(
+        old.last_seen < new.seen
+        and old.covered < new.seen + BRIEF
+        and abs(old.place - new.place) < OVERLAPPING / 2
+        for old, new in permutations(hand.spots, 2)
     )
 
 

@@ -3,12 +3,19 @@
 import pytest
 
 from benchmarks.harness.felt_script import D, Script
-from table_state.observations import Gone, Seen, Sensor, Shuffled
+from table_state.observations import Covered, Gone, Seen, Sensor, Shuffled
 
 
 def hide(table, hand):
     table.hidden |= set(table.hands[hand, 0])
     table.survey()
+
+
+def bury(table, *spots):
+    """They lie there still, and are not read again."""
+    for spot in spots:
+        table.say(Covered(table.time, spot))
+        table._faces[spot] = "??", {}
 
 
 def plain_round(table, up="9D", hole="TC", cards="TS 8H"):
@@ -91,6 +98,28 @@ def a_bust_card_rests_beside_the_row_on_its_way_to_the_discards(table):
     table.sweep()
 
 
+def a_card_that_came_face_up_is_burnt_and_the_next_takes_its_place(table):
+    table.first_deal("TD", "5C", b3="TS 9H")
+    table.turn_up("5C")
+    burnt = table.deal(D, "9S")
+    table.wait(1.5)
+    table.draw("4H")
+    bury(table, burnt)
+    table.hands[D, 0].append(table.lay("4H", table.place(D, 2)[0] + 8, 90, hidden_for=2.5))
+    table.sweep(3)
+
+
+def the_last_draw_is_the_twin_of_one_that_was_soon_buried(table):
+    table.first_deal("6D", "2C", b3="TS 9H")
+    table.turn_up("2C")
+    first = table.deal(D, "4S")
+    table.draw("3H")
+    bury(table, first)
+    table.hands[D, 0].append(table.lay("3H", *table.place(D, 3)))
+    table.deal(D, "4S")
+    table.sweep(3)
+
+
 def the_shoe_is_out_of_service_for_the_burn(table):
     plain_round(table)
     table.say(Shuffled(table.time))
@@ -140,6 +169,8 @@ def the_cut_card_left_from_the_cut_is_put_away(table):
         a_hit_lands_across_and_is_put_straight,
         a_hit_goes_unread_until_it_is_nudged,
         a_bust_card_rests_beside_the_row_on_its_way_to_the_discards,
+        a_card_that_came_face_up_is_burnt_and_the_next_takes_its_place,
+        the_last_draw_is_the_twin_of_one_that_was_soon_buried,
         the_shoe_is_out_of_service_for_the_burn,
         staff_report_a_shuffle_a_round_late,
         the_cut_card_left_from_the_cut_is_put_away,
@@ -163,3 +194,48 @@ def test_a_box_that_only_the_shoe_knows_of_makes_no_draw_needless():
     table.turn_up("TC")
     table.deal(D, "5S")
     assert table.sweep(3).verdict == "unverified"
+
+
+def test_a_draw_that_is_misread_and_then_read_right_raises_no_alert():
+    table = Script(shoe=True)
+    table.first_deal("9D", "5C", b3="TS 9H")
+    table.turn_up("5C")
+    misread = table.deal(D, "8C", read="3C")
+    table.wait(1.2)
+    bury(table, misread)
+    table.hands[D, 0].append(table.lay("3C", *table.place(D, 2), hidden_for=1.7))
+    assert (table.sweep(3).verdict, table.alerts) == ("unverified", [])
+
+
+def test_a_hit_that_is_pushed_on_from_a_covered_hand_is_no_discrepancy():
+    table = Script("monte-carlo", shoe=True)
+    table.first_deal("9D", b3="TS QH", b4="9S 4H", b6="TH 9H")
+    table.draw("KD")
+    stop = table.lay("KD", *table.place(3, 2, -25))
+    table.wait(2.5)
+    table.remove(stop)
+    bury(table, *table.hands[3, 0])
+    hide(table, 3)
+    table.wait(0.5)
+    table.hands[4, 0].append(table.lay("KD", *table.place(4, 2)))
+    table.collect(4)
+    table.deal(D, "TC")
+    assert (table.sweep(3).findings, table.alerts) == ((), [])
+
+
+def test_a_pair_that_lies_as_it_was_dealt_was_not_split_so_its_error_is_raised_at_once():
+    table = Script()
+    table.first_deal("QD", "KH", b5="7C 7S")
+    table.deal(5, "8D")
+    table.wait(1)
+    table.deal(5, "AH")
+    assert table.alerts == ["card_to_finished_hand"]
+
+
+def test_a_twin_far_away_in_clear_view_does_not_hold_an_alert_back():
+    table = Script()
+    table.first_deal("2S", "AS", b4="AH 9D")
+    table.turn_up("AS")
+    table.deal(D, "6H")
+    table.deal(D, "AH")
+    assert table.alerts == ["dealer_overdrew"]

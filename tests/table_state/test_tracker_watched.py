@@ -94,7 +94,7 @@ def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
         "twin-further-down-the-row",
         "chips-where-a-card-lay",
         "chips-where-a-card-stopped",
-        "hit-buried-by-the-next",
+        "split-card-buried-by-the-next",
         "part-of-the-hole-card-hidden",
         "switched-and-poorly-read",
         "spare-hole-card-comes-late",

@@ -284,6 +284,16 @@ def test_a_card_that_lands_mostly_on_another_is_dated():
     assert next(seen.since for seen in of(Seen, news) if seen.spot == 2) == pytest.approx(landed, abs=0.1)
 
 
+@pytest.mark.parametrize("nudge", [4, 8, 15])
+def test_a_card_that_is_read_only_after_a_nudge_is_not_dated_by_the_nudge(nudge):
+    camera, up = Camera(), (face("6D"), (400, 130))
+    camera.show(up)
+    landed = camera.time
+    camera.show(up, (UNREADABLE, (328, 130)), seconds=1.5)
+    news = camera.show(up, (face("2S"), (328, 130 + nudge)))
+    assert next(seen.since for seen in of(Seen, news) if seen.spot == 2) <= landed
+
+
 @pytest.mark.parametrize("place", [(402, 130), (260, 130)], ids=["on top of it", "well along its row"])
 def test_a_card_that_cannot_be_read_is_in_the_way_wherever_it_lies(place):
     camera, card = Camera(), (face("6D"), (400, 130))

@@ -120,7 +120,7 @@ def _restyled(usual: Callable[[str], Mask], style: Floats, name: str) -> Mask:
     x = 0.5 + np.outer(widths.max() / widths, down - 0.5)
     y = np.broadcast_to((down + lift * down * (1 - down))[:, None], x.shape)
     places = (np.dstack([x, y]) * (_GLYPH - 1)).astype(np.float32)
-    return trim(cv2.remap(resize(usual(name), _GLYPH, _GLYPH), *cv2.split(places), cv2.INTER_LINEAR))
+    return trim(cv2.remap(resize(usual(name), _GLYPH, _GLYPH), places, None, cv2.INTER_LINEAR))
 
 
 def _foreign(font: Path, letters: dict[str, str], usual: Callable[[str], Mask], rank: str) -> Mask:

@@ -96,10 +96,12 @@ class Surface:
         top, left = window[0].start + y, window[1].start + x
         return slice(top, top + height), slice(left, left + width)
 
-    def last_bare(self, samples: Floats) -> float | None:
-        """When a part of these samples last showed felt, leaving out any that still look like it."""
-        times = np.sort(self._last_bare.ravel()[samples][~self._bare.ravel()[samples]])
-        time = float(times[-_DATING:][0]) if len(times) else -np.inf
+    def last_bare(self, samples: Floats, cards: Mask) -> float | None:
+        """When most of the samples that are beyond these cards last showed felt. A nudge bares only a few."""
+        samples = samples[~self._bare.ravel()[samples]]
+        beyond = samples[~cards.ravel()[samples]]
+        times = np.sort(self._last_bare.ravel()[beyond if len(beyond) >= _DATING else samples])
+        time = float(times[len(times) // 2]) if len(times) else -np.inf
         return time if time > -np.inf else None
 
 

@@ -238,16 +238,14 @@ class Watcher:
         footprint = Footprint.of(sighting, self._grid)
         if not self._is_a_card(sighting, footprint.inside, found):
             return None
-        # Only the edge of a card that lands on a hand lies on what was felt.
-        since = self._surface.last_bare(self._grid.under(sighting.center, sighting.angle, -_EDGE))
+        place = self._grid.under(sighting.center, sighting.angle, -_EDGE)
+        since = self._surface.last_bare(place, self._under(self._spots))
         felt_like, picture = (
             self._surface.share_bare(footprint.inside),
             self._surface.picture(footprint.inside),
         )
-        place = sighting.center, sighting.angle, sighting.marks
-        spot = KnownCard(
-            next(self._numbers), sighting.read.face, *place, since, footprint, felt_like, picture
-        )
+        pose = sighting.center, sighting.angle, sighting.marks
+        spot = KnownCard(next(self._numbers), sighting.read.face, *pose, since, footprint, felt_like, picture)
         for other in self._spots:  # that both are in view at once is what tells twins from a moved card
             if math.dist(other.center, spot.center) < 100:
                 other.reports_left = max(other.reports_left, 3)
