@@ -39,6 +39,7 @@ from table_state.tracking.placing import (
 )
 from table_state.tracking.spots import NEVER, STILL_THERE, Spot, fate, was_swept
 from table_state.tracking.stacks import with_stacks
+from table_state.tracking.steps import has_hole
 
 _READ_IN = 0.3  # seconds from bare felt to the first look, when nothing is in the way
 _LEGIBLE = 0.9  # a face that is less sure than this may be a back's pattern
@@ -220,6 +221,7 @@ class Laying:
         if hand.box == DEALER:
             terms = (*terms, *in_row(hand, spot, lane), *skew(spot, lane))
             terms += (("seldom", "draw gone at once"),) if spot.passing and len(cards) > 2 else ()
+            terms += (("seldom", "draw in the hole card's place"),) * self._takes_holes_place(hand, spot)
             yield hand.after(self._model, terms, cards, step, slip=self._must_stand(hand)), self._due(hand)
             return
         terms = (*terms, *self._in_lane(hand, spot), *self._pace(hand, "dealt after"))
@@ -254,6 +256,13 @@ class Laying:
             return terms
         loose = offset_terms("thrown step", "thrown step", lane.offset(spot.place, last[0].place) - _STEP)
         return self._model.likelier(terms, loose)
+
+    def _takes_holes_place(self, dealer: Hand, spot: Spot) -> bool:
+        """Whether a first draw lies where the hole card was to be turned up, in a row that was not slid."""
+        if len(dealer.cards) != 2 or dealer.cards[1].shift or not (up := dealer.cards[0].shown):
+            return False
+        backs = [it for it in self._evidence.spots if it.side == "down" and it.life(spot.seen) == "lasting"]
+        return has_hole(self._rules) and any(abs(it.place - spot.place) < SAME_PLACE for it in (up, *backs))
 
     def _must_stand(self, dealer: Hand) -> bool:
         total, soft = dealer.total

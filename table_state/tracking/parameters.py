@@ -154,6 +154,7 @@ _CHANCES: dict[str, dict[str, float]] = {
         "split hand out of turn": 0.05,
         "double put straight": 0.002,
         "draw gone at once": 0.02,
+        "draw in the hole card's place": 0.02,
         "hand scattered": 0.01,
         "hand vanished": 0.0005,
         "out of rhythm": 0.01,
@@ -173,7 +174,12 @@ _CHANCES: dict[str, dict[str, float]] = {
 }
 
 # Files and journals from before a name was added do not have it, and get the shipped value.
-_ADDED = ("option", "swept at once"), ("missed", "swept"), ("split cards", "unmoved")
+_ADDED = (
+    ("option", "swept at once"),
+    ("missed", "swept"),
+    ("split cards", "unmoved"),
+    ("seldom", "draw in the hole card's place"),
+)
 
 
 class Parameters(_Frozen):

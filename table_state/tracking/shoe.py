@@ -176,12 +176,13 @@ class Pairing:
     def _pair_by_face(self, draws: Sequence[Draw]) -> list[Draw]:
         """A card that cannot be dated chooses last, since any earlier read would do for it."""
         fits = sorted(
-            (step.since == -NEVER or off > IN_FLIGHT, off, abs(step.seen - read.time - self._lag), n, number)
+            (is_undated, 0 if is_undated else off, abs(step.seen - read.time - self._lag), n, number)
             for n, step, card in self._sure()
             for number, read in enumerate(draws)
             if read.card == card and read.time + self._lag < step.seen + IN_FLIGHT
             # However long ago, for the dealer's: a hole card may have been tucked out of sight.
             if (off := self._off(step, read)) < IN_FLIGHT or step.box == DEALER
+            for is_undated in [step.since == -NEVER or off > IN_FLIGHT]
         )
         free = dict(enumerate(draws))
         for *_, n, number in fits:

@@ -12,6 +12,7 @@ from table_state.tracking.interpretation import Interpretation
 from table_state.tracking.misreading import Mistake, odds_of_misreading
 from table_state.tracking.rivals import interpretations, missed_cards
 from table_state.tracking.search import USUAL, WIDE, Width, search
+from table_state.tracking.shoe import IN_FLIGHT
 from table_state.tracking.spots import NEVER
 from table_state.tracking.vetoes import HIDDEN, OF_ONE_HAND, UNSEEN, veto
 
@@ -66,8 +67,9 @@ class Weighing:
     def discrepancies(self) -> list[Finding]:
         if self.best.doubts or not self.best.discrepancies or not self._was_seen_whole():
             return []
-        if self.best.left_early and self.best.pairing and self.best.pairing.unseen(self.best.reads_end):
-            return []  # a hand that seemed to be surrendered may have gone with the card that bust it
+        unseen = self.best.pairing.unseen(self.best.reads_end) if self.best.pairing else []
+        if any(self.best.left_early or read.time > self.best.sweep_began - IN_FLIGHT for read in unseen):
+            return []  # a hand that seemed to be surrendered or swept may have gone with the card that bust it
         if len(codes := {it.code for it in self.best.discrepancies}) > 1 and "card_unaccounted" in codes:
             return []  # it is likelier that the card and the read are one, and were not paired
         if self.best.has_lost_a_card or any(map(self.best.has_unread_twin, self.best.account.boxes)):

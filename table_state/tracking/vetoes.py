@@ -35,7 +35,7 @@ def veto(finding: Finding, round_: Interpretation) -> str | None:
     if any(_has_left_over(hand, round_) for hand in involved if hand.steps):
         return "A card from before this round lay beside the hand."
     counted = [*hands, round_.dealer] if is_of_all else hands
-    if any(round_.has_unread_twin(it.box) if round_.pairing else _may_count_one_twice(it) for it in counted):
+    if any(_may_count_one_twice(hand.box, round_) for hand in counted):
         return "Two cards that are alike may be one card that was seen twice."
     if finding.code != "illegal_split" and any(map(_may_have_replaced_one, hands)):
         return "A card may have been taken back, and another laid in its place."
@@ -65,7 +65,7 @@ def _order_unproved(round_: Interpretation) -> str | None:
     if _was_read_in_turn([step for step in round_.steps if step.is_draw and step.due[0] < PLAY], round_):
         return _IN_TURN
     dealt_open = [*round_.players, *[round_.dealer] * (not has_hole(round_.evidence.rules))]
-    if any(map(_showed_two_at_once, dealt_open)):
+    if any(_showed_two_at_once(hand, round_) for hand in dealt_open):
         return "Two cards of one hand came into view together, so the first may have lain there unread."
     return None
 
@@ -111,11 +111,21 @@ def _may_have_switched(round_: Interpretation) -> bool:
     )
 
 
-def _showed_two_at_once(hand: Hand) -> bool:
-    """A card that was never read may be pushed onto bare felt by the next, and so seem to have just come."""
+def _showed_two_at_once(hand: Hand, round_: Interpretation) -> bool:
+    """A card that was never read may be pushed onto bare felt, with its hand or by the next card."""
     dealt = [step.card for step in hand.steps[:2]] if hand.discards else [card.id for card in hand.cards[:2]]
-    seen = [it.shown.first.seen for it in (*hand.cards, *hand.discards) if it.shown and it.id in dealt]
-    return len(seen) == 2 and not hand.was_held and abs(seen[1] - seen[0]) <= TOGETHER
+    shown = [it.shown for it in (*hand.cards, *hand.discards) if it.shown and it.id in dealt]
+    if len(shown) != 2 or hand.was_held:
+        return False
+    one, other = sorted((it.first for it in shown), key=lambda spot: spot.seen)
+    if other.seen <= one.seen + (2 * TOGETHER if other.since < one.seen else TOGETHER):
+        return True
+    again = (
+        it for it in round_.evidence.spots if it.looks_like(one) and abs(it.place - other.place) < OVERLAPPING
+    )
+    return one.gone < other.seen and any(
+        it is not other and abs(it.seen - other.seen) <= TOGETHER for it in again
+    )
 
 
 def _may_be_the_hole(dealer: Hand) -> bool:
@@ -140,13 +150,15 @@ def _has_left_over(hand: Hand, round_: Interpretation) -> bool:
     return any(distance(hand, spot) < REACH / 2 for spot in lying)
 
 
-def _may_count_one_twice(hand: Hand) -> bool:
+def _may_count_one_twice(box: int, round_: Interpretation) -> bool:
     """A card that is slid away and back, or that the reader places twice, shows at two spots as twins do."""
+    if round_.pairing:
+        return round_.has_unread_twin(box)
     return any(
         one.face.card == other.face.card
         and abs(one.place - other.place) < OVERLAPPING
         and (abs(one.seen - other.seen) <= TOGETHER or not one.was_seen_with(other))
-        for one, other in combinations(hand.spots, 2)
+        for one, other in combinations([it for hand in round_.account.boxes[box] for it in hand.spots], 2)
     )
 
 

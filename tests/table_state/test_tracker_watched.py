@@ -63,6 +63,10 @@ def summary(report):
         "placed-again-in-a-resplit",
         "split-seen-only-by-its-card",
         "phantom-on-a-bust-hand",
+        "bust-card-swept-unseen",
+        "second-card-read-once-nudged",
+        "first-card-read-once-nudged",
+        "stop-on-another-split-hand",
     ],
 )
 def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
@@ -99,6 +103,8 @@ def test_a_legal_round_that_was_badly_seen_accuses_nobody(name):
         "switched-and-poorly-read",
         "spare-hole-card-comes-late",
         "burn-card-is-the-up-cards-twin",
+        "burn-card-is-the-hole-cards-twin",
+        "hole-card-read-after-its-draw",
     ],
 )
 def test_each_round_has_its_true_cards_and_findings(name):
