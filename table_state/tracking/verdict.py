@@ -69,7 +69,7 @@ class Weighing:
             return []
         unseen = self.best.pairing.unseen(self.best.reads_end) if self.best.pairing else []
         if any(self.best.left_early or read.time > self.best.sweep_began - IN_FLIGHT for read in unseen):
-            return []  # a hand that seemed to be surrendered or swept may have gone with the card that bust it
+            return []  # a hand that seemed surrendered or swept may have gone with the card that bust it
         if len(codes := {it.code for it in self.best.discrepancies}) > 1 and "card_unaccounted" in codes:
             return []  # it is likelier that the card and the read are one, and were not paired
         if self.best.has_lost_a_card or any(map(self.best.has_unread_twin, self.best.account.boxes)):
