@@ -284,6 +284,12 @@ def test_a_card_that_lands_mostly_on_another_is_dated():
     assert next(seen.since for seen in of(Seen, news) if seen.spot == 2) == pytest.approx(landed, abs=0.1)
 
 
+def test_a_card_has_a_landing_time_though_most_of_its_place_never_showed_felt():
+    camera = Camera((SLEEVE, (378, 60)))
+    landed, news = camera.time, camera.show((face("9H"), (415, 130)))
+    assert of(Seen, news)[0].since == pytest.approx(landed, abs=0.1)
+
+
 @pytest.mark.parametrize("nudge", [4, 8, 15])
 def test_a_card_that_is_read_only_after_a_nudge_is_not_dated_by_the_nudge(nudge):
     camera, up = Camera(), (face("6D"), (400, 130))

@@ -97,12 +97,16 @@ class Surface:
         return slice(top, top + height), slice(left, left + width)
 
     def last_bare(self, samples: Floats, cards: Mask) -> float | None:
-        """When most of the samples that are beyond these cards last showed felt. A nudge bares only a few."""
-        samples = samples[~self._bare.ravel()[samples]]
-        beyond = samples[~cards.ravel()[samples]]
-        times = np.sort(self._last_bare.ravel()[beyond if len(beyond) >= _DATING else samples])
-        time = float(times[len(times) // 2]) if len(times) else -np.inf
-        return time if time > -np.inf else None
+        """When most of the samples that are beyond these cards last showed felt. A nudge bares only a few.
+
+        Those that never did say nothing, since print may not be known for felt when watching begins.
+        """
+        times = self._last_bare.ravel()[samples]
+        was_bare = (times > -np.inf) & ~self._bare.ravel()[samples]
+        for chosen in (was_bare & ~cards.ravel()[samples], was_bare):
+            if np.count_nonzero(chosen) >= _DATING:
+                return float(np.sort(times[chosen])[np.count_nonzero(chosen) // 2])
+        return None
 
 
 def _thick(places: Mask) -> Mask:
