@@ -362,3 +362,19 @@ def test_a_plain_index_of_another_rank_where_a_card_was_covered_is_another_spot(
     ]
     news = camera.show((face("AC"), (400, 130)), seconds=2.5)
     assert named(news) == {(2, "AC")}
+
+
+def test_a_poor_first_look_does_not_make_another_card_the_one_that_lay_there():
+    camera = Camera()
+    camera.show((face("2S"), (400, 130)), seconds=1.5)
+    camera.show((face("2S"), (400, 130)), (SLEEVE, (400, 100)))
+    looks = []
+
+    def read(image, width):
+        looks.extend(reads := reader().read(image, width))
+        blurred = [replace(it, ranks=0.8 * it.ranks + 0.2 / 13, marks=it.marks[:1]) for it in reads]
+        return blurred if len(looks) == 1 else reads
+
+    camera.read = read
+    news = camera.show((face("KC"), (400, 130)), seconds=2.5)
+    assert named(news) == {(2, "KC")}

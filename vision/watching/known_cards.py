@@ -134,6 +134,12 @@ class KnownCard:
         is_other = bool(self.sure_ranks) and is_plain and read.card.rank not in self.sure_ranks
         return is_other and self.differs(picture)
 
+    def may_be_replaced_by(self, sighting: Sighting) -> bool:
+        """Whether a doubtful look at its covered place shows another rank. Only a better one can tell."""
+        read = sighting.read
+        is_other = bool(self.sure_ranks) and read.card.rank not in self.sure_ranks
+        return self.covered and read.doubtful and is_other
+
     def may_return(self, time: float, grace: float) -> bool:
         """Until shortly after its round is swept. A card that is parked for good must not keep it waiting."""
         swept = min(max(spot.gone for spot in self.company), self.gone + 15 * grace)

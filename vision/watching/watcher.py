@@ -271,6 +271,8 @@ class Watcher:
     def _note(self, time: float, spot: KnownCard, sighting: Sighting) -> list[Observation]:
         if spot.looked == time:  # by a window that overlaps this one
             return []
+        if spot.may_be_replaced_by(sighting):
+            return []
         read = sighting.read
         spot.looked = time
         worth_saying = spot.reports_left > 0 or spot.covered or read.card not in spot.cards
